@@ -1,0 +1,82 @@
+import type { Limits } from '../plan/plan.ts';
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+export const PROVIDERS = [
+  'anthropic',
+  'openai',
+  'gemini',
+  'groq',
+  'openrouter',
+  'xai',
+  'ollama',
+  'azure',
+  'openai-compatible',
+  'replay',
+] as const;
+
+export interface ModelSpec {
+  provider: (typeof PROVIDERS)[number];
+  /** For `replay`, the absolute path of a script, a transcript or a folder of transcripts. */
+  name: string;
+  base_url?: string;
+  api_key_env?: string;
+  effort?: string;
+  context_window?: number;
+  max_output_tokens?: number;
+  /** US dollars for a million tokens. */
+  price?: { input: number; output: number; cache_read?: number; cache_write?: number };
+}
+
+export const TOOL_GROUPS = ['git', 'web', 'memory', 'background', 'agents'] as const;
+export type ToolGroup = (typeof TOOL_GROUPS)[number];
+
+export const HOOK_POINTS = ['on_session_start', 'on_session_end', 'pre_tool_use', 'post_tool_use', 'on_event'] as const;
+export type HookPoint = (typeof HOOK_POINTS)[number];
+
+/** `url` and `headers` may hold `${NAME}`, which is expanded when they are used. Timeouts are in seconds. */
+export type Hook = { matcher?: string; timeout: number; blocking: boolean } & (
+  | { type: 'command'; command: string; env: string[] }
+  | { type: 'http'; url: string; headers: Record<string, string>; secret_env?: string; format: 'json' | 'slack' }
+);
+
+export type Hooks = Record<HookPoint, Hook[]>;
+
+/** `env`, `url` and `headers` may hold `${NAME}`. */
+export type McpServer = { read_only: string[]; trust_annotations: boolean; optional: boolean; timeout: number } & (
+  | { command: string; args: string[]; env: Record<string, string> }
+  | { url: string; headers: Record<string, string> }
+);
+
+export interface WebSearch {
+  provider: 'brave' | 'tavily' | 'searxng';
+  base_url?: string;
+  api_key_env?: string;
+}
+
+export interface Memory {
+  /** Absolute. Without it, memory is kept in the run folder. */
+  dir?: string;
+  embeddings?: { base_url: string; name: string; api_key_env?: string };
+}
+
+export interface Task {
+  name: string;
+  /** With its `{{ inputs.NAME }}` placeholders still in it. */
+  prompt: string;
+  /** The declared inputs and their defaults. */
+  inputs: Record<string, string>;
+  model: { plan: ModelSpec; act: ModelSpec };
+  tools: ToolGroup[];
+  edit_tool: 'search_replace' | 'patch';
+  when?: string;
+  probes: string[];
+  verify: string[];
+  hosts: string[];
+  env: string[];
+  limits: Partial<Limits>;
+  mcp_servers: Record<string, McpServer>;
+  web_search?: WebSearch;
+  memory: Memory;
+  publish: 'pull_request' | 'push' | 'none';
+}

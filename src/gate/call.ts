@@ -1,0 +1,66 @@
+import type { Scope } from '../plan/plan.ts';
+import type { Category, Policy, Verdict } from './policy.ts';
+
+export type Mode = 'plan' | 'act';
+
+/** What a call would do. Paths are as the model gave them: absolute, `~/…`, or relative to the workspace. */
+export type Effect =
+  | { kind: 'read'; path: string }
+  | { kind: 'write'; path: string }
+  | { kind: 'run'; script: string; cwd?: string; background?: boolean }
+  /** A git command from the `git` tool group, without the leading `git`. */
+  | { kind: 'git'; args: string[] }
+  /** A web tool's read of a host. The search provider, being the owner's configuration, has no `host`. */
+  | { kind: 'reach'; host?: string }
+  | { kind: 'remember' }
+  | { kind: 'mcp'; readOnly: boolean };
+
+export interface Call {
+  tool_id: string;
+  effects: Effect[];
+}
+
+/** All that the gate may know of the file system. */
+export interface Disk {
+  /** Resolves `..` and symlinks in an absolute path, as far as it exists. */
+  realpath(path: string): string;
+}
+
+export interface Situation {
+  mode: Mode;
+  policy: Policy;
+  /** Real, absolute paths. */
+  workspace: string;
+  home: string;
+  disk: Disk;
+  /** Absolute paths that the agent may never write: the task, the policies, the run folder, hook scripts. */
+  guarded: string[];
+  /** Absolute paths that it may not read either: the run folder, the CI's command files. */
+  hidden: string[];
+  /** Whether commands run in a sandbox, which keeps secrets out of their sight. */
+  sandboxed: boolean;
+  /** The approved plan and the categories that its approver trusted. Absent in plan mode. */
+  approved?: Scope & { trust: Category[] };
+  /** The task's probes in plan mode and its checks in act: commands that the owner chose. */
+  granted: string[];
+}
+
+export interface Decision {
+  /** Only `allow` runs. `ask` is left where the approved plan did not cover the call. */
+  decision: Verdict;
+  class: 'read' | 'write' | 'floor';
+  operation: 'get' | 'set';
+  /** What decided, such as `floor`, `mode`, `plan` or `rules[2]`. */
+  rule: string;
+  /** The file and line of that rule. */
+  source?: string;
+  /** For the model and for people: the cause, and what may be done instead. */
+  reason: string;
+  /** The command is one of the task's probes, so it must run on the throw-away copy. */
+  probe?: boolean;
+  /** The real paths of the single files that the call reads and writes, as far as they are known. */
+  reads: string[];
+  writes: string[];
+  /** The rate limits that count this call. */
+  rates: { key: string; per_minute: number; cooldown?: number; source: string }[];
+}

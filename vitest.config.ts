@@ -1,0 +1,10 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    // Most tests start real processes, which are slow on a busy machine.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
