@@ -1,0 +1,45 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+
+export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
+
+/** A reader, or a kill, finds the old content or the new and never a part. */
+export function writeAtomic(file: string, data: string | Uint8Array): void {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const temporary = `${file}.${randomUUID()}.tmp`;
+  try {
+    fs.writeFileSync(temporary, data);
+    fs.renameSync(temporary, file);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+export const writeJson = (file: string, value: unknown): void =>
+  writeAtomic(file, `${JSON.stringify(value, null, 2)}\n`);
+
+export function readIfExists(file: string): Buffer | undefined {
+  try {
+    return fs.readFileSync(file);
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+export const listIfExists = (folder: string): string[] => (fs.existsSync(folder) ? fs.readdirSync(folder) : []);
+
+export const remove = (file: string): void => fs.rmSync(file, { recursive: true, force: true, maxRetries: 2 });
+
+/** Resolves symlinks as far as the path exists. */
+export function realPath(file: string): string {
+  return fs.existsSync(file) ? fs.realpathSync(file) : path.join(realPath(path.dirname(file)), path.basename(file));
+}
+
+/** `file` relative to `root`, or undefined when it lies outside. */
+export function inside(root: string, file: string): string | undefined {
+  const relative = path.relative(root, file);
+  return relative.split(path.sep)[0] === '..' ? undefined : relative;
+}
