@@ -1,0 +1,34 @@
+# When the workflow named CI fails on a pull request, propose a fix there. Once approved, it is pushed to that branch.
+name: Fix failing CI
+on:
+  workflow_run:
+    workflows: [CI]
+    types: [completed]
+  issue_comment:
+    types: [created]
+
+permissions:
+  contents: write
+  pull-requests: write
+
+jobs:
+  fix:
+    if: >-
+      (github.event.workflow_run.conclusion == 'failure' && github.event.workflow_run.pull_requests[0]) ||
+      (github.event.issue.pull_request && contains(github.event.comment.body, '/runner'))
+    runs-on: ubuntu-latest
+    steps:
+      # This is the default branch. The runner fetches the pull request itself, and runs its code in the sandbox only.
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - run: npm ci
+      - uses: OWNER/gated-runner@v1
+        with:
+          task: .github/runner/fix-ci.yaml
+          install-sandbox: true
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

@@ -1,0 +1,73 @@
+# The job that runs the model holds no write token. The jobs that hold one run no model and no repository code.
+name: Runner, split
+on:
+  issue_comment:
+    types: [created]
+
+permissions: {}
+
+jobs:
+  claim:
+    if: contains(github.event.comment.body, '/runner')
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      issues: write
+      pull-requests: write
+    outputs:
+      status: ${{ steps.runner.outputs.status }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - id: runner
+        uses: OWNER/gated-runner@v1
+        with:
+          task: .github/runner/resolve.yaml
+          mode: claim
+
+  work:
+    needs: claim
+    if: needs.claim.outputs.status == 'succeeded'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      issues: read
+      pull-requests: read
+    outputs:
+      artifact: ${{ steps.runner.outputs.artifact }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - id: runner
+        uses: OWNER/gated-runner@v1
+        with:
+          task: .github/runner/resolve.yaml
+          read-only: true
+          install-sandbox: true
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+
+  # It runs after a failure too, to save the work and to say what went wrong.
+  publish:
+    needs: work
+    if: always() && needs.work.outputs.artifact
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      issues: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          name: ${{ needs.work.outputs.artifact }}
+          path: ${{ runner.temp }}/run
+      - uses: OWNER/gated-runner@v1
+        with:
+          task: .github/runner/resolve.yaml
+          mode: publish
+          dir: ${{ runner.temp }}/run
