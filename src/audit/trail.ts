@@ -1,0 +1,88 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Listener, RunEvent } from '../events/event.ts';
+import { failed, messageOf, Stop } from '../events/result.ts';
+import { decode, type Entry, encode, isTorn, type Link, START } from './record.ts';
+import { readTail } from './tail.ts';
+
+export interface Trail {
+  /** Throws `Stop` when the trail cannot be written, and again at every later step of the run. */
+  listener: Listener;
+  /** Ends this stage's part of the trail and returns the head digest. Throws `Stop` if any record was lost. */
+  seal(): string;
+}
+
+/** The last record, and the file's size after it. */
+type End = Link & { size: number };
+
+/** These come from timers and sockets, or end the run, so a throw would only keep them from the other listeners. */
+const CANNOT_STOP = new Set<RunEvent['type']>(['connection', 'hook_delivery', 'warning', 'session_end']);
+
+const now = (): string => new Date().toISOString();
+
+function sizeOf(file: string): number {
+  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (stats && !stats.isFile()) throw new Error('it is not a regular file');
+  return stats?.size ?? 0;
+}
+
+function append(file: string, entry: Entry, end: End): End {
+  if (sizeOf(file) !== end.size) throw new Error('something else changed or removed it during the run');
+  const { line, ...link } = encode(entry, end);
+  fs.appendFileSync(file, line, { flush: entry.type === 'seal' });
+  return { ...link, size: end.size + line.length };
+}
+
+/** The new record holds the torn line and is written over it, so the evidence stays and every line is JSON again. */
+function recordInterruption(file: string, torn: Buffer, end: End): End {
+  const entry: Entry = { type: 'interrupted', ts: now(), torn: torn.toString('base64') || undefined };
+  const { line, ...link } = encode(entry, end);
+  const fd = fs.openSync(file, 'r+');
+  try {
+    fs.writeSync(fd, line, 0, line.length, end.size);
+  } finally {
+    fs.closeSync(fd);
+  }
+  return { ...link, size: end.size + line.length };
+}
+
+function findEnd(file: string): End {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const size = sizeOf(file);
+  if (size === 0) return { ...START, size };
+  const { line, rest } = readTail(file, size);
+  const last = line ? decode(line) : { ...START, type: undefined };
+  if (!last || !isTorn(rest, last)) throw new Error('its last record was changed, so it cannot be carried on');
+  const end = { seq: last.seq, hash: last.hash, size: size - rest.length };
+  return last.type === 'seal' && rest.length === 0 ? end : recordInterruption(file, rest, end);
+}
+
+/** Carries on the chain in `file`, or starts one. The file is first touched by the first event. */
+export function openTrail(file: string): Trail {
+  let end: End | undefined;
+  let failure: Stop | undefined;
+  let sealed = false;
+
+  function write(entry: Entry): void {
+    if (failure || sealed) return;
+    try {
+      end = append(file, entry, end ?? findEnd(file));
+    } catch (error) {
+      const remedy = 'Mend that, move the file aside or choose another folder with --dir, then run again.';
+      failure = new Stop(failed('internal', `Cannot write the audit trail ${file}: ${messageOf(error)}. ${remedy}`));
+    }
+  }
+
+  return {
+    listener(event) {
+      write(event);
+      if (failure && !CANNOT_STOP.has(event.type)) throw failure;
+    },
+    seal() {
+      write({ type: 'seal', ts: now() });
+      sealed = true;
+      if (failure || !end) throw failure;
+      return end.hash;
+    },
+  };
+}
