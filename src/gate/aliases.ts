@@ -1,0 +1,40 @@
+import { fnmatch } from './fnmatch.ts';
+
+/** How a run ends or asks for help. A policy reaches these only by their exact names. */
+export const CONTROL_TOOLS: readonly string[] = ['finish', 'submit_plan', 'request_approval', 'ask_question'];
+
+/** Every built-in tool. */
+export const TOOL_IDS: readonly string[] = [
+  ...CONTROL_TOOLS,
+  'read_file',
+  'list_directory',
+  'glob_search',
+  'grep_search',
+  'shell_exec',
+  'write_file',
+  'edit_file',
+  'apply_patch',
+  'git_safe',
+  'git_status_safe',
+  'git_commit_safe',
+  'web_search',
+  'web_fetch',
+  'memory_search',
+  'memory_store',
+  'start_background_task',
+  'read_background_task',
+  'stop_background_task',
+  'spawn_agent',
+];
+
+/** Other agents' names for the same tools. */
+const ALIASES = new Map([
+  ['shell_exec', ['aider_shell_tool', 'execute_bash']],
+  ['write_file', ['fs_write']],
+  ['edit_file', ['file_edit']],
+  ['apply_patch', ['edit_file', 'file_edit']],
+]);
+
+export function matchesTool(pattern: string, tool_id: string): boolean {
+  return [tool_id, ...(ALIASES.get(tool_id) ?? [])].some((name) => fnmatch(pattern, name));
+}

@@ -1,0 +1,55 @@
+import picomatch from 'picomatch';
+
+/** Where relative and `~` paths start. Both are real, absolute paths. */
+export interface Roots {
+  workspace: string;
+  home: string;
+}
+
+/** Whether `path` is `folder` or lies below it, by whole segments. */
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+/** Relative to the workspace, or as it was where it lies outside. */
+export function shorten(path: string, workspace: string): string {
+  return isInside(workspace, path) ? path.slice(workspace.length).replace(/^\//, '') || '.' : path;
+}
+
+/** Leaves `..` in place, since only the disk knows what it means after a symlink. */
+export function absolute(path: string, { workspace, home }: Roots): string {
+  if (isInside('~', path)) return home + path.slice(1);
+  return path.startsWith('/') ? path : `${workspace}/${path}`;
+}
+
+export const isGlob = (text: string): boolean => /[*?[{]/.test(text);
+
+const compiled = new Map<string, (path: string) => boolean>();
+
+export function matchesGlob(glob: string, path: string, nocase = false): boolean {
+  if (glob === '') return false;
+  const key = `${nocase} ${glob}`;
+  let matches = compiled.get(key);
+  if (!matches) {
+    matches = picomatch(glob, { dot: true, nonegate: true, noextglob: true, nocase });
+    compiled.set(key, matches);
+  }
+  return matches(path);
+}
+
+/**
+ * Matches `paths.protected` and `paths.secret` much as .gitignore would: a pattern with no slash applies at any
+ * depth, and a folder stands for all that is in it. Letter case is ignored, as some file systems ignore it.
+ */
+export function matchesListed(pattern: string, path: string, roots: Roots): boolean {
+  const glob = pattern.replace(/(?<=.)\/+(\*\*)?$/, '');
+  const under = (prefix: string, subject: string): boolean =>
+    matchesGlob(prefix, subject, true) || matchesGlob(`${prefix}/**`, subject, true);
+  if (isInside('~', glob))
+    return isInside(roots.home, path) && under(`home${glob.slice(1)}`, `home${path.slice(roots.home.length)}`);
+  if (glob.startsWith('/')) return under(glob, path);
+  const anywhere = !pattern.replace(/\/+$/, '').includes('/');
+  const relative = shorten(path, roots.workspace);
+  if (anywhere) return relative.split('/').some((name) => matchesGlob(glob, name, true));
+  return under(glob.replace(/^\.\//, ''), relative);
+}

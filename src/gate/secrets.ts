@@ -1,0 +1,47 @@
+import { isInside, matchesListed, type Roots } from './globs.ts';
+import type { Policy } from './policy.ts';
+
+/** Where tools keep credentials, relative to the home folder. */
+export const HOME_SECRETS: string[] = [
+  '.ssh',
+  '.gnupg',
+  '.aws',
+  '.azure',
+  '.kube',
+  '.docker/config.json',
+  '.config/gh',
+  '.config/glab-cli',
+  '.config/gcloud',
+  '.config/git/credentials',
+  '.git-credentials',
+  '.netrc',
+  '.npmrc',
+  '.pypirc',
+  '.pgpass',
+  '.vault-token',
+  '.cargo/credentials',
+  '.cargo/credentials.toml',
+  '.gem/credentials',
+  '.m2/settings.xml',
+  '.gradle/gradle.properties',
+  '.terraform.d/credentials.tfrc.json',
+];
+
+const PROCESS_SECRETS = /^\/proc\/.+\/(environ|mem|cmdline|root|cwd|fd)(\/|$)/;
+const GIT_CREDENTIALS = /\/(\.git-credentials|git-credentials-[^/]*\.config)$/;
+
+/** A checkout keeps its token here. */
+export const isGitConfig = (path: string): boolean => /\/\.git\/(.+\/)?config(\.worktree)?$/i.test(path);
+
+/** Secret whatever the policy says. */
+export function isCredential(realPath: string, home: string): boolean {
+  if (PROCESS_SECRETS.test(realPath) || GIT_CREDENTIALS.test(realPath) || isGitConfig(realPath)) return true;
+  return realPath.startsWith(`${home}/.`) && HOME_SECRETS.some((name) => isInside(`${home}/${name}`, realPath));
+}
+
+export function isSecret(realPath: string, where: Roots & { policy: Policy }): boolean {
+  return (
+    isCredential(realPath, where.home) ||
+    where.policy.some(({ paths }) => paths.secret.some((pattern) => matchesListed(pattern, realPath, where)))
+  );
+}
