@@ -1,4 +1,25 @@
+import type { Emit } from '../events/event.ts';
+import type { Redactor } from '../events/redact.ts';
 import type { SandboxLevel } from '../events/result.ts';
+import type { Policy } from '../gate/policy.ts';
+import type { Env } from '../workspace/process.ts';
+
+export interface ShellOptions {
+  level: SandboxLevel;
+  /** A real, absolute path. */
+  workspace: string;
+  /** `copy` is a throw-away copy of the workspace, made at the first command and kept until `close`. */
+  access: 'read' | 'write' | 'copy';
+  /** The runner's environment, of which commands get a harmless base and the names in `pass`. */
+  env: Env;
+  pass: string[];
+  policy: Policy;
+  /** Absolute paths that commands may not write, and that they may not read either. They must exist by then. */
+  guarded: string[];
+  hidden: string[];
+  redactor: Redactor;
+  emit: Emit;
+}
 
 export interface CommandOptions {
   /** Relative to the workspace, or absolute. */
@@ -6,7 +27,10 @@ export interface CommandOptions {
   /** In seconds. */
   timeout?: number;
   signal?: AbortSignal;
-  /** The task's `hosts` are for its own commands, the plan's for the model's. None by default. */
+  /**
+   * The task's `hosts` are for its own commands, the plan's for the model's. With an empty list, every connection
+   * is refused and reported. Leave it out for a command that only reads: it gets no proxy, and starts sooner.
+   */
   hosts?: string[];
 }
 
@@ -34,7 +58,10 @@ export interface Shell {
   level: SandboxLevel;
   /** The folder that holds `spill` files. */
   spills: string;
+  /** Gets ready for the first command, for example while the model thinks. A failure shows at that command. */
+  warm(): void;
   run(script: string, options?: CommandOptions): Promise<CommandResult>;
+  /** Like `run`, but with no deadline unless one is given. */
   start(script: string, options?: CommandOptions): Promise<BackgroundCommand>;
   /** Ends every process that it started, and removes its scratch files. */
   close(): Promise<void>;

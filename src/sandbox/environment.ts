@@ -1,0 +1,35 @@
+import type { Env } from '../workspace/process.ts';
+import { trustedPath } from './programs.ts';
+
+/** Where toolchains and certificates are. Their values are paths, never credentials. */
+export const LOCATIONS = [
+  ...['PATH', 'LD_LIBRARY_PATH', 'JAVA_HOME', 'GOROOT', 'RUSTUP_HOME', 'DOTNET_ROOT', 'PYENV_ROOT', 'VIRTUAL_ENV'],
+  ...['CONDA_PREFIX', 'NVM_DIR', 'VOLTA_HOME', 'GEM_HOME', 'GEM_PATH'],
+  ...['SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'],
+];
+
+const BASE = [...LOCATIONS, 'HOME', 'USER', 'LOGNAME', 'TZ', 'LANG', 'LC_ALL', 'LC_CTYPE', 'GOPATH', 'CARGO_HOME'];
+
+const PROXIES = ['http_proxy', 'https_proxy', 'no_proxy'].flatMap((name) => [name, name.toUpperCase()]);
+
+/** Nobody is there to turn a page, edit a message or type a password. */
+const UNATTENDED = {
+  TERM: 'dumb',
+  NO_COLOR: '1',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GIT_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_OPTIONAL_LOCKS: '0',
+};
+
+export type Variables = Record<string, string>;
+
+/** What commands get of the runner's environment: a harmless base, and the names that the task lists. */
+export function commandEnvironment(env: Env, pass: string[]): Variables {
+  const proxies = PROXIES.filter((name) => !env[name]?.includes('@'));
+  return { PATH: trustedPath({}), ...pick(env, [...BASE, ...proxies]), ...UNATTENDED, ...pick(env, pass) };
+}
+
+const pick = (env: Env, names: string[]): Variables =>
+  Object.fromEntries(names.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])));

@@ -1,0 +1,62 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { execa } from '../workspace/execa.ts';
+import { atMost, DETACHED, type Group } from '../workspace/process.ts';
+
+/** Every command inherits this variable, which gives away a process that has left its group. */
+export const MARK = 'GATED_RUNNER_SHELL';
+
+const CLOSE_MS = 1000;
+
+// Its input is the list of live groups, a line at each change. The input ends when the runner does, however it does.
+const SCRIPT = `
+while read -r line; do groups=$line; done
+[ -z "$groups" ] || kill -KILL -- $groups
+for _ in 1 2 3 4 5; do
+  marked=$(grep -lsxzF "$2" /proc/[0-9]*/environ)
+  [ -n "$marked" ] || break
+  kill -KILL \${marked//[^0-9]/ }
+done
+rm -rf "$1" || { chmod -R u+rwX "$1"; rm -rf "$1"; }
+`;
+
+export interface Keeper {
+  /** The value of `MARK`. */
+  mark: string;
+  watch(group: Group): void;
+  close(): Promise<void>;
+}
+
+/** Makes the scratch folder, and starts the process that clears up after a Shell, even if the runner is killed. */
+export function startKeeper(scratch: string, PATH: string): Keeper {
+  const mark = path.basename(scratch);
+  const keeper = execa('bash', ['--norc', '-c', SCRIPT, 'keeper', scratch, `${MARK}=${mark}`], {
+    ...DETACHED,
+    cwd: '/',
+    env: { PATH },
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  fs.mkdirSync(scratch, { mode: 0o700 });
+  const groups = new Set<number>();
+  const tell = (): void => {
+    if (keeper.stdin.writable) keeper.stdin.write(`${[...groups].map((pid) => -pid).join(' ')}\n`);
+  };
+
+  return {
+    mark,
+    watch({ pid, exited }) {
+      groups.add(pid);
+      tell();
+      void exited.then(() => {
+        groups.delete(pid);
+        tell();
+      });
+    },
+    async close() {
+      keeper.stdin.end();
+      // Removing a large copy can take longer than a cancelled job may wait. The keeper then finishes by itself.
+      await atMost(CLOSE_MS, keeper);
+      keeper.unref();
+    },
+  };
+}

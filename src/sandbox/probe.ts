@@ -1,0 +1,65 @@
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import type { SandboxLevel } from '../events/result.ts';
+import type { Env } from '../workspace/process.ts';
+import { INNER, OUTER } from './isolation.ts';
+import { findProgram, trustedPath } from './programs.ts';
+
+export interface SandboxProbe {
+  level: SandboxLevel;
+  /** Why there is no sandbox, and this host's remedy. */
+  problem?: string;
+}
+
+/** What decides the remedy. */
+export interface Host {
+  platform: string;
+  installed: boolean;
+  container: boolean;
+  apparmor: boolean;
+}
+
+const APPARMOR_SWITCH = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';
+
+/** Finds out whether commands can be sandboxed here, by starting an empty sandbox of the same shape. */
+export async function probeSandbox(setting: 'auto' | 'required' | 'off', env: Env): Promise<SandboxProbe> {
+  if (setting === 'off') return { level: 'none' };
+  const bwrap = findProgram('bwrap', trustedPath(env));
+  const cause = bwrap ? await tryBubblewrap(bwrap) : 'bubblewrap (bwrap) is not on the PATH';
+  if (cause === undefined) return { level: 'bubblewrap' };
+  const host = {
+    platform: process.platform,
+    installed: bwrap !== undefined,
+    container: ['/.dockerenv', '/run/.containerenv', '/run/secrets/kubernetes.io'].some((file) => fs.existsSync(file)),
+    apparmor: fs.existsSync(APPARMOR_SWITCH) && fs.readFileSync(APPARMOR_SWITCH, 'utf8').trim() === '1',
+  };
+  return { level: 'none', problem: `${cause}. ${remedyFor(host)}` };
+}
+
+export function remedyFor({ platform, installed, container, apparmor }: Host): string {
+  if (platform !== 'linux') return 'The sandbox needs Linux: on macOS, use a Linux virtual machine or container.';
+  const steps = [
+    !installed && 'Install it, for example with `apt-get install bubblewrap`.',
+    container &&
+      'Start the container with `--security-opt seccomp=unconfined --security-opt apparmor=unconfined ' +
+        '--security-opt systempaths=unconfined`.',
+    apparmor &&
+      "Ubuntu's AppArmor rule restricts user namespaces: give bwrap a profile with `userns,` (the Action can do " +
+        'that), or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.',
+  ];
+  return (
+    steps.filter(Boolean).join(' ') ||
+    'It needs bubblewrap 0.5 or later, and user namespaces: check `sysctl user.max_user_namespaces`.'
+  );
+}
+
+/** Resolves to the cause of a failure. This comes before the first model request, so it does without execa. */
+function tryBubblewrap(bwrap: string): Promise<string | undefined> {
+  const args = ['--ro-bind', '/', '/', ...OUTER, bwrap, ...INNER, '--clearenv', bwrap, '--version'];
+  return new Promise((resolve) => {
+    execFile(bwrap, args, { env: {}, timeout: 10_000, killSignal: 'SIGKILL' }, (error, _stdout, stderr) => {
+      const detail = stderr.trim().split('\n')[0] || `exit ${error?.code ?? error?.signal}`;
+      resolve(error ? `bubblewrap cannot start a sandbox here (${detail})` : undefined);
+    });
+  });
+}

@@ -1,0 +1,2 @@
+// Imported on first use, because execa takes 25 ms to load.
+export { execa } from 'execa';
