@@ -1,0 +1,135 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { invalid, Stop } from '../events/result.ts';
+import type { Policy } from '../gate/policy.ts';
+import { digestOf } from '../plan/digest.ts';
+import { type Document, openDocument, type Problem, readNamedFile, together, validate } from './document.ts';
+import { texts } from './fields.ts';
+import { mergeHooks } from './hooks.ts';
+import { models, resolveModels } from './model.ts';
+import { nameFromFile } from './name.ts';
+import { valueAt } from './outline.ts';
+import { loadPolicy, type PolicyOptions, resolvePolicy } from './policy.ts';
+import { placeholdersOf } from './prompt.ts';
+import type { Hooks, Task } from './task.ts';
+import { taskSchema } from './task-schema.ts';
+import { displayName } from './text.ts';
+
+export interface ConfigOptions extends PolicyOptions {
+  /** The task file, from `cwd`. */
+  task: string;
+  /** `provider/name`, in place of the task's model. */
+  model?: string;
+  inputs?: Record<string, string>;
+}
+
+export interface Config {
+  task: Task;
+  /** Absolute. */
+  taskFile: string;
+  policy: Policy;
+  /** The policies' hooks, then the task's. */
+  hooks: Hooks;
+  /** The task's defaults, under the values that were given. */
+  inputs: Record<string, string>;
+  /** Of what the files mean, so that neither their format nor their place on the disk counts. */
+  digests: { task: string; policy: string };
+  /** Real paths of the task, its prompt file, the policies and their signers files. */
+  files: string[];
+  warnings: string[];
+}
+
+/** Throws one `Stop` that lists every problem in the task, its policies and the flags. */
+export async function loadConfig(options: ConfigOptions): Promise<Config> {
+  const { cwd } = options;
+  const taskFile = path.resolve(cwd, options.task);
+  const folder = path.dirname(taskFile);
+  const document = await openDocument(taskFile, displayName(taskFile, cwd));
+  const named = texts().safeParse(valueAt(document.value, ['policy'])).data ?? [];
+  const policy = [...named.map((reference) => resolvePolicy(reference, folder)), ...(options.policy ?? [])];
+
+  const [{ written, files }, layers, override] = await together([
+    readTask(document, options),
+    loadPolicy({ ...options, policy }),
+    options.model ? readModelFlag(options.model, cwd) : undefined,
+    checkInputs(document, options.inputs ?? {}),
+  ]);
+  const { hooks, model, memory, ...rest } = written;
+  return {
+    task: {
+      ...rest,
+      model: override ?? resolveModels(model as Task['model'], folder),
+      memory: memory.dir ? { ...memory, dir: path.resolve(folder, memory.dir) } : memory,
+    },
+    taskFile,
+    policy: layers.policy,
+    hooks: mergeHooks([layers.hooks, hooks]),
+    inputs: { ...written.inputs, ...options.inputs },
+    digests: { task: digestOf(written), policy: layers.digest },
+    files: [...new Set([...files, ...layers.files])],
+    warnings: layers.warnings,
+  };
+}
+
+/** All that a task file says, with its paths as they are written. */
+type Written = Omit<Task, 'model'> & { model?: Task['model']; hooks: Hooks };
+
+async function readTask(document: Document, options: ConfigOptions): Promise<{ written: Written; files: string[] }> {
+  const has = (key: string): boolean => valueAt(document.value, [key]) !== undefined;
+  const promptFile = readNamedFile(document, ['prompt_file'], options.cwd);
+  const prompt = String(promptFile.text ?? valueAt(document.value, ['prompt']) ?? '').trim();
+  const problems = [
+    ...promptFile.problems,
+    ...undeclaredInputs(document, prompt, has('prompt') ? 'prompt' : 'prompt_file'),
+  ];
+  if (has('prompt') && has('prompt_file'))
+    problems.push({ key: ['prompt_file'], message: 'There is a prompt too. Keep one.' });
+  if (!has('prompt') && !has('prompt_file'))
+    problems.push({ key: [], message: 'There is no prompt. Add "prompt" or "prompt_file".' });
+  if (!has('model') && !options.model) {
+    problems.push({ key: [], message: 'There is no model. Add "model: provider/name", or pass --model.' });
+  }
+
+  const {
+    $schema: _schema,
+    prompt_file: _file,
+    policy: _policy,
+    ...task
+  } = await validate(document, taskSchema(), problems);
+  return {
+    written: { ...task, name: task.name ?? nameFromFile(document.file), prompt },
+    files: [fs.realpathSync(document.file), ...promptFile.files],
+  };
+}
+
+const declaredInputs = (document: Document): string[] => Object.keys(Object(valueAt(document.value, ['inputs'])));
+
+function undeclaredInputs(document: Document, prompt: string, key: string): Problem[] {
+  const known = declaredInputs(document);
+  return placeholdersOf(prompt)
+    .filter((word) => !known.includes(word))
+    .map((word) => ({
+      key: [key],
+      message: `{{ inputs.${word} }} is not declared. Add it under "inputs".`,
+      unknown: { word, known },
+    }));
+}
+
+async function checkInputs(document: Document, given: Record<string, string>): Promise<void> {
+  const known = declaredInputs(document);
+  const unknown = Object.keys(given).filter((name) => !known.includes(name));
+  if (unknown.length === 0) return;
+  const { suggest } = await import('./suggest.ts');
+  const lines = unknown.map(
+    (name) =>
+      `${document.name} has no input ${JSON.stringify(name)}. ${suggest(name, known) || 'Declare it under "inputs".'}`,
+  );
+  throw new Stop(invalid(lines.join('\n')));
+}
+
+async function readModelFlag(value: string, cwd: string): Promise<Task['model']> {
+  const result = models().safeParse(value, { jitless: true });
+  if (result.success) return resolveModels(result.data, cwd);
+  const { advise, problemsOf } = await import('./problems.ts');
+  throw new Stop(invalid(`--model: ${problemsOf(models(), value).map(advise).join(' ')}`));
+}

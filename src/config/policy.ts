@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { invalid, Stop } from '../events/result.ts';
+import type { Layer, Policy, Settings } from '../gate/policy.ts';
+import { digestOf } from '../plan/digest.ts';
+import { openDocument, readNamedFile, together, validate } from './document.ts';
+import { mergeHooks } from './hooks.ts';
+import { type Key, valueAt } from './outline.ts';
+import { policySchema } from './policy-schema.ts';
+import { applySwitches } from './switches.ts';
+import type { Env, Hooks } from './task.ts';
+import { displayName } from './text.ts';
+
+const BUILT_IN = ['default', 'read-only', 'strict', 'trusted'];
+
+export interface PolicyOptions {
+  /** Built-in names, and files from `cwd`. With none, the built-in `default`. */
+  policy?: string[];
+  yes?: boolean;
+  cwd: string;
+  env: Env;
+}
+
+export interface LoadedPolicy {
+  policy: Policy;
+  hooks: Hooks;
+  /** Real paths of the policies and their signers files. */
+  files: string[];
+  digest: string;
+  warnings: string[];
+}
+
+interface LoadedLayer extends Pick<LoadedPolicy, 'hooks' | 'files' | 'warnings'> {
+  settings: Settings;
+  source: Layer['source'];
+}
+
+export async function loadPolicy(options: PolicyOptions): Promise<LoadedPolicy> {
+  const references = options.policy?.length ? options.policy : ['default'];
+  const unique = new Set(references.map((reference) => resolvePolicy(reference, options.cwd)));
+  const layers = await together([...unique].map((reference) => loadLayer(reference, options)));
+  const hooks = mergeHooks(layers.map((layer) => layer.hooks));
+  return {
+    policy: layers.map(({ settings, source }) => ({ ...settings, source })),
+    hooks,
+    files: layers.flatMap((layer) => layer.files),
+    digest: digestOf({ layers: layers.map((layer) => layer.settings), hooks }),
+    warnings: layers.flatMap((layer) => layer.warnings),
+  };
+}
+
+/** A built-in name, or else an absolute path. The name wins, so that no file in a repository can pose as `strict`. */
+export function resolvePolicy(reference: string, from: string): string {
+  return BUILT_IN.find((name) => name === reference.toLowerCase()) ?? path.resolve(from, reference);
+}
+
+async function loadLayer(reference: string, options: PolicyOptions): Promise<LoadedLayer> {
+  const builtIn = BUILT_IN.includes(reference);
+  const file = builtIn ? builtInFile(reference) : reference;
+  const name = builtIn ? reference : displayName(file, options.cwd);
+  if (!fs.existsSync(file)) throw await missing(name);
+
+  const document = await openDocument(file, name);
+  const signers = readNamedFile(document, ['approvals', 'signers'], options.cwd);
+  const { $schema: _, hooks, ...written } = await validate(document, policySchema(), signers.problems);
+  written.approvals.signers = signers.text;
+
+  const sets = (key: Key): boolean => valueAt(document.value, key) !== undefined;
+  const { settings, origins } = applySwitches(written, sets, options);
+  return {
+    settings,
+    source: (key) => origins.get(key.join('.')) ?? (sets(key) ? `${name}:${document.locate(key).line}` : name),
+    hooks,
+    files: [fs.realpathSync(file), ...signers.files],
+    warnings: [],
+  };
+}
+
+/** This module runs from src/config/, dist/ or dist/chunks/, so it looks upwards for the package's policies/. */
+function builtInFile(name: string): string {
+  const here = path.dirname(fileURLToPath(import.meta.url));
+  for (let folder = here; folder !== path.dirname(folder); folder = path.dirname(folder)) {
+    const file = path.join(folder, 'policies', `${name}.yaml`);
+    if (fs.existsSync(path.join(folder, 'package.json')) && fs.existsSync(file)) return file;
+  }
+  throw new Stop(invalid(`The built-in policy "${name}" is missing from this installation. Install the runner again.`));
+}
+
+async function missing(name: string): Promise<Stop> {
+  if (path.extname(name)) return new Stop(invalid(`The policy ${name} does not exist. Check the path.`));
+  const { suggest } = await import('./suggest.ts');
+  return new Stop(
+    invalid(`The policy ${name} is neither a file nor a built-in one. ${suggest(path.basename(name), BUILT_IN)}`),
+  );
+}
