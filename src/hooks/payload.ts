@@ -1,0 +1,72 @@
+import type { HookPoint } from '../config/task.ts';
+import { clip } from '../events/clip.ts';
+import type { RunEvent } from '../events/event.ts';
+import { exitCode, type Reason, type Stage, type Status, type Usage } from '../events/result.ts';
+
+export interface Session {
+  session_id: string;
+  task: string;
+  stage: Stage;
+}
+
+/** Where the run stands, which every payload tells. */
+export interface Standing extends Session {
+  plan_id: string | null;
+  status: Status | 'running';
+}
+
+export interface ToolUse {
+  tool_id: string;
+  operation: string;
+  subject: string;
+  input: unknown;
+}
+
+interface Details extends Partial<ToolUse> {
+  event: 'session_start' | 'session_end' | 'pre_tool_use' | 'post_tool_use' | 'session_event';
+  error?: string | null;
+  result_preview?: string;
+  reason?: Reason;
+  summary?: string;
+  usage?: Usage;
+  record?: RunEvent;
+}
+
+export type Payload = { version: 1; ts: string } & Standing & Details;
+
+const MAX_STRING = 2000;
+const MAX_LIST = 100;
+
+function shorten(_key: string, value: unknown): unknown {
+  if (typeof value === 'string') return clip(value, MAX_STRING);
+  return Array.isArray(value) ? value.slice(0, MAX_LIST) : value;
+}
+
+export const shortened = (payload: Payload): Payload => JSON.parse(JSON.stringify(payload, shorten));
+
+export const payloadOf = (details: Details, standing: Standing): Payload => ({
+  version: 1,
+  ts: new Date().toISOString(),
+  ...details,
+  ...standing,
+});
+
+/** The hook point, other than `on_event`, that an event fires. */
+export function momentOf(event: RunEvent): { point: HookPoint; details: Details } | undefined {
+  switch (event.type) {
+    case 'session_start':
+      return { point: 'on_session_start', details: { event: 'session_start' } };
+    case 'tool_result': {
+      const { tool_id, operation, subject, preview, ok, outcome } = event;
+      const result = { result_preview: preview, error: ok ? null : outcome };
+      return { point: 'post_tool_use', details: { event: 'post_tool_use', tool_id, operation, subject, ...result } };
+    }
+    case 'session_end': {
+      const { reason, summary, usage } = event;
+      const error = exitCode(event) === 0 ? null : summary;
+      return { point: 'on_session_end', details: { event: 'session_end', error, reason, summary, usage } };
+    }
+    default:
+      return undefined;
+  }
+}

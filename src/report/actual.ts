@@ -1,0 +1,70 @@
+import type { RunEvent } from '../events/event.ts';
+import type { Denial } from '../events/result.ts';
+import { coversCommand, coversPath } from '../gate/scope.ts';
+import { prose, table } from '../plan/markdown.ts';
+import type { Scope } from '../plan/plan.ts';
+import { bullets, fit, section, shortCode } from './blocks.ts';
+import { callsIn } from './calls.ts';
+import { count, oneLine } from './format.ts';
+
+const RUNS_COMMANDS = new Set(['shell_exec', 'start_background_task']);
+
+interface Ran {
+  script: string;
+  outcome: string;
+}
+
+function commandsIn(events: readonly RunEvent[]): Ran[] {
+  return callsIn(events)
+    .filter((call) => call.decision === 'allow' && RUNS_COMMANDS.has(call.tool_id))
+    .map((call) => ({ script: call.subject, outcome: call.result?.outcome ?? 'no result' }));
+}
+
+function usage(runs: Ran[]): string {
+  const last = runs.at(-1);
+  if (!last) return 'unused';
+  const outcome = prose(oneLine(last.outcome, 60));
+  return runs.length === 1 ? `ran once: ${outcome}` : `ran ${runs.length} times, last: ${outcome}`;
+}
+
+/** `events` are those since the approval. */
+export function renderCommands({ commands }: Scope, events: readonly RunEvent[]): string {
+  const ran = commandsIn(events);
+  const planned = commands.map((entry) => ({
+    entry,
+    runs: ran.filter(({ script }) => coversCommand([entry], script)),
+  }));
+  const others = ran.filter((run) => !planned.some(({ runs }) => runs.includes(run)));
+  const scripts = [...new Set(others.map((run) => run.script))];
+  const rows = [
+    ...planned.map(({ entry, runs }) => [shortCode(entry), 'planned', usage(runs)]),
+    ...scripts.map((script) => [
+      shortCode(script),
+      'needed no entry',
+      usage(others.filter((run) => run.script === script)),
+    ]),
+  ];
+  return section('Commands', [fit(rows, 5000, (shown) => table(['Command', 'Plan', 'Actual'], shown))]);
+}
+
+export function renderFiles(scope: Scope | undefined, changed: string[]): string {
+  const outside = changed.filter((file) => scope && !coversPath(scope.paths, file));
+  const inside = changed.filter((file) => !scope || coversPath(scope.paths, file));
+  const unused = scope?.paths.filter((glob) => !changed.some((file) => coversPath([glob], file))) ?? [];
+  const items = [
+    ...outside.map((file) => `${shortCode(file)}: **changed, not in the plan's paths**`),
+    ...inside.map((file) => `${shortCode(file)}: changed`),
+    ...unused.map((glob) => `${shortCode(glob)}: planned, unchanged`),
+  ];
+  return section(`Files: ${changed.length} changed`, [bullets(items, 4000)]);
+}
+
+export function renderDenials(denied: Denial[]): string {
+  const rows = denied.map(({ tool_id, subject, rule, reason }) => [
+    shortCode(`${tool_id} ${subject}`),
+    shortCode(rule),
+    prose(oneLine(reason)),
+  ]);
+  const title = `Declined: ${count(denied.length, 'call')}`;
+  return section(title, [fit(rows, 4000, (shown) => table(['Call', 'Rule', 'Reason'], shown))]);
+}

@@ -1,0 +1,37 @@
+import { code } from '../plan/markdown.ts';
+import { oneLine } from './format.ts';
+
+export type Block = string | false | undefined;
+
+export const join = (blocks: Block[]): string => blocks.filter(Boolean).join('\n\n');
+
+/** Nothing, if it would be empty. */
+export function section(title: string, blocks: Block[]): string {
+  const body = join(blocks);
+  return body && `### ${title}\n\n${body}`;
+}
+
+export const details = (summary: string, body: string, open = false): string =>
+  `<details${open ? ' open' : ''}><summary>${summary}</summary>\n\n${body}\n\n</details>`;
+
+export const shortCode = (text: string): string => code(oneLine(text, 160));
+
+const MAX_ITEMS = 20;
+
+/** As many items as `budget` characters hold, and a count of the rest. Budgets are what bound a report's size. */
+export function fit<Item extends string | string[]>(
+  items: Item[],
+  budget: number,
+  render: (shown: Item[]) => string,
+): string {
+  let left = budget;
+  const shown = items.slice(0, MAX_ITEMS).filter((item) => {
+    left -= String(item).length;
+    return left >= 0;
+  });
+  const rest = items.length - shown.length;
+  return join([shown.length > 0 && render(shown), rest > 0 && `…and ${rest} more, in the audit trail.`]);
+}
+
+export const bullets = (items: string[], budget: number): string =>
+  fit(items, budget, (shown) => shown.map((item) => `- ${item}`).join('\n'));

@@ -1,0 +1,69 @@
+import type { EventOf, RunEvent } from '../events/event.ts';
+import { cost, count, duration, oneLine, statusOf } from './format.ts';
+
+function callOf({ agent, tool_id, subject }: EventOf<'tool_call' | 'tool_result'>): string {
+  return `${agent ? `[${agent}] ` : ''}${tool_id}${subject && ` ${oneLine(subject, 120)}`}`;
+}
+
+function describe(event: RunEvent): string | undefined {
+  switch (event.type) {
+    case 'session_start':
+      return `Starting ${event.stage} for ${event.task}`;
+    case 'plan_loaded':
+      return `Using plan ${event.plan_id}, revision ${event.revision}`;
+    case 'plan_ready':
+      return `Plan ${event.plan_id} is ready: ${oneLine(event.summary)}`;
+    case 'approval': {
+      const by = event.by.length > 0 ? ` by ${event.by.join(', ')}` : '';
+      const trust = event.trust.length > 0 ? `, trusting ${event.trust.join(', ')}` : '';
+      return `Approved${by} (${event.via}${event.rule ? `: ${event.rule}` : ''})${trust}`;
+    }
+    case 'rejection':
+      return `${event.closed ? 'Rejected and closed' : 'Rejected'} by ${event.by}${event.feedback && `: ${event.feedback}`}`;
+    case 'drift':
+      return `The repository moved from ${event.from.slice(0, 12)} to ${event.to.slice(0, 12)} since the plan was made`;
+    case 'sandbox':
+      return `Sandbox: ${event.level}`;
+    case 'model_selected':
+      return event.model.startsWith('replay/')
+        ? `Model: ${event.model} (a replay: no model is called)`
+        : `Model: ${event.model}`;
+    case 'model_request':
+      return event.text.trim() ? `  ${event.agent ?? 'model'}: ${oneLine(event.text)}` : undefined;
+    case 'model_retry':
+      return `  The model request failed (attempt ${event.attempt}); retrying in ${duration(event.wait_ms)}: ${event.error}`;
+    case 'context_compacted':
+      return `  Compacted the conversation at ${count(event.tokens, 'token')}`;
+    case 'tool_call':
+      return event.decision === 'deny' ? `  ✗ ${callOf(event)} → declined (${event.rule}): ${event.reason}` : undefined;
+    case 'tool_result':
+      return `  ${event.ok ? '✓' : '✗'} ${callOf(event)} → ${event.outcome} (${duration(event.duration_ms)})`;
+    case 'connection':
+      return event.allowed ? undefined : `  ✗ connection to ${event.host}:${event.port} → refused`;
+    case 'check': {
+      const result = `exit ${event.exit_code} (${duration(event.duration_ms)})`;
+      return `${event.exit_code === 0 ? '✓' : '✗'} ${event.kind}: ${oneLine(event.command, 120)} → ${result}`;
+    }
+    case 'patch':
+      return `Changed ${count(event.files.length, 'file')}${event.files.length > 0 ? `: ${event.files.join(', ')}` : ''}`;
+    case 'published':
+      return `Published ${event.commit.slice(0, 12)} to ${event.branch}${event.pr_url ? `: ${event.pr_url}` : ''}`;
+    case 'warning':
+      return `Warning: ${event.message}`;
+    case 'session_end': {
+      const { requests, cost_usd } = event.usage;
+      const spent = requests > 0 ? `, ${count(requests, 'model request')}, cost ${cost(cost_usd)}` : '';
+      return `Ended ${statusOf(event)} after ${duration(event.duration_ms)}${spent}`;
+    }
+    case 'hook_delivery':
+      return undefined;
+  }
+}
+
+/** One line for each step that a person follows, safe to print. The model's steps are indented. */
+export function progressLine(event: RunEvent): string | undefined {
+  const line = describe(event);
+  if (line === undefined) return undefined;
+  // A warning's remedy comes last, so it must not be cut.
+  return `${line.startsWith('  ') ? '  ' : ''}${oneLine(line, event.type === 'warning' ? 2000 : 400)}`;
+}

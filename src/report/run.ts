@@ -1,0 +1,90 @@
+import { clip } from '../events/clip.ts';
+import type { RunEvent } from '../events/event.ts';
+import { plain } from '../events/plain.ts';
+import type { Result, Status } from '../events/result.ts';
+import { prose, quote } from '../plan/markdown.ts';
+import type { Plan } from '../plan/plan.ts';
+import { renderCommands, renderDenials, renderFiles } from './actual.ts';
+import { bullets, fit, join, section, shortCode } from './blocks.ts';
+import { renderChecks } from './checks.ts';
+import { cost, count, duration, oneLine, statusOf, tokens } from './format.ts';
+import { progressLine } from './progress.ts';
+import { renderTimeline } from './timeline.ts';
+
+export interface Run {
+  result: Result;
+  plan?: Plan;
+  events: readonly RunEvent[];
+}
+
+const HEADLINES: Record<Status, string> = {
+  planned: '📋 Planned',
+  waiting: '⏳ Waiting for approval',
+  succeeded: '✅ Succeeded',
+  no_changes: '✅ No changes',
+  skipped: '⏭️ Skipped',
+  failed: '❌ Failed',
+  invalid: '❌ Invalid',
+  not_approved: '⛔ Not approved',
+  needs_approval: '⏸️ Needs approval',
+  cancelled: '🛑 Cancelled',
+};
+
+/** The events of carrying the plan out, if that began. One `runner run` may hold the planning too. */
+function actingIn({ result, events }: Run): readonly RunEvent[] | undefined {
+  const approval = events.findIndex((event) => event.type === 'approval');
+  if (approval < 0 && result.stage !== 'act') return undefined;
+  const acting = events.slice(approval + 1);
+  return acting.some((event) => event.type === 'model_request') ? acting : undefined;
+}
+
+function warningsOf({ result, events }: Run): string[] {
+  const messages = events.flatMap((event) => (event.type === 'warning' ? event.message : []));
+  if (result.webhooks.some((receipt) => !receipt.delivered)) messages.unshift('Some webhooks were not delivered.');
+  return [...new Set(messages)].map((message) => prose(oneLine(message, 500)));
+}
+
+function factsOf({ result, plan, events }: Run): string[] {
+  const { plan_id, model, usage, pr_url, audit_digest } = result;
+  const approval = events.findLast((event) => event.type === 'approval');
+  const facts = {
+    Cost:
+      usage.requests > 0 &&
+      `${cost(usage.cost_usd)}, for ${count(usage.requests, 'request')} (tokens: ${tokens(usage)})`,
+    Model: model && shortCode(model),
+    Time: duration(result.duration_ms),
+    Sandbox: events.some((event) => event.type === 'sandbox') && result.sandbox,
+    Plan: plan_id && `${shortCode(plan_id)}${plan?.id === plan_id ? `, revision ${plan.revision}` : ''}`,
+    Approval: approval && prose(progressLine(approval) ?? ''),
+    'Pull request': pr_url && shortCode(pr_url),
+    'Audit digest': audit_digest && shortCode(audit_digest),
+  };
+  return Object.entries(facts).flatMap(([name, value]) => (value ? `**${name}:** ${value}` : []));
+}
+
+/** Markdown for a pull request, a comment or a step summary: under 50,000 characters, however long the run. */
+export function renderRunReport(run: Run): string {
+  const { result, plan, events } = run;
+  const acting = actingIn(run);
+  const followed = acting && plan;
+  const headline = statusOf({ status: HEADLINES[result.status], reason: result.reason });
+  const summary = clip(plain(result.summary), 3000)
+    .split('\n')
+    .filter((line) => line.trim() !== '');
+  const report = join([
+    `## ${headline}: ${shortCode(result.task)}`,
+    fit(
+      summary.map((line) => quote(clip(line, 1000))),
+      6000,
+      (lines) => lines.join('\n>\n'),
+    ),
+    followed && `**The plan:** ${prose(oneLine(followed.summary, 300))}`,
+    renderFiles(followed, result.changed),
+    followed && renderCommands(followed, acting),
+    renderDenials(result.denied),
+    renderChecks(followed?.checks ?? [], followed?.evidence ?? [], result.checks),
+    section('Warnings', [bullets(warningsOf(run), 2000)]),
+    section('Run', [bullets(factsOf(run), 3000), renderTimeline(events)]),
+  ]);
+  return `${report}\n`;
+}
