@@ -17,8 +17,10 @@ export interface AssistantMessage {
   role: 'assistant';
   text: string;
   calls: ToolCall[];
-  /** The reply in its wire format, with thinking blocks and signatures, to be sent back untouched. */
-  raw?: { wire: string; value: unknown };
+  /** Thinking blocks and signatures in their wire format, to be sent back untouched to the model that wrote them. */
+  raw?: { model: string; value: unknown };
+  /** The reply's `cut`, kept so that a replay does not run these calls either. */
+  cut?: string;
 }
 
 /** Plain JSON. A `tool` message answers every call of the message before it, and a `user` message may follow it. */
@@ -52,8 +54,8 @@ export type Reply =
 export interface Model {
   /** `provider/name`. */
   name: string;
-  /** The context window, in tokens. */
-  window: number;
+  /** The context window, in tokens. Read it afresh: it may shrink once the price table has loaded. */
+  readonly window: number;
   /** Whether `usage.cost_usd` will be known. It may load a price table, so ask only when it matters. */
   priced(): Promise<boolean>;
   /** Rejects only when `signal` aborts. */

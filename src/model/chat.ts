@@ -1,0 +1,46 @@
+import type {
+  ChatCompletionCreateParamsStreaming,
+  ChatCompletionMessageParam,
+} from 'openai/resources/chat/completions';
+import type { ReasoningEffort } from 'openai/resources/shared';
+import { type Extras, readChat } from './chat-stream.ts';
+import type { Endpoint } from './endpoint.ts';
+import type { Message, ModelRequest, ToolSpec } from './model.ts';
+import { clientFor } from './openai-client.ts';
+import { type Adapter, mended, orEmpty, rawOf } from './wire.ts';
+
+/** Chat Completions, as the many servers that imitate it speak it. */
+export const ask: Adapter = async (request, endpoint, link) =>
+  readChat(await clientFor(endpoint, link).chat.completions.create(bodyOf(request, endpoint)));
+
+function bodyOf({ system, tools, messages }: ModelRequest, endpoint: Endpoint): ChatCompletionCreateParamsStreaming {
+  const { name, effort, max_output_tokens } = endpoint.spec;
+  const { output_cap = 'max_tokens', refused_keywords } = endpoint.preset;
+  return {
+    model: name,
+    stream: true,
+    stream_options: { include_usage: true },
+    [output_cap]: max_output_tokens,
+    reasoning_effort: effort as ReasoningEffort | undefined,
+    ...(tools.length > 0 && {
+      tools: tools.map((tool) => ({ type: 'function', function: without(refused_keywords, tool) })),
+    }),
+    messages: [{ role: 'system', content: system }, ...messages.flatMap((message) => paramsOf(message, endpoint))],
+  };
+}
+
+const without = (keywords: string[] | undefined, tool: ToolSpec): ToolSpec =>
+  keywords ? JSON.parse(JSON.stringify(tool, (key, value) => (keywords.includes(key) ? undefined : value))) : tool;
+
+function paramsOf(message: Message, endpoint: Endpoint): ChatCompletionMessageParam[] {
+  if (message.role === 'user') return [{ role: 'user', content: orEmpty(message.text) }];
+  if (message.role === 'tool') {
+    return message.answers.map(({ id, text }) => ({ role: 'tool', tool_call_id: id, content: orEmpty(text) }));
+  }
+  const extras = rawOf<Extras>(message, endpoint);
+  if (message.calls.length === 0) return [{ ...extras?.message, role: 'assistant', content: orEmpty(message.text) }];
+  const tool_calls = message.calls
+    .map(mended)
+    .map(({ id, ...call }, index) => ({ ...extras?.calls[index], id, type: 'function' as const, function: call }));
+  return [{ ...extras?.message, role: 'assistant', content: message.text || null, tool_calls }];
+}

@@ -1,0 +1,103 @@
+import { messageOf } from '../events/result.ts';
+
+export type FaultKind =
+  | 'busy'
+  | 'server'
+  | 'network'
+  | 'certificate'
+  | 'key'
+  | 'quota'
+  | 'overflow'
+  | 'no_tools'
+  | 'stale_reasoning'
+  | 'not_found'
+  | 'request';
+
+/** Why one attempt gave no reply. */
+export class Fault extends Error {
+  readonly kind: FaultKind;
+  /** How long the server asked us to wait. */
+  readonly wait_ms?: number;
+
+  constructor(kind: FaultKind, message: string, wait_ms?: number) {
+    super(message);
+    this.kind = kind;
+    this.wait_ms = wait_ms;
+  }
+}
+
+const MAX_MESSAGE = 500;
+
+/** Vendors agree on no codes, and some have none, so these are sought in the whole error. The first match wins. */
+const SIGNS: [FaultKind, RegExp][] = [
+  ['quota', /insufficient_quota|spend_limit_reached|credit balance is too low|billing_error/],
+  ['busy', /rate_limit_error|overloaded_error/],
+  [
+    'overflow',
+    /context_length_exceeded|exceed_context_size|request_too_large|prompt is too long|maximum (context|prompt) length|exceeds? (the )?(available )?context|input token count.*exceeds/i,
+  ],
+  [
+    'no_tools',
+    /(not|n't) support (tool|function)|(tools?|tool use|tool calling|function calling)\W{0,3}(is |are )?not (supported|enabled)|that support tool use|--jinja|--enable-auto-tool-choice/i,
+  ],
+  ['stale_reasoning', /bound to a different conversation|invalid .?signature.? in|invalid_encrypted_content/i],
+  ['key', /authentication_error|invalid_api_key|API key not valid|incorrect API key/i],
+  ['busy', /rate_limit_exceeded/],
+  // Groq's word for a call that the model garbled. Another try usually comes out whole.
+  ['server', /tool_use_failed/],
+];
+
+const BY_STATUS: Record<number, FaultKind> = {
+  401: 'key',
+  402: 'quota',
+  403: 'key',
+  404: 'not_found',
+  408: 'server',
+  409: 'server',
+  413: 'overflow',
+  429: 'busy',
+  503: 'busy',
+  529: 'busy',
+};
+
+/** An error that the server reported: with a `status`, or without one when it came inside a 200. */
+export function reported(body: unknown, status?: number, headers?: Headers): Fault {
+  const { message, code } = unwrap(body);
+  const text = JSON.stringify(body) ?? '';
+  const meant = status ?? (typeof code === 'number' ? code : text.includes('invalid_request') ? 400 : 500);
+  const kind = SIGNS.find(([, sign]) => sign.test(text))?.[0] ?? BY_STATUS[meant];
+  const said = (typeof message === 'string' ? message : text).replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE);
+  const summary = `${status ? `HTTP ${status}` : 'an error in the reply'}${said && `: ${said}`}`;
+  return new Fault(kind ?? (meant >= 500 ? 'server' : 'request'), summary, headers && requestedWait(headers));
+}
+
+/** Whatever an SDK or a socket threw. */
+export function faultOf(error: unknown): Fault {
+  if (error instanceof Fault) return error;
+  if (error instanceof SyntaxError) return new Fault('server', 'a reply that was not valid JSON');
+  const { cause, error: body, code = '' } = Object(error) as { cause?: unknown; error?: unknown; code?: string };
+  if (body) return reported(body);
+  if (cause instanceof Error) return faultOf(cause);
+  const message = messageOf(error);
+  const kind = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code) ? 'certificate' : 'network';
+  return new Fault(kind, message.includes(code) ? message : `${message} (${code})`.trim());
+}
+
+export const endedEarly = (): Fault => new Fault('server', 'a reply that ended before it was complete');
+
+/** Errors come bare, under `error`, or in an array. */
+function unwrap(body: unknown): { message?: unknown; code?: unknown } {
+  if (Array.isArray(body)) return unwrap(body[0]);
+  if (typeof body !== 'object' || body === null) return { message: body };
+  return 'error' in body && body.error ? unwrap(body.error) : body;
+}
+
+function requestedWait(headers: Headers): number | undefined {
+  const after = headers.get('retry-after') ?? '';
+  const readings = [
+    Number.parseFloat(headers.get('retry-after-ms') ?? ''),
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+  ];
+  const wait = readings.find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
+}

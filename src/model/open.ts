@@ -1,0 +1,24 @@
+import type { Env, ModelSpec } from '../config/task.ts';
+import type { Emit } from '../events/event.ts';
+import type { Mode } from '../gate/call.ts';
+import { resolveEndpoint } from './endpoint.ts';
+import type { Model } from './model.ts';
+import { PRESETS } from './presets.ts';
+import { openRemote } from './remote.ts';
+import { PATIENCE, type Patience } from './retry.ts';
+
+interface ModelOptions {
+  mode: Mode;
+  env: Env;
+  emit: Emit;
+  patience?: Patience;
+}
+
+/** Sends nothing. A missing key, URL or script is a `Stop` with the status `invalid`. */
+export async function openModel(spec: ModelSpec, { mode, env, emit, patience }: ModelOptions): Promise<Model> {
+  if (spec.provider === 'replay') {
+    const { openReplay } = await import('./replay.ts');
+    return openReplay(spec.name, mode, emit);
+  }
+  return openRemote(resolveEndpoint(spec, PRESETS[spec.provider], env, emit), env, emit, patience ?? PATIENCE);
+}

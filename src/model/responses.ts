@@ -1,0 +1,98 @@
+import type {
+  Response,
+  ResponseCreateParamsStreaming,
+  ResponseInputItem,
+  ResponseOutputItem,
+  ResponseStreamEvent,
+} from 'openai/resources/responses/responses';
+import type { ReasoningEffort } from 'openai/resources/shared';
+import type { Endpoint } from './endpoint.ts';
+import { endedEarly, reported } from './fault.ts';
+import type { Message, ModelRequest, ToolCall } from './model.ts';
+import { clientFor, tokensOf } from './openai-client.ts';
+import { type Adapter, type Answer, mended, OUTPUT_LIMIT, orEmpty, rawOf } from './wire.ts';
+
+/** Models that do not reason, and refuse to be asked for their reasoning. */
+const WITHOUT_REASONING = /^gpt-[34]/;
+
+/** OpenAI's Responses API, with nothing stored on the server. */
+export const ask: Adapter = async (request, endpoint, link) =>
+  read(await clientFor(endpoint, link).responses.create(bodyOf(request, endpoint)));
+
+function bodyOf({ system, tools, messages }: ModelRequest, endpoint: Endpoint): ResponseCreateParamsStreaming {
+  const { name, effort, max_output_tokens } = endpoint.spec;
+  return {
+    model: name,
+    stream: true,
+    store: false,
+    max_output_tokens,
+    ...(!WITHOUT_REASONING.test(name) && { include: ['reasoning.encrypted_content'] }),
+    ...(effort && { reasoning: { effort: effort as ReasoningEffort } }),
+    // Left to itself the API tries strict mode, which makes every optional parameter required.
+    tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })),
+    input: [{ role: 'system', content: system }, ...messages.flatMap((message) => itemsOf(message, endpoint))],
+  };
+}
+
+function itemsOf(message: Message, endpoint: Endpoint): ResponseInputItem[] {
+  if (message.role === 'user') return [{ role: 'user', content: orEmpty(message.text) }];
+  if (message.role === 'tool') {
+    return message.answers.map(({ id, text }) => ({
+      type: 'function_call_output',
+      call_id: id,
+      output: orEmpty(text),
+    }));
+  }
+  const { text, calls } = message;
+  const said = text || calls.length === 0 ? [{ role: 'assistant', content: orEmpty(text) } as const] : [];
+  return rawOf(message, endpoint) ?? [...said, ...calls.map(functionCall)];
+}
+
+function functionCall(call: ToolCall): ResponseInputItem {
+  const { id, ...rest } = mended(call);
+  return { type: 'function_call', call_id: id, ...rest };
+}
+
+async function read(events: AsyncIterable<ResponseStreamEvent>): Promise<Answer> {
+  const items: ResponseOutputItem[] = [];
+  let response: Response | undefined;
+  for await (const event of events) {
+    if (event.type === 'error') throw reported(event);
+    if (event.type === 'response.failed') throw reported(event.response.error);
+    if (event.type === 'response.output_item.done') items.push(event.item);
+    if (event.type === 'response.completed' || event.type === 'response.incomplete') response = event.response;
+  }
+  if (!response) throw endedEarly();
+  const { usage, output } = response;
+  return {
+    ...contentOf(items.length > 0 ? items : (output ?? [])),
+    tokens: tokensOf({
+      input: usage?.input_tokens,
+      output: usage?.output_tokens,
+      total: usage?.total_tokens,
+      details: usage?.input_tokens_details,
+    }),
+    cut: cutOf(response),
+  };
+}
+
+function contentOf(items: ResponseOutputItem[]): Pick<Answer, 'text' | 'calls' | 'raw'> {
+  const texts: string[] = [];
+  const calls: ToolCall[] = [];
+  // Reasoning may be sent back only with the item that it led to.
+  const kept = items.slice(0, items.findLastIndex(({ type }) => type !== 'reasoning') + 1);
+  const raw = kept.map((item) => {
+    if (item.type === 'message') texts.push(...item.content.map((part) => ('text' in part ? part.text : part.refusal)));
+    if (item.type !== 'function_call') return item;
+    const call = { id: item.call_id, name: item.name, arguments: item.arguments || '{}' };
+    calls.push(call);
+    return { ...item, ...functionCall(call) };
+  });
+  return { text: texts.join('\n'), calls, raw: raw.length > 0 ? raw : undefined };
+}
+
+function cutOf({ status, incomplete_details }: Response): string | undefined {
+  if (status !== 'incomplete') return undefined;
+  const reason = incomplete_details?.reason ?? 'no reason given';
+  return reason === 'max_output_tokens' ? OUTPUT_LIMIT : `the provider stopped it (${reason})`;
+}
