@@ -1,6 +1,22 @@
 import type * as z from 'zod';
+import type { Env, Task } from '../config/task.ts';
+import type { Emit } from '../events/event.ts';
+import type { Redactor } from '../events/redact.ts';
 import type { Call, Decision, Effect, Mode } from '../gate/call.ts';
+import type { Policy } from '../gate/policy.ts';
 import type { Shell } from '../sandbox/shell.ts';
+import { lenient } from './lenient.ts';
+
+/** What a run's tools are made from. */
+export interface ToolSetup {
+  task: Pick<Task, 'tools' | 'edit_tool' | 'web_search' | 'memory'>;
+  policy: Policy;
+  env: Env;
+  /** The run folder. */
+  dir: string;
+  emit: Emit;
+  redactor: Redactor;
+}
 
 export interface ToolResult {
   /** What the model reads. */
@@ -44,7 +60,7 @@ export interface Tool<Input = unknown> {
 }
 
 /** Infers `Input` from the schema, then forgets it so that tools can share a list. */
-export const defineTool = <Input>(tool: Tool<Input>): Tool => tool as Tool;
+export const defineTool = <Input>(tool: Tool<Input>): Tool => ({ ...tool, input: lenient(tool.input) }) as Tool;
 
 /** Tools that hold something open, such as a server or a background task. */
 export interface Toolset {
@@ -53,3 +69,6 @@ export interface Toolset {
   context?: string;
   close?(): Promise<void>;
 }
+
+/** "1 line", "2 lines". */
+export const count = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`;

@@ -1,0 +1,29 @@
+import type { ToolGroup } from '../config/task.ts';
+import { editFile } from './edit-file.ts';
+import { globSearch } from './glob-search.ts';
+import { grepSearch } from './grep-search.ts';
+import { listDirectory } from './list-directory.ts';
+import { readFile } from './read-file.ts';
+import { shellExec } from './shell-exec.ts';
+import type { ToolSetup, Toolset } from './tool.ts';
+import { writeFile } from './write-file.ts';
+
+/** A group's code loads only for a task that lists it. Sub-agents need the loop, so `agent/` adds them. */
+const GROUPS: Partial<Record<ToolGroup, (setup: ToolSetup) => Promise<Toolset>>> = {};
+
+/** The core tools and the task's groups, for both modes. */
+export async function openTools(setup: ToolSetup): Promise<Toolset> {
+  const editor = setup.task.edit_tool === 'patch' ? (await import('./apply-patch.ts')).applyPatch : editFile;
+  const core = [readFile(setup), listDirectory, globSearch(setup), grepSearch(setup), shellExec, writeFile, editor];
+  const groups = await Promise.all([...new Set(setup.task.tools)].flatMap((group) => GROUPS[group]?.(setup) ?? []));
+  return joinToolsets([{ tools: core }, ...groups]);
+}
+
+export function joinToolsets(sets: Toolset[]): Toolset {
+  const context = sets.flatMap((set) => set.context ?? []).join('\n\n');
+  return {
+    tools: sets.flatMap((set) => set.tools),
+    ...(context && { context }),
+    close: async () => void (await Promise.all(sets.map((set) => set.close?.()))),
+  };
+}

@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import path from 'node:path';
+import type { Env } from '../../config/task.ts';
+import { inside } from '../../workspace/files.ts';
+import { SAFE_GIT_ARGS } from '../../workspace/git.ts';
+import { statOf } from '../files/access.ts';
+import { gitEnvironment } from '../git/environment.ts';
+
+const SEARCH_SECONDS = 30;
+const MAX_FIELD_CHARS = 65_536;
+
+export interface Searcher {
+  env: Env;
+  workspace: string;
+  signal: AbortSignal;
+}
+
+/**
+ * What git prints, as records whose fields end in `ends`. Git is stopped as soon as the reader has had enough.
+ * Anywhere but at the workspace's root it is given no repository, since one found there may be the agent's making.
+ */
+export async function* gitRecords(
+  args: string[],
+  ends: string[],
+  cwd: string,
+  searcher: Searcher,
+): AsyncGenerator<string[]> {
+  const { env, workspace, signal } = searcher;
+  const git = spawn('git', [...SAFE_GIT_ARGS, ...args], {
+    cwd,
+    env: { ...gitEnvironment(env, workspace), ...(cwd !== workspace && { GIT_DIR: '/dev/null' }) },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    timeout: SEARCH_SECONDS * 1000,
+    signal,
+  });
+  let problem = '';
+  git.stderr.on('data', (chunk) => (problem = (problem + chunk).slice(-1000)));
+  git.on('error', (error) => (problem = error.message));
+  const exited = new Promise<number | null>((resolve) => git.on('close', resolve));
+  try {
+    yield* recordsOf(git.stdout.setEncoding('utf8'), ends);
+    const code = await exited;
+    signal.throwIfAborted();
+    if (code === null) throw new Error(`The search took over ${SEARCH_SECONDS} s. Narrow the path or the pattern.`);
+    if (code !== 0 && code !== 1) throw new Error(`The search failed: ${problem.trim()}`);
+  } finally {
+    git.kill();
+  }
+}
+
+async function* recordsOf(chunks: AsyncIterable<string>, ends: string[]): AsyncGenerator<string[]> {
+  let fields: string[] = [];
+  let field = '';
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; ) {
+      const end = chunk.indexOf(ends[fields.length] ?? '', at);
+      if (field.length < MAX_FIELD_CHARS) field += chunk.slice(at, end < 0 ? undefined : end);
+      if (end < 0) break;
+      fields.push(field);
+      field = '';
+      at = end + 1;
+      if (fields.length < ends.length) continue;
+      yield fields;
+      fields = [];
+    }
+  }
+}
+
+/** The folder as a pathspec, if it is part of the repository. One that is ignored, or outside, is searched whole. */
+export async function pathspecOf(folder: string, searcher: Searcher): Promise<string | undefined> {
+  const relative = inside(searcher.workspace, folder);
+  if (relative === undefined || !statOf(path.join(searcher.workspace, '.git'))) return undefined;
+  if (relative === '') return '.';
+  const ignored = gitRecords(['check-ignore', '--no-index', `./${relative}`], ['\n'], searcher.workspace, searcher);
+  for await (const _ of ignored) return undefined;
+  return `:(literal)${relative}`;
+}
