@@ -1,15 +1,16 @@
 import { invalid, Stop } from '../events/result.ts';
-import type { Env, Hooks, Task } from './task.ts';
+import type { Env, Hook, Hooks, McpServer, Task } from './task.ts';
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
 
-/** Matched against whole words of a name, so that `apiKey` and `NPM_TOKEN` count and `KEYBOARD` does not. */
-const SECRET_WORD =
-  /(?:token|secret|password|passwd|passphrase|credential|(?<![a-z])(?:api|access|private|secret)?key)s?(?![a-z])/;
+/** `key` must be a word of its own, so that `apiKey` counts and `MONKEY` does not. */
+const SECRET_NAME = /(token|secret|passw(or)?d|passphrase|credential|(?<![a-z])(api|access|private)?key)s?(?![a-z])/;
+/** Names that only say where a secret is, or mean another kind of key. */
+const NOT_SECRET_NAME = /_(file|path|dir|name)$|^git_config_key_/;
 const SECRET_HEADER = /auth|cookie|signature/i;
 
 /** Redacting anything shorter would mangle ordinary text, and show by that what the secret is. */
-const MIN_LENGTH = 8;
+const MIN_LENGTH = 6;
 
 /** Fills in each `${NAME}`. CI systems give an empty value for a secret that is missing, so that counts as unset. */
 export function expandEnv(text: string, env: Env): string {
@@ -22,40 +23,50 @@ export function expandEnv(text: string, env: Env): string {
 
 /** The values that must never leave the runner. */
 export function secretsOf({ task, hooks }: { task: Task; hooks: Hooks }, env: Env): string[] {
-  const everyHook = Object.values(hooks).flat();
-  const endpoints = [...everyHook, ...Object.values(task.mcp_servers)];
-  const settings = endpoints.flatMap((each) =>
-    Object.entries('headers' in each ? each.headers : Array.isArray(each.env) ? {} : each.env),
-  );
-  const urls = endpoints.flatMap((each) => ('url' in each ? [each.url] : []));
+  const endpoints = [...Object.values(hooks).flat(), ...Object.values(task.mcp_servers)];
+  const services = [task.model?.plan, task.model?.act, task.web_search, task.memory.embeddings];
+  const valuesOf = (names: string[]): string[] => names.map((name) => String(env[name] ?? '').trim());
 
-  const declared = [
-    ...[task.model.plan, task.model.act, task.web_search, task.memory.embeddings].map((each) => each?.api_key_env),
-    ...everyHook.map((hook) => (hook.type === 'http' ? hook.secret_env : undefined)),
-  ];
+  const keys = valuesOf([
+    ...services.flatMap((service) => service?.api_key_env ?? []),
+    ...endpoints.flatMap((endpoint) => ('secret_env' in endpoint && endpoint.secret_env) || []),
+  ]);
   const likely = [
-    ...Object.keys(env).filter(soundsSecret),
-    ...everyHook.flatMap((hook) => (hook.type === 'command' ? hook.env : [])),
-    ...[...urls, ...settings.map(([, value]) => value)].flatMap(namesIn),
+    ...valuesOf([...Object.keys(env).filter(soundsSecret), ...endpoints.flatMap(variablesOf)]),
+    ...endpoints.flatMap(literalsOf),
   ];
-  const literals = settings
-    .filter(([name, value]) => (soundsSecret(name) || SECRET_HEADER.test(name)) && namesIn(value).length === 0)
-    .map(([, value]) => value.replace(/^(bearer|basic|token) +/i, ''));
-
-  const valuesOf = (names: (string | undefined)[]): string[] =>
-    names.map((name) => String((name && env[name]) ?? '').trim());
-  const values = [...valuesOf(declared), ...[...valuesOf(likely), ...literals].filter((value) => !isOrdinary(value))];
-  return [...new Set(values.filter((value) => value.length >= MIN_LENGTH))];
+  // Even a declared key may be a placeholder, such as `ollama`, but a longer one is believed whatever it looks like.
+  const secrets = [
+    ...keys.filter((key) => key.length >= 8),
+    ...[...keys, ...likely].filter((value) => !isOrdinary(value)),
+  ];
+  return [...new Set(secrets)];
 }
 
-const namesIn = (text: string): string[] => [...text.matchAll(REFERENCE)].map(([, name = '']) => name);
+function settingsOf(endpoint: Hook | McpServer): [name: string, value: string][] {
+  if ('url' in endpoint) return [['url', endpoint.url], ...Object.entries(endpoint.headers)];
+  return 'args' in endpoint ? Object.entries(endpoint.env) : [];
+}
 
-const soundsSecret = (name: string): boolean =>
-  SECRET_WORD.test(name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase());
+function variablesOf(endpoint: Hook | McpServer): string[] {
+  if ('type' in endpoint && endpoint.type === 'command') return endpoint.env;
+  return settingsOf(endpoint).flatMap(([, value]) => [...value.matchAll(REFERENCE)].map(([, name = '']) => name));
+}
 
-/** A single word such as `password` or `disabled`, or a path. Base64 may start with a slash too, but is no path. */
+const literalsOf = (endpoint: Hook | McpServer): string[] =>
+  settingsOf(endpoint)
+    .filter(([name, value]) => (soundsSecret(name) || SECRET_HEADER.test(name)) && value.search(REFERENCE) < 0)
+    .map(([, value]) => value.replace(/^(bearer|basic|token) +/i, ''));
+
+function soundsSecret(name: string): boolean {
+  const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase();
+  return SECRET_NAME.test(words) && !NOT_SECRET_NAME.test(words);
+}
+
+/** Short, a single word such as `postgres`, a number such as a token limit, or a path. */
 function isOrdinary(value: string): boolean {
-  if (/^([A-Za-z][a-z]{0,11}|[A-Z]{1,12})$/.test(value)) return true;
+  if (value.length < MIN_LENGTH || /^([A-Za-z][a-z]{0,11}|[A-Z]{1,12}|\d{1,9})$/.test(value)) return true;
+  // One base64 secret in 64 starts with a slash.
   const base64 = /^[A-Za-z\d+/]{20,}=*$/.test(value) && /[A-Z]/.test(value) && !/^\/[A-Za-z][a-z]{2,}\//.test(value);
-  return /^(~|\.{1,2})?\/[^\n]*$/.test(value) && !base64;
+  return /^(~|\.{1,2})?\/.*$/.test(value) && !base64;
 }

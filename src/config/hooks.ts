@@ -13,24 +13,26 @@ const hook = once((): z.ZodType<Hook> => {
     timeout: seconds().default(30).describe('Seconds to wait for it.'),
     blocking: flag().default(false).describe('Lets a pre_tool_use hook veto the call.'),
   };
-  return z.union([
-    z.strictObject({
-      type: choice(['command']).default('command'),
-      command: text().describe(
-        'A shell command, run in the workspace and outside the sandbox, with the event on stdin.',
-      ),
-      env: list(variable()).default([]).describe('The variables that it gets, beyond a harmless base.'),
-      ...shared,
-    }),
-    z.strictObject({
-      type: choice(['http']),
-      url: urlTemplate().describe('Where the event is posted. May hold ${NAME}.'),
-      headers: headers().default({}).describe('Values may hold ${NAME}.'),
-      secret_env: variable().optional().describe('The variable that holds the key for signing deliveries.'),
-      format: choice(['json', 'slack']).default('json').describe('The shape of the body.'),
-      ...shared,
-    }),
-  ]);
+  return z
+    .union([
+      z.strictObject({
+        type: choice(['command']).default('command'),
+        command: text().describe(
+          'A shell command, run in the workspace and outside the sandbox, with the event on stdin.',
+        ),
+        env: list(variable()).default([]).describe('The variables that it gets, beyond a harmless base.'),
+        ...shared,
+      }),
+      z.strictObject({
+        type: choice(['http']),
+        url: urlTemplate().describe('Where the event is posted. May hold ${NAME}.'),
+        headers: headers().default({}).describe('Values may hold ${NAME}.'),
+        secret_env: variable().optional().describe('The variable that holds the key for signing deliveries.'),
+        format: choice(['json', 'slack']).default('json').describe('The shape of the body.'),
+        ...shared,
+      }),
+    ])
+    .meta({ id: 'hook' });
 });
 
 const byPoint = <T>(value: (point: HookPoint) => T): Record<HookPoint, T> =>

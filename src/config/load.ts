@@ -11,15 +11,18 @@ import { nameFromFile } from './name.ts';
 import { valueAt } from './outline.ts';
 import { loadPolicy, type PolicyOptions, resolvePolicy } from './policy.ts';
 import { placeholdersOf } from './prompt.ts';
-import type { Hooks, Task } from './task.ts';
+import type { Hooks, Models, Task } from './task.ts';
 import { taskSchema } from './task-schema.ts';
 import { displayName } from './text.ts';
+import { idleHooks, warningsOf } from './warnings.ts';
 
 export interface ConfigOptions extends PolicyOptions {
   /** The task file, from `cwd`. */
   task: string;
   /** `provider/name`, in place of the task's model. */
   model?: string;
+  /** False for a stage that calls no model, so that `runner approve` needs no `--model`. */
+  needsModel?: boolean;
   inputs?: Record<string, string>;
 }
 
@@ -58,7 +61,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   return {
     task: {
       ...rest,
-      model: override ?? resolveModels(model as Task['model'], folder),
+      model: override ?? (model && resolveModels(model, folder)),
       memory: memory.dir ? { ...memory, dir: path.resolve(folder, memory.dir) } : memory,
     },
     taskFile,
@@ -67,44 +70,39 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     inputs: { ...written.inputs, ...options.inputs },
     digests: { task: digestOf(written), policy: layers.digest },
     files: [...new Set([...files, ...layers.files])],
-    warnings: layers.warnings,
+    warnings: [...layers.warnings, ...(await warningsOf(document, idleHooks(hooks)))],
   };
 }
 
 /** All that a task file says, with its paths as they are written. */
-type Written = Omit<Task, 'model'> & { model?: Task['model']; hooks: Hooks };
+type Written = Task & { hooks: Hooks };
 
 async function readTask(document: Document, options: ConfigOptions): Promise<{ written: Written; files: string[] }> {
-  const has = (key: string): boolean => valueAt(document.value, [key]) !== undefined;
   const promptFile = readNamedFile(document, ['prompt_file'], options.cwd);
   const prompt = String(promptFile.text ?? valueAt(document.value, ['prompt']) ?? '').trim();
-  const problems = [
-    ...promptFile.problems,
-    ...undeclaredInputs(document, prompt, has('prompt') ? 'prompt' : 'prompt_file'),
-  ];
-  if (has('prompt') && has('prompt_file'))
-    problems.push({ key: ['prompt_file'], message: 'There is a prompt too. Keep one.' });
-  if (!has('prompt') && !has('prompt_file'))
-    problems.push({ key: [], message: 'There is no prompt. Add "prompt" or "prompt_file".' });
-  if (!has('model') && !options.model) {
-    problems.push({ key: [], message: 'There is no model. Add "model: provider/name", or pass --model.' });
-  }
-
-  const {
-    $schema: _schema,
-    prompt_file: _file,
-    policy: _policy,
-    ...task
-  } = await validate(document, taskSchema(), problems);
+  const problems = [...missingKeys(document, options), ...promptFile.problems, ...undeclaredInputs(document, prompt)];
+  const { $schema, prompt_file, policy, ...task } = await validate(document, taskSchema(), problems);
   return {
     written: { ...task, name: task.name ?? nameFromFile(document.file), prompt },
     files: [fs.realpathSync(document.file), ...promptFile.files],
   };
 }
 
+const has = (document: Document, key: string): boolean => valueAt(document.value, [key]) !== undefined;
+
+function* missingKeys(document: Document, { model, needsModel = true }: ConfigOptions): Generator<Problem> {
+  const prompts = ['prompt', 'prompt_file'].filter((key) => has(document, key));
+  if (prompts.length === 0) yield { key: [], message: 'There is no prompt. Add "prompt" or "prompt_file".' };
+  if (prompts.length === 2) yield { key: ['prompt_file'], message: 'There is a prompt too. Keep one.' };
+  if (needsModel && !model && !has(document, 'model')) {
+    yield { key: [], message: 'There is no model. Add "model: provider/name", or pass --model.' };
+  }
+}
+
 const declaredInputs = (document: Document): string[] => Object.keys(Object(valueAt(document.value, ['inputs'])));
 
-function undeclaredInputs(document: Document, prompt: string, key: string): Problem[] {
+function undeclaredInputs(document: Document, prompt: string): Problem[] {
+  const key = has(document, 'prompt') ? 'prompt' : 'prompt_file';
   const known = declaredInputs(document);
   return placeholdersOf(prompt)
     .filter((word) => !known.includes(word))
@@ -127,7 +125,7 @@ async function checkInputs(document: Document, given: Record<string, string>): P
   throw new Stop(invalid(lines.join('\n')));
 }
 
-async function readModelFlag(value: string, cwd: string): Promise<Task['model']> {
+async function readModelFlag(value: string, cwd: string): Promise<Models> {
   const result = models().safeParse(value, { jitless: true });
   if (result.success) return resolveModels(result.data, cwd);
   const { advise, problemsOf } = await import('./problems.ts');

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { amount, choice, count, once, text, url, variable } from './fields.ts';
-import { type ModelSpec, PROVIDERS, type Task } from './task.ts';
+import { type ModelSpec, type Models, PROVIDERS } from './task.ts';
 
 const spec = once((): z.ZodType<ModelSpec> => {
   const provider = choice(PROVIDERS);
@@ -27,12 +27,12 @@ const spec = once((): z.ZodType<ModelSpec> => {
     max_output_tokens: count().optional().describe('For one reply.'),
     price: price.optional().describe('US dollars for a million tokens.'),
   });
-  return z.union([(short as z.ZodType).pipe(full), full]);
+  return z.union([(short as z.ZodType).pipe(full), full]).meta({ id: 'model' });
 });
 
 /** `provider/name`, the same as keys with more settings, or one of those for each mode. */
 export const models = once(
-  (): z.ZodType<Task['model']> =>
+  (): z.ZodType<Models> =>
     z.union([
       spec().transform((model) => ({ plan: model, act: model })),
       z.lazy(() => z.strictObject({ plan: spec(), act: spec() })),
@@ -40,7 +40,7 @@ export const models = once(
 );
 
 /** Makes the paths of replays absolute. */
-export function resolveModels({ plan, act }: Task['model'], from: string): Task['model'] {
+export function resolveModels({ plan, act }: Models, from: string): Models {
   const resolve = (model: ModelSpec): ModelSpec =>
     model.provider === 'replay' ? { ...model, name: path.resolve(from, model.name) } : model;
   return { plan: resolve(plan), act: resolve(act) };

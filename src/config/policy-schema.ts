@@ -3,6 +3,10 @@ import { type ApprovalRules, CATEGORIES, type Rule, type Settings, type Standing
 import { choice, count, duration, flag, hosts, limits, list, once, seconds, text, texts } from './fields.ts';
 import { hooks } from './hooks.ts';
 
+export const BY_OPERATION: Settings['default_by_operation'] = { get: 'allow', set: 'ask' };
+
+const NOT_A_MOMENT = 'Expected a date, such as 2027-06-30, or a time with its zone, such as 2027-06-30T18:00:00Z.';
+
 const verdict = once(() => choice(['allow', 'ask', 'deny']));
 
 const rule = (): z.ZodType<Rule> =>
@@ -26,7 +30,6 @@ const moment = (): z.ZodType<string> =>
   z
     .union([z.iso.date({ error: NOT_A_MOMENT }), z.iso.datetime({ offset: true, error: NOT_A_MOMENT })])
     .transform((value) => new Date(value).toISOString());
-const NOT_A_MOMENT = 'Expected a date, such as 2027-06-30, or a time with its zone, such as 2027-06-30T18:00:00Z.';
 
 const standing = (): z.ZodType<Standing> =>
   z.strictObject({
@@ -74,8 +77,8 @@ export const policySchema = once(() =>
     rules: list(z.lazy(rule)).default([]).describe('The first rule that matches a call decides.'),
     default_by_operation: z
       .strictObject({ get: verdict().optional(), set: verdict().optional() })
-      .default({ get: 'allow', set: 'ask' })
-      .describe('Decides where no rule matches. An operation left out falls to default_decision.'),
+      .default(BY_OPERATION)
+      .describe('Decides where no rule matches. An operation left out falls to default_decision, if that is set.'),
     default_decision: verdict().default('ask').describe('Decides where nothing else does.'),
     confirm: z
       .strictObject({

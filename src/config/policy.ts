@@ -7,10 +7,11 @@ import { digestOf } from '../plan/digest.ts';
 import { openDocument, readNamedFile, together, validate } from './document.ts';
 import { mergeHooks } from './hooks.ts';
 import { type Key, valueAt } from './outline.ts';
-import { policySchema } from './policy-schema.ts';
+import { BY_OPERATION, policySchema } from './policy-schema.ts';
 import { applySwitches } from './switches.ts';
 import type { Env, Hooks } from './task.ts';
 import { displayName } from './text.ts';
+import { idleHooks, idleSettings, warningsOf } from './warnings.ts';
 
 const BUILT_IN = ['default', 'read-only', 'strict', 'trusted'];
 
@@ -64,16 +65,18 @@ async function loadLayer(reference: string, options: PolicyOptions): Promise<Loa
   const document = await openDocument(file, name);
   const signers = readNamedFile(document, ['approvals', 'signers'], options.cwd);
   const { $schema: _, hooks, ...written } = await validate(document, policySchema(), signers.problems);
-  written.approvals.signers = signers.text;
-
   const sets = (key: Key): boolean => valueAt(document.value, key) !== undefined;
+  written.approvals.signers = signers.text;
+  // `{ set: deny }` alone must not send every read to a default_decision that nobody chose.
+  if (!sets(['default_decision'])) written.default_by_operation = { ...BY_OPERATION, ...written.default_by_operation };
+
   const { settings, origins } = applySwitches(written, sets, options);
   return {
     settings,
     source: (key) => origins.get(key.join('.')) ?? (sets(key) ? `${name}:${document.locate(key).line}` : name),
     hooks,
     files: [fs.realpathSync(file), ...signers.files],
-    warnings: [],
+    warnings: await warningsOf(document, [...idleSettings(document, settings), ...idleHooks(hooks)]),
   };
 }
 

@@ -28,6 +28,11 @@ export interface ModelSpec {
   price?: { input: number; output: number; cache_read?: number; cache_write?: number };
 }
 
+export interface Models {
+  plan: ModelSpec;
+  act: ModelSpec;
+}
+
 export const TOOL_GROUPS = ['git', 'web', 'memory', 'background', 'agents'] as const;
 export type ToolGroup = (typeof TOOL_GROUPS)[number];
 
@@ -66,7 +71,8 @@ export interface Task {
   prompt: string;
   /** The declared inputs and their defaults. */
   inputs: Record<string, string>;
-  model: { plan: ModelSpec; act: ModelSpec };
+  /** Absent only for a stage that calls no model, where the task leaves it to `--model`. */
+  model?: Models;
   tools: ToolGroup[];
   edit_tool: 'search_replace' | 'patch';
   when?: string;
