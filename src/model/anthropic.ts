@@ -11,11 +11,19 @@ import type {
 import type { Endpoint } from './endpoint.ts';
 import { endedEarly } from './fault.ts';
 import type { Message, ModelRequest, ToolCall } from './model.ts';
-import { type Adapter, type Answer, mended, OUTPUT_LIMIT, orEmpty, rawOf, SDK_OPTIONS, type Tokens } from './wire.ts';
+import {
+  type Adapter,
+  type Answer,
+  CACHED,
+  mended,
+  OUTPUT_LIMIT,
+  orEmpty,
+  rawOf,
+  SDK_OPTIONS,
+  type Tokens,
+} from './wire.ts';
 
 const MAX_OUTPUT_TOKENS = 32_000;
-
-const CACHED = { cache_control: { type: 'ephemeral' } } as const;
 
 const CUTS: Record<string, string> = {
   max_tokens: OUTPUT_LIMIT,

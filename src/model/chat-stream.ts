@@ -3,7 +3,7 @@ import type { CompletionUsage } from 'openai/resources/completions';
 import { endedEarly, reported } from './fault.ts';
 import type { ToolCall } from './model.ts';
 import { tokensOf } from './openai-client.ts';
-import { type Answer, OUTPUT_LIMIT } from './wire.ts';
+import { type Answer, OUTPUT_LIMIT, parseJson } from './wire.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -63,9 +63,9 @@ export async function readChat(chunks: AsyncIterable<Chunk>): Promise<Answer> {
 function extendCall(drafts: Draft[], part: Partial<ChatCompletionChunk.Choice.Delta.ToolCall>): void {
   const { index, id, type: _, function: called, ...others } = part;
   let draft = drafts.findLast((earlier) => index === undefined || earlier.index === index);
-  // Some servers give no index, or the same to every call. There a new id, or a name without an id, starts a call.
-  const another = called?.name && draft?.name && (id ? id !== draft.id : called.arguments?.startsWith('{'));
-  if (!draft || another) {
+  // Some servers give no index, or the same to every call. There a name with a new id, or after whole
+  // arguments, starts another call.
+  if (!draft || (called?.name && draft.name && (id ? id !== draft.id : parseJson(draft.arguments)))) {
     draft = { index, id: '', name: '', arguments: '', extras: {} };
     drafts.push(draft);
   }

@@ -7,7 +7,7 @@ import { type Extras, readChat } from './chat-stream.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Message, ModelRequest, ToolSpec } from './model.ts';
 import { clientFor } from './openai-client.ts';
-import { type Adapter, mended, orEmpty, rawOf } from './wire.ts';
+import { type Adapter, CACHED, mended, orEmpty, rawOf } from './wire.ts';
 
 /** Chat Completions, as the many servers that imitate it speak it. */
 export const ask: Adapter = async (request, endpoint, link) =>
@@ -15,13 +15,14 @@ export const ask: Adapter = async (request, endpoint, link) =>
 
 function bodyOf({ system, tools, messages }: ModelRequest, endpoint: Endpoint): ChatCompletionCreateParamsStreaming {
   const { name, effort, max_output_tokens } = endpoint.spec;
-  const { output_cap = 'max_tokens', refused_keywords } = endpoint.preset;
+  const { output_cap = 'max_tokens', refused_keywords, ask_to_cache } = endpoint.preset;
   return {
     model: name,
     stream: true,
     stream_options: { include_usage: true },
     [output_cap]: max_output_tokens,
     reasoning_effort: effort as ReasoningEffort | undefined,
+    ...(ask_to_cache?.test(name) && CACHED),
     ...(tools.length > 0 && {
       tools: tools.map((tool) => ({ type: 'function', function: without(refused_keywords, tool) })),
     }),

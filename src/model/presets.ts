@@ -20,6 +20,8 @@ export interface Preset {
   output_cap?: string;
   /** JSON Schema keywords that it refuses in a tool's parameters. */
   refused_keywords?: string[];
+  /** The models whose prompts it caches only when asked to. */
+  ask_to_cache?: RegExp;
 }
 
 export const PRESETS: Record<Exclude<ModelSpec['provider'], 'replay'>, Preset> = {
@@ -70,6 +72,7 @@ export const PRESETS: Record<Exclude<ModelSpec['provider'], 'replay'>, Preset> =
     key: 'OPENROUTER_API_KEY',
     prices: 'openrouter',
     window: 128_000,
+    ask_to_cache: /^~?anthropic\//,
   },
   ollama: { wire: 'chat', base_url: 'http://localhost:11434/v1', window: 32_000 },
   'openai-compatible': { wire: 'chat', window: 128_000 },

@@ -23,6 +23,8 @@ export type Adapter = (request: ModelRequest, endpoint: Endpoint, link: Link) =>
 /** Leaves an SDK no key, log level or retry of its own. */
 export const SDK_OPTIONS = { apiKey: 'unused', maxRetries: 0, logLevel: 'off' } as const;
 
+export const CACHED = { cache_control: { type: 'ephemeral' } } as const;
+
 export const OUTPUT_LIMIT = 'it reached the limit on output tokens';
 
 /** The APIs refuse a message or a result with nothing in it. */
