@@ -1,0 +1,116 @@
+import type { Grant } from '../approval/state.ts';
+import { type Outcome, refused } from '../events/result.ts';
+import type { Policy } from '../gate/policy.ts';
+import { code } from '../plan/markdown.ts';
+import type { Plan } from '../plan/plan.ts';
+import { renderPlan } from '../plan/render.ts';
+import { parseCommand, splitWord } from './command.ts';
+import type { Comment, Forge, Person } from './forge.ts';
+import { marked, markerOf } from './marker.ts';
+import { sameLogin, whyNot } from './permission.ts';
+
+/** Who may not approve where the policy says `self: false`. */
+export type Askers = string[];
+
+export const planComment = (plan: Plan): string => marked({ task: plan.task, plan: plan.id }, renderPlan(plan));
+
+export const showsPlan = (comment: Comment, plan: Plan): boolean =>
+  comment.body.replaceAll('\r\n', '\n').trim() === planComment(plan);
+
+const PLAN_AGAIN = 'Comment `/runner plan` for a new one.';
+
+/**
+ * The comment that shows the plan, word for word. Every workflow posts under the same bot, so its author proves
+ * nothing, and a second comment that offers the same id under other words spoils the plan too.
+ */
+async function shownIn(forge: Forge, comments: Comment[], plan: Plan): Promise<Comment | Outcome> {
+  const offer = new RegExp(`^(?!\\s*>).*approve\\W+${plan.id}`, 'im');
+  const shown = comments.find((comment) => showsPlan(comment, plan));
+  const offers = comments.filter(
+    ({ author, body }) =>
+      (!shown || author.bot || author.login === shown.author.login) &&
+      (markerOf(body)?.plan === plan.id || (offer.test(body) && !parseCommand(body))),
+  );
+  for (const comment of offers) {
+    if (showsPlan(comment, plan) && !(await forge.edited(comment))) continue;
+    return refused('tampered', `The comment ${comment.url} was edited, or is not the stored plan. ${PLAN_AGAIN}`);
+  }
+  return (
+    shown ?? refused('tampered', `No comment here shows the stored plan, so nobody can have read it. ${PLAN_AGAIN}`)
+  );
+}
+
+/** The comments that give this verdict on the plan, each with the words that follow the id. */
+const verdicts = (comments: Comment[], plan: Plan, verb: 'approve' | 'reject'): [Comment, string][] =>
+  comments.flatMap((comment) => {
+    const command = parseCommand(comment.body);
+    const [id, rest] = splitWord(command?.text ?? '');
+    return command?.verb === verb && id === plan.id ? [[comment, rest]] : [];
+  });
+
+async function whyNotApprove(
+  forge: Forge,
+  policy: Policy,
+  person: Person,
+  askers: Askers,
+): Promise<string | undefined> {
+  const own = policy.some((layer) => !layer.approvals.self) && askers.some((login) => sameLogin(login, person.login));
+  if (own) return `${code(person.login)} asked for this change, and the policy wants somebody else to approve it.`;
+  return whyNot(forge, policy, person, 'approve');
+}
+
+interface Vote {
+  person: Person;
+  note?: string;
+  url?: string;
+  /** Why it cannot count, whoever cast it. */
+  spoiled?: Outcome;
+}
+
+/** One vote a person. When there are too few, the last that did not count says why. */
+export async function tally(forge: Forge, policy: Policy, votes: Vote[], askers: Askers): Promise<Grant | Outcome> {
+  const counted = new Map<string, Vote>();
+  let refusal: Outcome | undefined;
+  for (const vote of votes) {
+    const why = vote.spoiled ? undefined : await whyNotApprove(forge, policy, vote.person, askers);
+    refusal = why ? refused('unauthorized', why) : vote.spoiled;
+    if (!refusal) counted.set(vote.person.login, vote);
+  }
+  const count = Math.max(...policy.map((layer) => layer.approvals.count));
+  if (counted.size < count) {
+    return refusal ?? refused('missing', `This plan has ${counted.size} of the ${count} approvals that it needs.`);
+  }
+  const all = [...counted.values()];
+  const rule = all.flatMap((vote) => vote.url ?? []).join(' ');
+  return { by: [...counted.keys()], via: 'comment', rule, notes: all.flatMap((vote) => vote.note || []), trust: [] };
+}
+
+/** Judges the thread as it stands, so it gives the same answer in any job and after any number of comments. */
+export async function commentGrant(
+  forge: Forge,
+  policy: Policy,
+  comments: Comment[],
+  plan: Plan,
+  askers: Askers,
+): Promise<Grant | Outcome> {
+  const shown = await shownIn(forge, comments, plan);
+  if ('status' in shown) return shown;
+  const later = comments.filter((comment) => comment.id > shown.id);
+
+  // The store could have been put back to before a rejection, or the job that records it may not have run yet.
+  for (const [{ author }] of verdicts(later, plan, 'reject')) {
+    if (await whyNot(forge, policy, author, 'plan')) continue;
+    return refused('rejected', `${code(author.login)} rejected this plan. ${PLAN_AGAIN}`);
+  }
+  const votes: Vote[] = [];
+  for (const [comment, note] of verdicts(later, plan, 'approve')) {
+    const edited = refused('tampered', `The approval ${comment.url} was edited. Approve again in a new comment.`);
+    votes.push({
+      person: comment.author,
+      note,
+      url: comment.url,
+      ...((await forge.edited(comment)) && { spoiled: edited }),
+    });
+  }
+  return tally(forge, policy, votes, askers);
+}

@@ -1,0 +1,91 @@
+import * as z from 'zod';
+import { invalid, type Outcome } from '../events/result.ts';
+import { type Command, parseCommand } from './command.ts';
+import { type Person, personOf } from './forge.ts';
+
+export interface GitHubEvent {
+  name: string;
+  payload: unknown;
+}
+
+/** What an event asks of the runner. */
+export interface Trigger {
+  /** The number of an issue or a pull request, or `own` for the issue that the task keeps. */
+  thread?: number | 'own';
+  /** `plan` makes a new plan, `act` makes none, and `due` takes whichever step is due. */
+  step: 'plan' | 'act' | 'due';
+  request?: string;
+  /** Who asked. A schedule has nobody. */
+  sender?: Person;
+  /** GitHub lets only a writer cause the event, so the sender's access needs no look-up. */
+  vouched?: boolean;
+  comment?: { id: number; command: Command };
+}
+
+const numbered = z.object({ number: z.number() });
+const user = z.object({ login: z.string(), id: z.number(), type: z.string().optional() });
+
+/** GitHub sends a dispatch input that was left blank as an empty string. */
+const blankable = <T extends z.ZodType>(type: T) => z.preprocess((value) => value || undefined, type.optional());
+
+const dispatch = z.object({
+  mode: blankable(z.enum(['auto', 'plan', 'act'])),
+  request: blankable(z.string()),
+  thread: blankable(z.coerce.number().int().positive()),
+});
+
+const payloads = z.object({
+  action: z.string().optional(),
+  sender: user.optional(),
+  issue: numbered.optional(),
+  pull_request: numbered.optional(),
+  comment: z.object({ id: z.number(), body: z.string(), user: user.nullable() }).optional(),
+  workflow_run: z.object({ pull_requests: z.array(numbered.nullable()) }).optional(),
+  inputs: z.unknown().optional(),
+  client_payload: z.unknown().optional(),
+});
+
+const STARTS = ['opened', 'reopened', 'synchronize', 'synchronized', 'ready_for_review', 'labeled', 'assigned'];
+
+export const skipped = (summary: string): Outcome => ({ status: 'skipped', summary });
+
+/** Needs neither the network nor the task, so that an event for somebody else ends at once. */
+export function triggerOf({ name, payload }: GitHubEvent): Trigger | Outcome {
+  const parsed = payloads.safeParse(payload);
+  if (!parsed.success) return invalid(`This is not a \`${name}\` event. ${z.prettifyError(parsed.error)}`);
+  const { action = '', issue, pull_request, comment, workflow_run, inputs, client_payload } = parsed.data;
+  const sender = personOf(parsed.data.sender);
+
+  switch (name) {
+    case 'issue_comment': {
+      if (action !== 'created' || !comment || !issue) return skipped('Only a new comment is a command.');
+      const command = parseCommand(comment.body);
+      if (!command) return skipped('The comment holds no `/runner` command.');
+      const author = personOf(comment.user);
+      if (author.bot) return skipped('A bot wrote the comment.');
+      return { thread: issue.number, step: 'due', sender: author, comment: { id: comment.id, command } };
+    }
+    case 'issues':
+    case 'pull_request':
+    case 'pull_request_target': {
+      const thread = (issue ?? pull_request)?.number;
+      if (!thread || !STARTS.includes(action))
+        return skipped(`\`${name}\` events of type \`${action}\` start nothing.`);
+      return { thread, step: 'due', sender };
+    }
+    case 'workflow_dispatch':
+    case 'repository_dispatch': {
+      const asked = dispatch.safeParse(inputs ?? client_payload ?? {});
+      if (!asked.success) return invalid(`The dispatch cannot be used. ${z.prettifyError(asked.error)}`);
+      const { mode = 'auto', request, thread = 'own' } = asked.data;
+      const step = mode !== 'auto' ? mode : request ? 'plan' : 'due';
+      return { thread, step, sender, vouched: true, ...(request && { request }) };
+    }
+    case 'workflow_run':
+      return { thread: workflow_run?.pull_requests[0]?.number ?? 'own', step: 'due' };
+    case 'schedule':
+      return { thread: 'own', step: 'due' };
+    default:
+      return { step: 'due' };
+  }
+}
