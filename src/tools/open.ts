@@ -9,7 +9,12 @@ import type { ToolSetup, Toolset } from './tool.ts';
 import { writeFile } from './write-file.ts';
 
 /** A group's code loads only for a task that lists it. Sub-agents need the loop, so `agent/` adds them. */
-const GROUPS: Partial<Record<ToolGroup, (setup: ToolSetup) => Promise<Toolset>>> = {};
+const GROUPS: Partial<Record<ToolGroup, (setup: ToolSetup) => Promise<Toolset>>> = {
+  git: async (setup) => (await import('./git/group.ts')).openGitTools(setup),
+  web: async (setup) => (await import('./web/group.ts')).openWebTools(setup),
+  memory: async (setup) => (await import('./memory/group.ts')).openMemoryTools(setup),
+  background: async () => (await import('./background/group.ts')).openBackgroundTools(),
+};
 
 /** The core tools and the task's groups, for both modes. */
 export async function openTools(setup: ToolSetup): Promise<Toolset> {

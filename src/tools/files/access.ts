@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 
-const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
+const { O_APPEND, O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_WRONLY } = fs.constants;
 
 /** On Linux the folder is held open, so that no link can take its place between the check and the use. */
 export function inFolder<T>(folder: string, use: (held: string) => T): T {
@@ -35,6 +35,15 @@ export function openFile(file: string, name: string): number {
   return atFile(file, (held) => fs.openSync(held, O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
 }
 
+export function readBytes(file: string): Buffer {
+  const fd = openFile(file, file);
+  try {
+    return fs.readFileSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
 export interface Attributes {
   mode: number;
   uid?: number;
@@ -59,10 +68,20 @@ export function putFile(file: string, bytes: Buffer, attributes?: Attributes): v
   });
 }
 
+/** One short append is atomic, so two processes may do this at once. */
+export function appendText(file: string, text: string): void {
+  const fd = atFile(file, (held) => fs.openSync(held, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK));
+  try {
+    fs.writeSync(fd, text);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
 export const deleteFile = (file: string): void => atFile(file, fs.unlinkSync);
 
 function makeFolder(folder: string): void {
   if (statOf(folder)) return;
   makeFolder(path.dirname(folder));
-  atFile(folder, (held) => fs.mkdirSync(held));
+  atFile(folder, (held) => fs.mkdirSync(held, { recursive: true }));
 }

@@ -1,14 +1,13 @@
 // Read before write: a file may be changed only as the model last saw it.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import { MASK } from '../../events/redact.ts';
 import type { ToolContext } from '../tool.ts';
 import { type Attributes, deleteFile, openFile, putFile, statOf } from './access.ts';
 
 /** Larger files are read as a stream, and cannot be edited. */
 export const MAX_FILE_MB = 32;
 export const isHuge = (stat: fs.Stats): boolean => stat.size > MAX_FILE_MB * 2 ** 20;
-
-const MASK = '[REDACTED]';
 
 export interface Content {
   bytes: Buffer;

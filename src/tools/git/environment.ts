@@ -1,6 +1,5 @@
-import path from 'node:path';
 import type { Env } from '../../config/task.ts';
-import { inside, realPath } from '../../workspace/files.ts';
+import { trustedPath } from '../../sandbox/programs.ts';
 
 /** How the owner set git up: its configuration, its identity, and the way to the remote. */
 const PASSED =
@@ -8,13 +7,9 @@ const PASSED =
 
 /** For a git that the tools run outside the sandbox. It holds no secret of the runner's, and waits for nobody. */
 export function gitEnvironment(env: Env, workspace: string): Env {
-  // `npx` puts node_modules/.bin first, where the agent could have left a `git`.
-  const folders = (env.PATH ?? '/usr/bin:/bin')
-    .split(path.delimiter)
-    .filter((folder) => path.isAbsolute(folder) && inside(workspace, realPath(folder)) === undefined);
   return {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => PASSED.test(name))),
-    PATH: folders.join(path.delimiter),
+    PATH: trustedPath(env, workspace),
     LC_ALL: 'C.UTF-8',
     GIT_PAGER: 'cat',
     GIT_EDITOR: ':',

@@ -1,0 +1,114 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import {
+  type CallToolResult,
+  CallToolResultSchema,
+  ListToolsResultSchema,
+  type Tool,
+} from '@modelcontextprotocol/sdk/types.js';
+import { expandEnv } from '../config/env.ts';
+import type { Env, McpServer } from '../config/task.ts';
+import { messageOf } from '../events/result.ts';
+import { createFetch } from '../net/fetch.ts';
+import { atMost } from '../workspace/process.ts';
+import { IMPLEMENTATION } from './implementation.ts';
+import { stdioTransport } from './stdio.ts';
+
+const MAX_PAGES = 100;
+const GOODBYE_MS = 300;
+
+export interface Surroundings {
+  env: Env;
+  cwd: string;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Connection {
+  tools: Tool[];
+  call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult>;
+  close(): Promise<void>;
+}
+
+type Wire = ReturnType<typeof stdioTransport> | StreamableHTTPClientTransport;
+
+/** Starts or reaches a server and lists its tools. Its errors hold the end of the server's stderr. */
+export async function connect(server: McpServer, surroundings: Surroundings): Promise<Connection> {
+  let wire = wireTo(server, surroundings);
+  let client = new Client(IMPLEMENTATION);
+  // The SDK never removes its abort listener, so each request gets a signal of its own.
+  const limits = (signal?: AbortSignal) => ({
+    timeout: server.timeout * 1000,
+    signal: AbortSignal.any(signal ? [signal] : []),
+  });
+
+  async function close(): Promise<void> {
+    if ('terminateSession' in wire)
+      await atMost(
+        GOODBYE_MS,
+        wire.terminateSession().catch(() => {}),
+      );
+    await wire.close();
+  }
+
+  function explained(error: unknown): Error {
+    const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
+    const stderr = 'stderr' in wire && wire.stderr();
+    return new Error(`${messageOf(error)}${cause}${stderr ? `\nIts stderr:\n${stderr}` : ''}`);
+  }
+
+  // `request` and not `listTools` or `callTool`, which would compile and enforce every output schema.
+  async function list(): Promise<Tool[]> {
+    const tools: Tool[] = [];
+    for (let page = 0, cursor: string | undefined; page < MAX_PAGES; page++) {
+      const params = cursor ? { cursor } : {};
+      const result = await client.request(
+        { method: 'tools/list', params },
+        ListToolsResultSchema,
+        limits(surroundings.signal),
+      );
+      tools.push(...result.tools);
+      cursor = result.nextCursor;
+      if (!cursor) return tools;
+    }
+    throw new Error(`Its list of tools has over ${MAX_PAGES} pages.`);
+  }
+
+  const call: Connection['call'] = async (name, input, signal) => {
+    const request = () =>
+      client.request(
+        { method: 'tools/call', params: { name, arguments: input } },
+        CallToolResultSchema,
+        limits(signal),
+      );
+    try {
+      return await request();
+    } catch (error) {
+      if (!(error instanceof StreamableHTTPError && error.code === 404)) throw explained(error);
+      // The server has forgotten the session, so the call did not run.
+      await wire.close();
+      [wire, client] = [wireTo(server, surroundings), new Client(IMPLEMENTATION)];
+      await client.connect(wire, limits(signal));
+      return request();
+    }
+  };
+
+  try {
+    await client.connect(wire, limits(surroundings.signal));
+    return { tools: client.getServerCapabilities()?.tools ? await list() : [], call, close };
+  } catch (error) {
+    await close();
+    throw explained(error);
+  }
+}
+
+function wireTo(server: McpServer, { env, cwd }: Surroundings): Wire {
+  const expand = (values: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expandEnv(value, env)]));
+  if ('command' in server) {
+    return stdioTransport({ ...server, cwd, env: { PATH: env.PATH, HOME: env.HOME, ...expand(server.env) } });
+  }
+  return new StreamableHTTPClientTransport(new URL(expandEnv(server.url, env)), {
+    fetch: createFetch(env),
+    requestInit: { headers: expand(server.headers) },
+  });
+}

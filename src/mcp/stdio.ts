@@ -1,0 +1,76 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { Env } from '../config/task.ts';
+import { atMost, exitOf, supervise } from '../workspace/process.ts';
+
+const STDERR_KEPT = 4000;
+/** How long a server has to leave by itself once its stdin is closed, and its pipes to empty once it has. */
+const LEAVE_MS = 200;
+
+export interface Program {
+  command: string;
+  args: string[];
+  env: Env;
+  cwd: string;
+}
+
+/**
+ * A server on stdio, in a process group of its own. The SDK's transport ends only the direct child, which for
+ * `npx some-server` is not the server.
+ */
+export function stdioTransport({ command, args, env, cwd }: Program): Transport & { stderr(): string } {
+  const child = spawn(command, args, { cwd, env, detached: true });
+  const spawned = once(child, 'spawn');
+  const drained = new Promise((resolve) => child.once('close', resolve));
+  const stopping = new AbortController();
+  const buffer = new ReadBuffer();
+  let stderr = '';
+
+  async function lifetime(): Promise<void> {
+    await spawned.catch(() => {});
+    if (child.pid !== undefined)
+      await supervise({ pid: child.pid, exited: exitOf(child) }, { signal: stopping.signal });
+    await atMost(LEAVE_MS, drained);
+    for (const pipe of child.stdio) pipe?.destroy();
+    transport.onclose?.();
+  }
+
+  function receive(chunk: Buffer): void {
+    try {
+      buffer.append(chunk);
+    } catch {
+      // The message is too large, and its request will time out.
+    }
+    for (;;) {
+      try {
+        const message = buffer.readMessage();
+        if (!message) return;
+        transport.onmessage?.(message);
+      } catch {
+        // Servers often log to stdout by mistake. Such a line is skipped.
+      }
+    }
+  }
+
+  child.stdout.on('data', receive);
+  child.stderr.setEncoding('utf8').on('data', (text) => (stderr = (stderr + text).slice(-STDERR_KEPT)));
+  // A write to a server that has gone fails its request, through `onclose`.
+  child.stdin.on('error', () => {});
+
+  const transport: ReturnType<typeof stdioTransport> = {
+    start: async () => void (await spawned),
+    send: async (message) => void child.stdin.write(serializeMessage(message)),
+    async close() {
+      child.stdin.end();
+      await atMost(LEAVE_MS, ended);
+      stopping.abort();
+      await ended;
+    },
+    // The first word of a full buffer may be half of a secret.
+    stderr: () => (stderr.length < STDERR_KEPT ? stderr : stderr.replace(/^\S*/, '')).trim(),
+  };
+  const ended = lifetime();
+  return transport;
+}

@@ -1,0 +1,15 @@
+import * as z from 'zod';
+import { defineTool } from '../tool.ts';
+import { readWithGit } from './reading.ts';
+
+const ARGS = ['status', '--short', '--branch'];
+
+export const gitStatusSafe = defineTool({
+  name: 'git_status_safe',
+  description: 'The current branch, and the files that are changed, staged or new.',
+  input: z.object({}),
+  modes: ['plan', 'act'],
+  subject: () => 'git status',
+  effects: () => [{ kind: 'git', args: ARGS }],
+  run: (_input, context) => readWithGit(ARGS, context),
+});

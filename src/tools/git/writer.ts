@@ -1,0 +1,103 @@
+import path from 'node:path';
+import type { Env } from '../../config/task.ts';
+import { inside, realPath } from '../../workspace/files.ts';
+import { RUNNER_IDENTITY, SAFE_GIT_ARGS } from '../../workspace/git.ts';
+import { type ProcessResult, runProcess } from '../../workspace/process.ts';
+import { commandResult } from '../command-result.ts';
+import { statOf } from '../files/access.ts';
+import { gitRecords } from '../search/git-records.ts';
+import { clip } from '../text/clip.ts';
+import type { ToolContext, ToolResult, ToolSetup } from '../tool.ts';
+import { gitEnvironment } from './environment.ts';
+
+const TIMEOUT_SECONDS = 120;
+const MAX_OUTPUT_CHARS = 30_000;
+
+/** Settings that may name a script in the workspace, and what stands in for each. Git LFS is a program on PATH. */
+const DRIVERS: [RegExp, string][] = [
+  [/^filter\.(?!lfs\.).+\.(clean|smudge|process)$/, ''],
+  [/^diff\..+\.textconv$/, 'cat'],
+  [
+    /^(diff\.external|diff\..+\.command|merge\..+\.driver|trailer\..+\.(cmd|command)|interactive\.difffilter)$/,
+    'false',
+  ],
+];
+
+/** Git outside the sandbox, where it can write to `.git`. */
+export interface Writer {
+  remotes: string[];
+  /** For the tools' own questions. Throws if git fails. */
+  ask(args: string[]): Promise<string>;
+  run(args: string[], input?: string): Promise<ToolResult>;
+}
+
+/** Reads git's settings afresh, since the workspace may have changed since the last call. */
+export async function openWriter({ env, redactor }: ToolSetup, context: ToolContext): Promise<Writer> {
+  const { workspace, signal, mode } = context;
+  let variables = gitEnvironment(env, workspace);
+  const git = (args: string[], input = ''): Promise<ProcessResult> =>
+    runProcess('git', [...SAFE_GIT_ARGS, ...args], {
+      cwd: workspace,
+      env: variables,
+      input,
+      signal,
+      timeout: TIMEOUT_SECONDS,
+    });
+
+  async function ask(args: string[]): Promise<string> {
+    const { exit_code, stdout, stderr } = await git(args);
+    if (exit_code !== 0) throw new Error(`git failed: ${stderr.trim()}`);
+    return stdout;
+  }
+
+  const gitDir = realPath(path.resolve(workspace, (await ask(['rev-parse', '--git-common-dir'])).trimEnd()));
+
+  /** The settings of a repository and of those inside it, which git enters to see whether they have changed. */
+  async function keysIn(root: string): Promise<string[]> {
+    const fields = (await ask(['-C', root, 'config', '--list', '-z', '--name-only', '--show-origin'])).split('\0');
+    for (const origin of new Set(fields.filter((field, at) => at % 2 === 0 && field.startsWith('file:')))) {
+      const file = realPath(path.resolve(root, origin.slice('file:'.length)));
+      if (inside(workspace, file) !== undefined && inside(gitDir, file) === undefined) {
+        throw new Error(`Git takes settings from ${file}, which commands can write, so it will not be run to write.`);
+      }
+    }
+    const keys = fields.filter((_, at) => at % 2 === 1);
+    const entries = gitRecords(['-C', root, 'ls-files', '-z', '--stage'], ['\t', '\0'], workspace, { ...context, env });
+    for await (const [entry = '', name = ''] of entries) {
+      const nested = path.join(root, name);
+      if (entry.startsWith('160000') && statOf(path.join(nested, '.git'))) keys.push(...(await keysIn(nested)));
+    }
+    return keys;
+  }
+
+  const keys = await keysIn(workspace);
+  variables = { ...identityFor(keys), ...withSettings(variables, overridesFor(keys)) };
+
+  return {
+    remotes: [...new Set(keys.flatMap((key) => key.match(/^remote\.(.+)\.url$/)?.[1] ?? []))],
+    ask,
+    async run(args, input) {
+      const { stdout, stderr, ...exit } = await git(args, input);
+      const output = clip(redactor.text(stdout + stderr), MAX_OUTPUT_CHARS);
+      return commandResult({ ...exit, output, refused_hosts: [] }, mode);
+    },
+  };
+}
+
+const identityFor = (keys: string[]): Env =>
+  keys.includes('user.name') && keys.includes('user.email') ? {} : RUNNER_IDENTITY;
+
+const overridesFor = (keys: string[]): [string, string][] =>
+  keys.flatMap((key) =>
+    DRIVERS.filter(([pattern]) => pattern.test(key)).map(([, value]): [string, string] => [key, value]),
+  );
+
+/** Through the environment, because `-c` cannot name a key that holds `=`. */
+function withSettings(env: Env, settings: [string, string][]): Env {
+  const first = Number(env.GIT_CONFIG_COUNT ?? 0);
+  const added = settings.flatMap(([key, value], at) => [
+    [`GIT_CONFIG_KEY_${first + at}`, key],
+    [`GIT_CONFIG_VALUE_${first + at}`, value],
+  ]);
+  return { ...env, ...Object.fromEntries(added), GIT_CONFIG_COUNT: String(first + settings.length) };
+}
