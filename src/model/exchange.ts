@@ -3,8 +3,7 @@ import { Fault, faultOf, reported } from './fault.ts';
 import type { Post, Posted } from './post.ts';
 import { type Link, parseJson } from './wire.ts';
 
-/** The SDKs add any headers that they find in the process's environment, so only these are passed on. */
-const SDK_HEADERS = ['accept', 'content-type', 'user-agent', 'anthropic-version'];
+const HEADERS = { 'content-type': 'application/json', 'user-agent': 'gated-runner' };
 
 const MAX_ERROR_BYTES = 64 * 1024;
 
@@ -38,8 +37,9 @@ export async function exchange<T>(
   }
 
   async function send(url: string, init?: RequestInit): Promise<Response> {
-    const offered = [...new Headers(init?.headers)].filter(([name]) => SDK_HEADERS.includes(name));
-    const headers = { ...Object.fromEntries(offered), ...endpoint.credentials };
+    // The SDKs add any headers that they find in the process's environment, so only this one is passed on.
+    const version = init?.headers && new Headers(init.headers).get('anthropic-version');
+    const headers = { ...HEADERS, ...(version && { 'anthropic-version': version }), ...endpoint.credentials };
     const answer = await post(url, { headers, body: wellFormed(String(init?.body)), signal: attempt.signal });
     if (!isStream(answer)) throw await refusal(answer);
     return new Response(watched(answer.body), { headers: answer.headers });

@@ -2,8 +2,19 @@ import { OpenAI } from 'openai/client';
 import type { Endpoint } from './endpoint.ts';
 import { type Link, SDK_OPTIONS, type Tokens } from './wire.ts';
 
+/**
+ * Leaves the headers to the link. The first use of the global `Headers` makes Node load all of `fetch`,
+ * which would be a quarter of the time to a run's first request.
+ */
+class Client extends OpenAI {
+  override async buildRequest({ path, body }: { path: string; body?: unknown }): ReturnType<OpenAI['buildRequest']> {
+    const req = { body: JSON.stringify(body) } as RequestInit & { headers: Headers };
+    return { req, url: this.buildURL(path, undefined), timeout: this.timeout };
+  }
+}
+
 export const clientFor = ({ url }: Endpoint, link: Link): OpenAI =>
-  new OpenAI({ ...SDK_OPTIONS, baseURL: url.href, fetch: link });
+  new Client({ ...SDK_OPTIONS, baseURL: url.href, fetch: link });
 
 interface Counts {
   input: number | undefined;

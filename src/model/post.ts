@@ -14,7 +14,7 @@ export type Post = (
   request: { headers: Record<string, string>; body: string; signal: AbortSignal },
 ) => Promise<Posted>;
 
-export async function openPost(url: URL, env: Env): Promise<Post> {
+export function openPost(url: URL, env: Env): Post {
   return upstreamProxy(env, url) ? postWith(createFetch(env)) : postDirectly(url);
 }
 
@@ -25,9 +25,10 @@ function postWith(send: typeof fetch): Post {
   };
 }
 
-/** `fetch` compiles a WebAssembly parser on first use, which costs more time and memory than the rest of a request. */
-async function postDirectly({ protocol }: URL): Promise<Post> {
-  const { request } = protocol === 'https:' ? await import('node:https') : await import('node:http');
+/** `fetch` compiles a WebAssembly parser on first use, which costs tens of milliseconds and some 30 MiB. */
+function postDirectly({ protocol }: URL): Post {
+  // An `import` would run the module's lazy getters, which on newer Nodes load `fetch` after all.
+  const { request } = process.getBuiltinModule(protocol === 'https:' ? 'node:https' : 'node:http');
   return async (url, { headers, body, signal }) => {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       request(url, { method: 'POST', headers, signal }, resolve).on('error', reject).end(body);

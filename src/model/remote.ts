@@ -23,8 +23,8 @@ const CHARACTERS_PER_TOKEN = 4;
 /** A model behind an API. */
 export async function openRemote(endpoint: Endpoint, env: Env, emit: Emit, patience: Patience): Promise<Model> {
   const { name, spec, preset } = endpoint;
-  const [{ ask }, post] = await Promise.all([ADAPTERS[preset.wire](), openPost(endpoint.url, env)]);
-  const route = { endpoint, post, stall_ms: patience.stall_ms };
+  const { ask } = await ADAPTERS[preset.wire]();
+  const route = { endpoint, post: openPost(endpoint.url, env), stall_ms: patience.stall_ms };
   /** Opaque fields that the provider no longer accepts, as when a saved conversation goes on with a new prompt. */
   const refused = new WeakSet<object>();
   let tariff: Tariff | undefined;
