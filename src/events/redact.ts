@@ -1,4 +1,10 @@
-import { formsOf, TOKEN_SHAPES } from './secret-forms.ts';
+import { formsOf } from './secret-forms.ts';
+import { formSpans, type Span, secretSpans, TOKEN, undecidedFrom } from './secret-spans.ts';
+
+export interface RedactingStream {
+  push(chunk: string): string;
+  end(): string;
+}
 
 export interface Redactor {
   add(secret: string): void;
@@ -6,24 +12,31 @@ export interface Redactor {
   /** A copy of a JSON value, with every string and key redacted. */
   value<T>(json: T): T;
   /** For output that comes in chunks. It holds back only what may be the start of a secret. */
-  stream(): { push(chunk: string): string; end(): string };
+  stream(): RedactingStream;
   /** Configured secrets only: a token's shape may well be a test fixture. */
   holdsSecret(text: string): boolean;
 }
 
-const MASK = '[REDACTED]';
-const MAX_HELD = 16_384;
-const TOKEN = new RegExp(`\\b(?:${TOKEN_SHAPES.map((shape) => shape.source).join('|')})`, 'g');
+export const MASK = '[REDACTED]';
+
+/** No token shape is longer. */
+const LONGEST_TOKEN = 8192;
+
+function mask(text: string, spans: Span[]): string {
+  if (spans.length === 0) return text;
+  const kept = spans.map(([, end], index) => text.slice(end, spans[index + 1]?.[0]));
+  // A token that was glued to a secret only now starts a word.
+  return [text.slice(0, spans[0]?.[0]), ...kept].join(MASK).replace(TOKEN, MASK);
+}
 
 export function createRedactor(secrets: string[]): Redactor {
   let forms: string[] = [];
 
   function add(secret: string): void {
-    forms = [...new Set([...forms, ...formsOf(secret)])].sort((a, b) => b.length - a.length);
+    forms = [...new Set([...forms, ...formsOf(secret)])].filter((form) => !MASK.includes(form));
   }
 
-  const text = (input: string): string =>
-    forms.reduce((rest, form) => rest.replaceAll(form, MASK), input).replace(TOKEN, MASK);
+  const text = (input: string): string => mask(input, secretSpans(input, forms));
 
   function value(json: unknown): unknown {
     if (typeof json === 'string') return text(json);
@@ -32,16 +45,27 @@ export function createRedactor(secrets: string[]): Redactor {
     return Object.fromEntries(Object.entries(json).map(([key, field]) => [text(key), value(field)]));
   }
 
-  function stream(): ReturnType<Redactor['stream']> {
+  function stream(): RedactingStream {
     let held = '';
     return {
       push(chunk) {
         const all = held + chunk;
-        const cut = Math.max(all.lastIndexOf('\n') + 1, all.length - MAX_HELD);
+        const reach = Math.max(LONGEST_TOKEN, ...forms.map((form) => 2 * form.length));
+        const settled = Math.max(0, all.length - reach);
+        let cut = settled + undecidedFrom(all.slice(settled), forms);
+        const spans = secretSpans(all, forms);
+        const split = spans.find(([start, end]) => start < cut && cut < end);
+        // Secrets that overlap without end must not be held without end.
+        if (split) cut = cut - split[0] > reach ? split[1] : split[0];
         held = all.slice(cut);
-        return text(all.slice(0, cut));
+        const complete = spans.filter(([, end]) => end <= cut);
+        return mask(all.slice(0, cut), complete);
       },
-      end: () => text(held),
+      end() {
+        const rest = text(held);
+        held = '';
+        return rest;
+      },
     };
   }
 
@@ -51,6 +75,6 @@ export function createRedactor(secrets: string[]): Redactor {
     text,
     value: <T>(json: T) => value(json) as T,
     stream,
-    holdsSecret: (input) => forms.some((form) => input.includes(form)),
+    holdsSecret: (input) => formSpans(input, forms).length > 0,
   };
 }

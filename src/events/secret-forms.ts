@@ -1,5 +1,6 @@
 /** Anything shorter turns up in ordinary text too often to be masked. */
-const MIN_LENGTH = 8;
+const MIN_LENGTH = 6;
+const MIN_LINE = 8;
 
 const percentEncoded = (text: string): string =>
   text.replace(/[^\w.~-]+/g, (run) => Buffer.from(run).toString('hex').toUpperCase().replace(/../g, '%$&'));
@@ -35,7 +36,7 @@ export function formsOf(value: string): string[] {
   const secret = value.trim();
   if (secret.length < MIN_LENGTH) return [];
   const lines = secret.split(/[\r\n]+/).map((line) => line.trim());
-  const telling = lines.filter((line) => line.length >= MIN_LENGTH && !/^-----[A-Z ]+-----$/.test(line));
+  const telling = lines.filter((line) => line.length >= MIN_LINE && !/^-----[A-Z ]+-----$/.test(line));
   return [secret, ...telling, ...escapedForms(secret), ...base64Forms(secret)];
 }
 
@@ -53,5 +54,6 @@ export const TOKEN_SHAPES: RegExp[] = [
   /xox[abeprs]-\d[A-Za-z0-9-]{20,255}/,
   /hooks\.slack\.com\/services\/T\w{8,12}\/B\w{8,12}\/\w{24,64}/,
   /whsec_[A-Za-z0-9+/]{32,88}={0,2}/,
-  /eyJ[\w-]{10,1000}\.eyJ[\w-]{10,6000}\.[\w-]{20,1000}/,
+  /eyJ[\w-]{10,1000}\.eyJ[\w-]{10,5000}\.[\w-]{20,1000}/,
+  /BEGIN (?<=-----BEGIN )[A-Z ]{0,20}PRIVATE KEY-----(?:\s|\\[rn]){1,40}[A-Za-z0-9+/]{40}[A-Za-z0-9+/=\s\\]{0,7000}/,
 ];

@@ -29,7 +29,8 @@ function variablesOf(payload: Payload): Env {
 export function commandSender(hook: CommandHook, env: Env, cwd: string): Sender {
   const send: Send = async ({ payload }, signal) => {
     try {
-      const { exit_code, timed_out, stdout, stderr } = await runProcess('bash', ['-c', hook.command], {
+      // Bash reads ~/.bashrc when stdin is a socket, which Node's pipes are.
+      const { exit_code, timed_out, stdout, stderr } = await runProcess('bash', ['--norc', '-c', hook.command], {
         cwd,
         env: { ...commandEnvironment(env, hook.env), ...variablesOf(payload) },
         input: `${JSON.stringify(payload)}\n`,
