@@ -9,6 +9,7 @@ import {
   MAX_DEPTH,
   Malformed,
   type Outline,
+  outlineAt,
   type Parsed,
   positionOf,
   TOO_DEEP,
@@ -21,6 +22,7 @@ export interface Document {
   file: string;
   /** What messages call it. */
   name: string;
+  text: string;
   value: unknown;
   /** Where the file sets `key`, or else the nearest thing around it. */
   locate(key: Key): { line: number; column: number };
@@ -47,12 +49,12 @@ export async function openDocument(file: string, name: string = file): Promise<D
       outline ??= parsed.outline();
       return positionOf(text, find(outline, key));
     };
-    return { file, name, value: plainCopy(parsed.value), locate };
+    return { file, name, text, value: plainCopy(parsed.value), locate };
   } catch (error) {
     if (!(error instanceof Malformed)) throw error;
-    const { listProblems } = await import('./problems.ts');
+    const { listProblems, pasteMarks } = await import('./problems.ts');
     const faults = error.faults.map(({ offset, message }) => ({ ...positionOf(text, offset), message }));
-    throw new Stop(invalid(listProblems(name, faults)));
+    throw new Stop(invalid(listProblems(name, [...pasteMarks(text), ...faults])));
   }
 }
 
@@ -61,8 +63,9 @@ export async function validate<T>(document: Document, schema: z.ZodType<T>, othe
   // Each schema runs once or twice in a process, so compiling it would only cost time.
   const result = schema.safeParse(document.value, { jitless: true });
   if (result.success && others.length === 0) return result.data;
-  const { describeProblems, problemsOf } = await import('./problems.ts');
-  throw new Stop(invalid(describeProblems(document, [...problemsOf(schema, document.value), ...others])));
+  const { listProblems, locate, pasteMarks, problemsOf } = await import('./problems.ts');
+  const problems = locate(document, [...problemsOf(schema, document.value), ...others]);
+  throw new Stop(invalid(listProblems(document.name, [...pasteMarks(document.text), ...problems])));
 }
 
 /** Reads the file that a document names at `key`, if it names one. */
@@ -94,6 +97,8 @@ export async function together<T extends readonly unknown[] | []>(
 async function parse(text: string, extension: string): Promise<Parsed> {
   if (extension === '.json') return parseJson(text);
   if (extension === '.toml') return (await import('./toml.ts')).parseToml(text);
+  // The default policy is all comments, and most runs use it.
+  if (!/^[ \t]*[^#\s]/m.test(text)) return { value: {}, outline: () => outlineAt(0) };
   if (text.startsWith('{')) {
     try {
       return parseJson(text);

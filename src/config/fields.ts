@@ -37,7 +37,13 @@ export function toBoolean(value: unknown): boolean | undefined {
 
 export const flag = once(() => z.preprocess((value) => toBoolean(value) ?? value, z.boolean()));
 
-export const text = once(() => z.string().trim().min(1));
+export const text = once(() =>
+  z
+    .string()
+    .trim()
+    .min(1)
+    .refine((value) => !value.includes('\0'), 'This holds a NUL character. Remove it.'),
+);
 
 export const texts = once(() => list(text()));
 
@@ -78,14 +84,18 @@ export const seconds = once(() =>
 );
 
 export const variable = once(() =>
-  z.string().regex(/^[A-Za-z_]\w*$/, 'Expected the name of an environment variable, such as API_TOKEN, not its value.'),
+  z
+    .string()
+    .trim()
+    .regex(/^[A-Za-z_]\w*$/, 'Expected the name of an environment variable, such as API_TOKEN, not its value.'),
 );
 
 export const hosts = once(() =>
   list(
     z
       .string()
-      .regex(/^[^\s/]+(\/\d+)?$/, 'Expected a host, such as example.com or *.example.com, with no scheme or path.')
+      .trim()
+      .regex(/^[^\s/]+$/, 'Expected a host, such as example.com or *.example.com, with no scheme or path.')
       .toLowerCase(),
   ),
 );

@@ -6,12 +6,12 @@ import { digestOf } from '../plan/digest.ts';
 import { type Document, openDocument, type Problem, readNamedFile, together, validate } from './document.ts';
 import { texts } from './fields.ts';
 import { mergeHooks } from './hooks.ts';
-import { models, resolveModels } from './model.ts';
+import { readModelFlag, resolveModels } from './model.ts';
 import { nameFromFile } from './name.ts';
 import { valueAt } from './outline.ts';
 import { loadPolicy, type PolicyOptions, resolvePolicy } from './policy.ts';
 import { placeholdersOf } from './prompt.ts';
-import type { Hooks, Models, Task } from './task.ts';
+import type { Hooks, Task } from './task.ts';
 import { taskSchema } from './task-schema.ts';
 import { displayName } from './text.ts';
 import { idleHooks, warningsOf } from './warnings.ts';
@@ -79,7 +79,10 @@ type Written = Task & { hooks: Hooks };
 
 async function readTask(document: Document, options: ConfigOptions): Promise<{ written: Written; files: string[] }> {
   const promptFile = readNamedFile(document, ['prompt_file'], options.cwd);
-  const prompt = String(promptFile.text ?? valueAt(document.value, ['prompt']) ?? '').trim();
+  // Prose means the same however its accents are composed. Commands and paths do not, so they stay as written.
+  const prompt = String(promptFile.text ?? valueAt(document.value, ['prompt']) ?? '')
+    .trim()
+    .normalize();
   const problems = [...missingKeys(document, options), ...promptFile.problems, ...undeclaredInputs(document, prompt)];
   const { $schema, prompt_file, policy, ...task } = await validate(document, taskSchema(), problems);
   return {
@@ -123,11 +126,4 @@ async function checkInputs(document: Document, given: Record<string, string>): P
       `${document.name} has no input ${JSON.stringify(name)}. ${suggest(name, known) || 'Declare it under "inputs".'}`,
   );
   throw new Stop(invalid(lines.join('\n')));
-}
-
-async function readModelFlag(value: string, cwd: string): Promise<Models> {
-  const result = models().safeParse(value, { jitless: true });
-  if (result.success) return resolveModels(result.data, cwd);
-  const { advise, problemsOf } = await import('./problems.ts');
-  throw new Stop(invalid(`--model: ${problemsOf(models(), value).map(advise).join(' ')}`));
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { invalid, Stop } from '../events/result.ts';
 import { amount, choice, count, once, text, url, variable } from './fields.ts';
 import { type ModelSpec, type Models, PROVIDERS } from './task.ts';
 
@@ -44,4 +45,11 @@ export function resolveModels({ plan, act }: Models, from: string): Models {
   const resolve = (model: ModelSpec): ModelSpec =>
     model.provider === 'replay' ? { ...model, name: path.resolve(from, model.name) } : model;
   return { plan: resolve(plan), act: resolve(act) };
+}
+
+export async function readModelFlag(value: string, cwd: string): Promise<Models> {
+  const result = models().safeParse(value, { jitless: true });
+  if (result.success) return resolveModels(result.data, cwd);
+  const { advise, problemsOf } = await import('./problems.ts');
+  throw new Stop(invalid(`--model: ${problemsOf(models(), value).map(advise).join(' ')}`));
 }

@@ -33,7 +33,9 @@ const moment = (): z.ZodType<string> =>
 
 const standing = (): z.ZodType<Standing> =>
   z.strictObject({
-    name: text().describe('Recorded in the audit trail as the approver.'),
+    name: text()
+      .refine((name) => !/\p{Cc}/u.test(name), 'Expected one line of plain text.')
+      .describe('Recorded in the audit trail as the approver.'),
     expires: moment().describe('When it ends. A date means the start of that day in UTC.'),
     task: text().default('*').describe("An fnmatch pattern for the task's name."),
     commands: texts().default([]).describe('The commands that a plan may list.'),

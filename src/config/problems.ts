@@ -1,12 +1,19 @@
 // The wording of what is wrong with a file. It is loaded only when something is.
 import type * as z from 'zod';
 import type { Document, Problem } from './document.ts';
-import type { Key } from './outline.ts';
+import { type Key, positionOf } from './outline.ts';
 import { suggest } from './suggest.ts';
 
 type Issue = z.core.$ZodIssue;
 
+type Located = { line: number; column: number; message: string };
+
 const MAX_LISTED = 50;
+
+const PASTE_MARKS: [RegExp, string][] = [
+  [/^```/m, 'This is a Markdown code fence. Remove it, and the one that closes it.'],
+  [/(?<=^|[:=] ?)\u00a0/m, 'This is a no-break space. Replace each with an ordinary one.'],
+];
 
 const KINDS: Record<string, string> = {
   string: 'text',
@@ -26,24 +33,26 @@ export function problemsOf(schema: z.ZodType, value: unknown): Problem[] {
 export const advise = ({ message, unknown }: Problem): string =>
   unknown ? `${message} ${suggest(unknown.word, unknown.known)}`.trimEnd() : message;
 
-export function describeProblems(document: Document, problems: Problem[]): string {
-  const located = problems.slice(0, MAX_LISTED).map((problem) => ({
+/** One more than is listed, which shows that there are more. */
+export const locate = (document: Document, problems: Problem[]): Located[] =>
+  problems.slice(0, MAX_LISTED + 1).map((problem) => ({
     ...document.locate(problem.key),
     message: problem.key.length > 0 ? `${spell(problem.key)}: ${advise(problem)}` : advise(problem),
   }));
-  return listProblems(document.name, located, problems.length);
-}
 
-export function listProblems(
-  name: string,
-  problems: { line: number; column: number; message: string }[],
-  total: number = problems.length,
-): string {
+/** What copying from a web page or a chat leaves behind. In a file that does not load, it is the likely cause. */
+export const pasteMarks = (text: string): Located[] =>
+  PASTE_MARKS.flatMap(([mark, message]) => {
+    const offset = text.search(mark);
+    return offset < 0 ? [] : [{ ...positionOf(text, offset), message }];
+  });
+
+export function listProblems(name: string, problems: Located[]): string {
   const lines = problems
     .slice(0, MAX_LISTED)
     .sort((a, b) => a.line - b.line || a.column - b.column)
     .map(({ line, column, message }) => `${name}:${line}:${column}: ${message}`);
-  if (total > MAX_LISTED) lines.push(`${name}: and ${total - MAX_LISTED} more.`);
+  if (problems.length > MAX_LISTED) lines.push(`${name} has more problems than these ${MAX_LISTED}.`);
   return [...new Set(lines)].join('\n');
 }
 

@@ -24,8 +24,8 @@ export const idleHooks = (hooks: Hooks): Problem[] =>
 
 export async function warningsOf(document: Document, problems: Problem[]): Promise<string[]> {
   if (problems.length === 0) return [];
-  const { describeProblems } = await import('./problems.ts');
-  return describeProblems(document, problems).split('\n');
+  const { listProblems, locate } = await import('./problems.ts');
+  return listProblems(document.name, locate(document, problems)).split('\n');
 }
 
 function idleRule({ tool_id, operation }: Rule, index: number): Problem[] {

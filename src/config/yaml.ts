@@ -2,6 +2,8 @@ import { Composer, type CST, type Document, isMap, isNode, isScalar, isSeq, Lexe
 import { MAX_DEPTH, Malformed, type Outline, outlineAt, type Parsed, repeated, TOO_DEEP } from './outline.ts';
 
 const MAX_ALIASES = 1000;
+/** One slip in YAML often makes an error of every line after it. */
+const MAX_FAULTS = 10;
 const QUOTE = 'If this is meant as text, put it in quotes.';
 
 export function parseYaml(text: string): Parsed {
@@ -13,7 +15,7 @@ export function parseYaml(text: string): Parsed {
 
   const faults = document.errors.map(({ pos, message }) => ({ offset: pos[0], message: `Invalid YAML: ${message}.` }));
   if (faults.length === 0) faults.push(...review(document));
-  if (faults.length > 0) throw new Malformed(...faults.slice(0, 100));
+  if (faults.length > 0) throw new Malformed(...faults.slice(0, MAX_FAULTS));
   return { value: isEmpty(document) ? {} : expand(document), outline: () => outlineOf(document.contents, 0) };
 }
 

@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readModelFlag } from '../config/model.ts';
+import { ACTION, STARTER_POLICY, starterTask, starterWorkflow } from '../config/starters.ts';
+import type { Env, ModelSpec } from '../config/task.ts';
+import { findToolchain, type Toolchain } from '../config/toolchain.ts';
+import { invalid, messageOf, Stop } from '../events/result.ts';
+import { keyVariable, PRESETS } from '../model/presets.ts';
+import { errorCode } from '../workspace/files.ts';
+import { findRoot } from '../workspace/git.ts';
+
+const TASK = '.github/runner/resolve.yaml';
+const POLICY = '.github/runner/policy.yaml';
+const WORKFLOW = '.github/workflows/runner.yml';
+const DEFAULT_MODEL = 'anthropic/claude-sonnet-5-6';
+
+export interface InitOptions {
+  cwd: string;
+  workspace?: string;
+  /** `provider/name`. */
+  model?: string;
+  env: Env;
+}
+
+export interface InitResult {
+  /** Relative to the workspace. */
+  written: string[];
+  /** Files that were already there, and are untouched. */
+  kept: string[];
+  /** What was done, and the next steps. */
+  summary: string;
+}
+
+/** Writes a task, a policy and a GitHub workflow that fit the repository. It overwrites nothing. */
+export async function init({ cwd, workspace, model: flag = DEFAULT_MODEL, env }: InitOptions): Promise<InitResult> {
+  const start = path.resolve(cwd, workspace ?? '.');
+  if (!fs.existsSync(start)) throw new Stop(invalid(`There is no folder ${start}. Check --workspace.`));
+  const root = workspace ? start : findRoot(start);
+  if (!root) throw new Stop(invalid(`${start} is not in a git repository. Run \`git init\`, or pass --workspace.`));
+
+  const model = forTaskFile((await readModelFlag(flag, cwd)).plan, path.join(root, TASK));
+  const toolchain = findToolchain(root);
+  const files = {
+    [TASK]: starterTask(model, path.basename(POLICY), toolchain),
+    [POLICY]: STARTER_POLICY,
+    [WORKFLOW]: starterWorkflow(TASK, keyVariable(model), toolchain),
+  };
+  const written = Object.entries(files).flatMap(([name, text]) => (create(path.join(root, name), text) ? [name] : []));
+  const kept = Object.keys(files).filter((name) => !written.includes(name));
+
+  const steps = [
+    ...(written.includes(TASK) ? taskSteps(model, toolchain, env) : []),
+    `Check the set-up: runner check ${path.relative(cwd, path.join(root, TASK))}`,
+    ...(written.includes(WORKFLOW) ? workflowSteps(keyVariable(model)) : []),
+  ];
+  const summary = [
+    ...written.map((name) => `Wrote ${name}`),
+    ...kept.map((name) => `Kept ${name}, which was already there`),
+    '\nNext:',
+    ...steps.map((step, index) => `${index + 1}. ${step}`),
+  ];
+  return { written, kept, summary: summary.join('\n') };
+}
+
+function forTaskFile(model: ModelSpec, taskFile: string): ModelSpec {
+  if (model.provider === 'replay') return { ...model, name: path.relative(path.dirname(taskFile), model.name) };
+  const preset = PRESETS[model.provider];
+  if (preset.base_url) return model;
+  // The name is reserved and never resolves, so no key goes anywhere until a person fills it in.
+  return { ...model, base_url: 'https://fill-in.invalid/v1', api_key_env: preset.key ?? 'MODEL_API_KEY' };
+}
+
+/** False where the name is taken, even by a dangling symlink. */
+function create(file: string, text: string): boolean {
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, text, { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST' && (error as NodeJS.ErrnoException).syscall === 'open') return false;
+    throw new Stop(invalid(`Cannot write ${file}: ${messageOf(error)}. Mend that and run \`runner init\` again.`));
+  }
+}
+
+function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env): Generator<string> {
+  yield toolchain
+    ? `Read the task. It takes \`${toolchain.commands.join(' && ')}\` to be how this repository is tested.`
+    : 'No test command was found. Set `verify` and `probes` in the task: until then, nothing checks a change.';
+  if (model.base_url) yield "Set `model.base_url` in the task to your API's address.";
+  const key = keyVariable(model);
+  if (key && !env[key]) yield `To run it on this machine, set ${key}.`;
+}
+
+function* workflowSteps(key: string | undefined): Generator<string> {
+  yield `The Action has no published address, so \`${ACTION}\` in the workflow is a placeholder and will not run. ` +
+    'Push gated-runner to a repository of your own, and name that repository and a tag or commit there.';
+  if (key) yield `Add the repository secret ${key}.`;
+  yield 'In Settings > Actions > General, allow GitHub Actions to create pull requests.';
+  yield 'Commit these files to the default branch, then comment `/runner plan` on an issue.';
+}

@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { expandEnv, secretsOf } from '../../src/config/env.ts';
+import { loadConfig } from '../../src/config/load.ts';
+import { scratch } from '../support/scratch.ts';
+
+async function secrets(keys, env) {
+  const cwd = scratch({ 'task.json': { prompt: 'Fix it.', model: 'anthropic/claude', ...keys } });
+  return secretsOf(await loadConfig({ task: 'task.json', cwd, env }), env).sort();
+}
+
+test('${NAME} is expanded once, and nothing else is', () => {
+  expect(expandEnv('${A}/$B/${B}', { A: '${B}$&', B: 'b' })).toBe('${B}$&/$B/b');
+});
+
+test.each([{}, { A: '' }])('an unset or empty name is an error (%j)', (env) => {
+  expect(() => expandEnv('${A}', env)).toThrow(/A is not set/);
+});
+
+test('whatever the configuration names is a secret', async () => {
+  const names = ['MODEL', 'SEARCH', 'EMBED', 'SIGN', 'HOOK', 'HEADER', 'SCRIPT', 'SERVER', 'REMOTE'];
+  const env = Object.fromEntries([...names, 'UNUSED'].map((name) => [name, `value-of-${name}`]));
+  const headers = { Authorization: 'Bearer literal-123', 'X-Other': '${HEADER}', Accept: 'application/json' };
+  const task = {
+    model: { provider: 'openai', name: 'm', api_key_env: 'MODEL' },
+    web_search: { provider: 'brave', api_key_env: 'SEARCH' },
+    memory: { embeddings: { base_url: 'https://example.com', name: 'm', api_key_env: 'EMBED' } },
+    hooks: {
+      on_event: [
+        { type: 'http', url: '${HOOK}', secret_env: 'SIGN', headers },
+        { command: 'true', env: 'SCRIPT' },
+      ],
+    },
+    mcp_servers: {
+      local: { command: 'x', env: { A: '${SERVER}', API_KEY: 'literal-456', MODE: 'read-only' } },
+      remote: { url: 'https://example.com/${REMOTE}' },
+    },
+  };
+  expect(await secrets(task, env)).toEqual(['literal-123', 'literal-456', ...names.map((name) => env[name])].sort());
+});
+
+test.each([
+  ['ANTHROPIC_API_KEY', 'sk-ant-abc123', true],
+  ['INPUT_GITHUB-TOKEN', 'ghs_abc123', true],
+  ['PGPASSWORD', 'hunter2', true],
+  ['npm_config_authToken', 'abc-def-ghi', true],
+  ['AWS_SECRET_ACCESS_KEY', '/Xq9JalrXUtnFEMI/K7MDENG+bPxRfiCYzzzzzzz', true],
+  ['USE_TOKEN', 'true', false],
+  ['POSTGRES_PASSWORD', 'postgres', false],
+  ['MAX_TOKENS', '128000', false],
+  ['SSH_KEY', '/Users/ada/keys/deploy', false],
+  ['SECRET_FILE', 'config/app.enc', false],
+  ['GIT_CONFIG_KEY_0', 'safe.directory', false],
+  ['KEYBOARD_LAYOUT', 'us-international', false],
+  ['TOKENIZERS_CACHE', 'models-cache', false],
+])('%s=%s is a secret: %s', async (name, value, secret) => {
+  expect(await secrets({}, { [name]: value })).toEqual(secret ? [value] : []);
+});
