@@ -9,6 +9,8 @@ export interface Toolchain {
   hosts: string[];
   /** Workflow steps, as YAML, for what GitHub's Ubuntu runners lack. */
   setup: string[];
+  /** What a person may still have to do. */
+  caveat?: string;
 }
 
 interface Files {
@@ -70,12 +72,17 @@ function compiled({ has }: Files): Toolchain | undefined {
     return toolchain(['go test ./...'], hosts, 'uses: actions/setup-go@v6\nwith:\n  go-version-file: go.mod');
   }
   if (has('Cargo.toml')) return toolchain(['cargo test'], ['index.crates.io', 'static.crates.io']);
-  if (has('pom.xml')) return toolchain([`${has('mvnw') ? './mvnw' : 'mvn'} --batch-mode test`], MAVEN);
+  if (has('pom.xml')) return java(`${has('mvnw') ? './mvnw' : 'mvn'} --batch-mode test`, MAVEN);
   if (['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'].some(has)) {
-    return toolchain([`${has('gradlew') ? './gradlew' : 'gradle'} --no-daemon test`], [...MAVEN, ...GRADLE]);
+    return java(`${has('gradlew') ? './gradlew' : 'gradle'} --no-daemon test`, [...MAVEN, ...GRADLE]);
   }
   return undefined;
 }
+
+const java = (command: string, hosts: string[]): Toolchain => ({
+  ...toolchain([command], hosts),
+  caveat: 'Java ignores HTTPS_PROXY, the only way out of the sandbox. Give the build that proxy, or run it offline.',
+});
 
 function make({ text }: Files): Toolchain | undefined {
   const rules = ['GNUmakefile', 'makefile', 'Makefile'].map(text).join('\n');

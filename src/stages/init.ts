@@ -86,6 +86,7 @@ function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env
   yield toolchain
     ? `Read the task. It takes \`${toolchain.commands.join(' && ')}\` to be how this repository is tested.`
     : 'No test command was found. Set `verify` and `probes` in the task: until then, nothing checks a change.';
+  if (toolchain?.caveat) yield toolchain.caveat;
   if (model.base_url) yield "Set `model.base_url` in the task to your API's address.";
   const key = keyVariable(model);
   if (key && !env[key]) yield `To run it on this machine, set ${key}.`;
