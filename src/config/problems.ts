@@ -11,7 +11,7 @@ type Located = { line: number; column: number; message: string };
 const MAX_LISTED = 50;
 
 const PASTE_MARKS: [RegExp, string][] = [
-  [/^```/m, 'This is a Markdown code fence. Remove it, and the one that closes it.'],
+  [/^```/, 'This is a Markdown code fence. Remove it, and the one that closes it.'],
   [/(?<=^|[:=] ?)\u00a0/m, 'This is a no-break space. Replace each with an ordinary one.'],
 ];
 
