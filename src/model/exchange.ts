@@ -54,8 +54,10 @@ export async function exchange<T>(
   try {
     return await talk(link);
   } catch (error) {
+    // This closes a connection that the server left open, and keeps the reason of an earlier abort.
+    attempt.abort(error);
     signal.throwIfAborted();
-    return faultOf(attempt.signal.reason ?? error);
+    return faultOf(attempt.signal.reason);
   } finally {
     clearTimeout(stall);
     signal.removeEventListener('abort', cancel);

@@ -30,6 +30,8 @@ const MAX_MESSAGE = 500;
 
 /** Vendors agree on no codes, and some have none, so these are sought in the whole error. The first match wins. */
 const SIGNS: [FaultKind, RegExp][] = [
+  // Groq's word for a call that the model garbled. Another try usually comes out whole.
+  ['server', /tool_use_failed/],
   ['quota', /insufficient_quota|spend_limit_reached|credit balance is too low|billing_error/],
   ['busy', /rate_limit_error|overloaded_error/],
   [
@@ -42,9 +44,6 @@ const SIGNS: [FaultKind, RegExp][] = [
   ],
   ['stale_reasoning', /bound to a different conversation|invalid .?signature.? in|invalid_encrypted_content/i],
   ['key', /authentication_error|invalid_api_key|API key not valid|incorrect API key/i],
-  ['busy', /rate_limit_exceeded/],
-  // Groq's word for a call that the model garbled. Another try usually comes out whole.
-  ['server', /tool_use_failed/],
 ];
 
 const BY_STATUS: Record<number, FaultKind> = {

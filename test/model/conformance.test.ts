@@ -139,6 +139,7 @@ describe.each(['anthropic', 'openai', 'openai-compatible'])('%s', (provider) => 
       ['529', { status: 529, error: { type: 'overloaded_error', message: 'Overloaded' } }],
       ["a gateway's HTML 502", { status: 502, body: '<h1>Bad gateway</h1>', headers: { 'content-type': 'text/html' } }],
       ['a reset', { ...half, fault: 'reset' }],
+      ['a hang-up', { fault: 'hangup' }],
       ['an early end', { ...half, fault: 'eof' }],
       ['an event that is not JSON', { events: ['{"broken'] }],
       ['an error in the stream', { ...half, error: { type: 'api_error', message: 'Oops' } }],
@@ -155,6 +156,13 @@ describe.each(['anthropic', 'openai', 'openai-compatible'])('%s', (provider) => 
       const { step, events } = await start(() => (seen++ ? DONE : { ...half, fault }), {}, { stall_ms: 300 });
       expect((await step()).message).toMatchObject({ text: 'Done.', calls: [] });
       expect(events[0].error).toBe('nothing came for 0.3 s');
+    });
+
+    test('a kept connection that the server has closed is replaced without a wait', async () => {
+      const { step, events } = await start([DONE, { fault: 'hangup' }, DONE]);
+      await step();
+      expect((await step()).kind).toBe('reply');
+      expect(events).toEqual([]);
     });
 
     test('Retry-After is obeyed', async () => {

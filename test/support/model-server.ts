@@ -18,6 +18,7 @@ function refuse(response, { status, error = { message: 'Scripted failure' }, bod
 
 function stream(response, wire, events, { fault, error }) {
   if (fault === 'silence') return;
+  if (fault === 'hangup') return response.destroy();
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   const unfinished = events.slice(0, -1).map(frame).join('');
   if (fault === 'stall') response.write(unfinished);
@@ -35,7 +36,7 @@ function stream(response, wire, events, { fault, error }) {
  *   thinking, cut, finish           signed reasoning; ended by the output limit; another finish reason
  *   usage                           {input, output, cache_read, cache_write}, or null for none
  *   status, error, body, headers    an HTTP error; `error` alone arrives inside the stream
- *   fault                           'reset', 'eof' or 'stall' before the last event; 'silence' before the headers
+ *   fault                           'reset', 'eof' or 'stall' before the last event; 'silence' or 'hangup' at once
  *   events                          the stream itself
  *
  * Each of `requests` is {wire, path, headers, body, text, tools, answers}: `text` is the body as sent, `tools` the
