@@ -23,6 +23,7 @@ export const TOOL_IDS: readonly string[] = [
   'memory_store',
   'start_background_task',
   'read_background_task',
+  'wait_background_task',
   'stop_background_task',
   'spawn_agent',
 ];

@@ -1,4 +1,5 @@
 import type { Scope } from '../plan/plan.ts';
+import type { Folders } from '../shell/context.ts';
 import type { Category, Policy, Verdict } from './policy.ts';
 
 export type Mode = 'plan' | 'act';
@@ -20,10 +21,19 @@ export interface Call {
   effects: Effect[];
 }
 
+/** A place in the workspace where reading every file in a folder would go wrong. */
+export interface Hazard {
+  path: string;
+  /** A `link` leads to a secret or out of the workspace. A `name` turns into options or other paths when split. */
+  kind: 'secret' | 'link' | 'name';
+  folder: boolean;
+}
+
 /** All that the gate may know of the file system. */
-export interface Disk {
-  /** Resolves `..` and symlinks in an absolute path, as far as it exists. */
-  realpath(path: string): string;
+export interface Disk extends Folders {
+  hazards(): Hazard[];
+  /** Whether git's configuration for the workspace holds a token or a password. */
+  holdsGitCredentials(): boolean;
 }
 
 export interface Situation {
@@ -37,6 +47,8 @@ export interface Situation {
   guarded: string[];
   /** Absolute paths that it may not read either: the run folder, the CI's command files. */
   hidden: string[];
+  /** Absolute folders that it may read besides `paths.allow`, such as the one that holds long output. */
+  readable?: string[];
   /** Whether commands run in a sandbox, which keeps secrets out of their sight. */
   sandboxed: boolean;
   /** The approved plan and the categories that its approver trusted. Absent in plan mode. */
@@ -64,3 +76,13 @@ export interface Decision {
   /** The rate limits that count this call. */
   rates: { key: string; per_minute: number; cooldown?: number; source: string }[];
 }
+
+/** A verdict on one step of a call, and where it came from. */
+export type Ruling = Pick<Decision, 'decision' | 'rule' | 'source' | 'reason'>;
+
+export const deny = (rule: string, reason: string, source?: string): Ruling => ({
+  decision: 'deny',
+  rule,
+  reason,
+  source,
+});

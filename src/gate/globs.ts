@@ -31,10 +31,11 @@ export function matchesGlob(glob: string, path: string, nocase = false): boolean
   const key = `${nocase} ${glob}`;
   let matches = compiled.get(key);
   if (!matches) {
-    matches = picomatch(glob, { dot: true, nonegate: true, noextglob: true, nocase });
+    // Picomatch would read these three as a regular expression does.
+    matches = picomatch(glob.replace(/(?<!\\)[()|]/g, '\\$&'), { dot: true, nonegate: true, noextglob: true, nocase });
     compiled.set(key, matches);
   }
-  return matches(path);
+  return glob === path || matches(path);
 }
 
 /**
@@ -52,4 +53,15 @@ export function matchesListed(pattern: string, path: string, roots: Roots): bool
   const relative = shorten(path, roots.workspace);
   if (anywhere) return relative.split('/').some((name) => matchesGlob(glob, name, true));
   return under(glob.replace(/^\.\//, ''), relative);
+}
+
+/** A plan's path as a glob from the workspace. A final slash means all that is in the folder. */
+export const planGlob = (entry: string): string =>
+  entry
+    .replace(/^(\.\/)+(?=.)/, '')
+    .replace(/^\.\/?$/, '**')
+    .replace(/\/$/, '/**');
+
+export function coversPath(globs: string[], relativePath: string): boolean {
+  return !/^(\/|\.\.(\/|$))/.test(relativePath) && globs.some((glob) => matchesGlob(planGlob(glob), relativePath));
 }

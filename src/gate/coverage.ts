@@ -1,0 +1,61 @@
+import type { Scope } from '../plan/plan.ts';
+import { isCosmetic, nameOf } from '../shell/variables.ts';
+import type { Ruling, Situation } from './call.ts';
+import { isListed, isVerbatim } from './entries.ts';
+import { fnmatch } from './fnmatch.ts';
+import { coversPath, shorten } from './globs.ts';
+import { matchesHost } from './hosts.ts';
+import type { Step } from './steps.ts';
+
+/** Nobody is at a terminal, so the approved plan answers each `ask`. What it does not cover stays `ask`. */
+export function answer(asked: Ruling, tool_id: string, step: Step, situation: Situation): Ruling {
+  const { approved, mode, policy } = situation;
+  const allow = (rule: string, why: string): Ruling => ({ decision: 'allow', rule, reason: `${step.label} ${why}.` });
+  if (isGranted(step, situation))
+    return mode === 'plan'
+      ? allow('probes', "is one of the task's probes")
+      : allow('verify', "is one of the task's checks");
+  if (mode === 'plan')
+    return { ...asked, reason: `${asked.reason} Nothing is approved while planning, so use another tool.` };
+  if (approved && covers(approved, tool_id, step, situation)) return allow('plan', 'is in the approved plan');
+  const trusted = step.categories.map(
+    (category) =>
+      approved?.trust.includes(category) && policy.every(({ approvals }) => approvals.trust.includes(category)),
+  );
+  if (trusted.length > 0 && trusted.every(Boolean)) return allow('trust', 'is of a kind that the approver trusted');
+  const next = approved
+    ? `The approved plan does not cover it${mismatch(step, situation)}. Do not retry it in another form: keep to the plan, or use request_approval.`
+    : 'It runs only if an approved plan covers it.';
+  return { ...asked, reason: `${asked.reason} ${next}` };
+}
+
+/** Whether the task itself names the command, as a probe or a check. */
+export function isGranted(step: Step, situation: Situation): boolean {
+  return step.effect?.kind === 'run' && listsCommand(situation.granted, step, situation);
+}
+
+function covers(scope: Scope, tool_id: string, step: Step, situation: Situation): boolean {
+  const { effect, part } = step;
+  if (part && part.kind !== 'redirect') return listsCommand(scope.commands, step, situation);
+  if (effect?.kind === 'reach' && effect.host)
+    return scope.hosts.some((pattern) => matchesHost(pattern, effect.host as string));
+  const files = [...step.reads, ...step.writes];
+  if (files.length === 0) return scope.tools.some((pattern) => fnmatch(pattern, tool_id));
+  return files.every(
+    ({ path, listed }) => path !== undefined && !listed && coversPath(scope.paths, shorten(path, situation.workspace)),
+  );
+}
+
+function listsCommand(entries: string[], { effect, part }: Step, situation: Situation): boolean {
+  if (!part) return false;
+  const fromRoot = effect?.kind === 'run' && (!effect.cwd || ['.', './', situation.workspace].includes(effect.cwd));
+  return (fromRoot && isVerbatim(effect.script, entries)) || isListed(part, entries, situation);
+}
+
+/** The less obvious ways in which a command differs from an entry with the same words. */
+function mismatch({ part }: Step, { workspace }: Situation): string {
+  if (part?.kind !== 'command') return '';
+  const setting = part.env.find((one) => !isCosmetic(one));
+  if (setting) return ` with ${nameOf(setting)} set, which can change what runs`;
+  return part.cwd && part.cwd !== workspace ? ` in the folder ${shorten(part.cwd, workspace)}` : '';
+}

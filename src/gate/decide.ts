@@ -1,0 +1,141 @@
+import { CONTROL_TOOLS } from './aliases.ts';
+import { type Call, type Decision, deny, type Ruling, type Situation } from './call.ts';
+import { answer, isGranted } from './coverage.ts';
+import { checkFloor } from './floor.ts';
+import { fnmatch } from './fnmatch.ts';
+import { askLayer, findRule, namesTool } from './layer.ts';
+import { checkPaths } from './paths.ts';
+import { checkPlanMode } from './plan-mode.ts';
+import type { Layer } from './policy.ts';
+import { type Access, type Step, stepsOf } from './steps.ts';
+
+/** The gate: floor, mode, policy, and then the approved plan's answer to `ask`. It never throws. */
+export function decide(call: Call, situation: Situation): Decision {
+  try {
+    return judge(call, situation);
+  } catch (error) {
+    const reason = `The call could not be judged (${error instanceof Error ? error.message : error}). Try a simpler one.`;
+    return { ...deny('unreadable', reason), class: 'write', operation: 'set', reads: [], writes: [], rates: [] };
+  }
+}
+
+function judge(call: Call, situation: Situation): Decision {
+  const steps = stepsOf(call, situation);
+  const changing = steps.filter((step) => step.changes);
+  const first = (check: (step: Step, situation: Situation) => Ruling | undefined): Ruling | undefined => {
+    for (const step of steps) {
+      const refusal = check(step, situation);
+      if (refusal) return refusal;
+    }
+    return undefined;
+  };
+  // An edit reads its file too, but to the rules it is one `set`.
+  const ruled = changing.length > 0 ? [...changing, ...steps.filter((step) => step.part && !step.changes)] : steps;
+  const floor = first(checkFloor);
+  const ruling =
+    floor ??
+    first(checkJudgeable) ??
+    first(checkPlanMode) ??
+    first(checkPaths) ??
+    strictest(ruled.map((step) => consult(call.tool_id, step, situation)));
+  const probe = situation.mode === 'plan' && changing.some((step) => isGranted(step, situation));
+  return {
+    ...ruling,
+    reason: ruling.reason + (ruling.rule === 'mode' ? '' : gitHint(changing, situation)),
+    class: floor ? 'floor' : changing.length > 0 ? 'write' : 'read',
+    operation: changing.length > 0 ? 'set' : 'get',
+    ...(probe && { probe }),
+    reads: filesIn(steps.flatMap((step) => step.reads)),
+    writes: filesIn(steps.flatMap((step) => step.writes)),
+    rates: situation.policy.flatMap((layer, index) => ratesOf(layer, index, call.tool_id, ruled)),
+  };
+}
+
+function checkJudgeable({ problem, part, label }: Step): Ruling | undefined {
+  if (problem) return deny('unreadable', `${label} ${problem}. Write it more simply, or as several commands.`);
+  return part?.blocked ? deny('git', `${label} ${part.blocked}. No approval can override this.`) : undefined;
+}
+
+function consult(tool_id: string, step: Step, situation: Situation): Ruling {
+  const ruling = strictest(situation.policy.map((layer) => askLayer(layer, tool_id, step)));
+  if (ruling.decision !== 'ask') return ruling;
+  // The owner has admitted every MCP tool to plan mode, where there is no plan to ask.
+  if (situation.mode === 'plan' && step.effect?.kind === 'mcp' && step.changes && !ruling.rule.startsWith('rules')) {
+    return {
+      decision: 'allow',
+      rule: 'plan_mode.mcp',
+      source: situation.policy[0]?.source(['plan_mode', 'mcp']),
+      reason: 'The policy admits every MCP tool to plan mode.',
+    };
+  }
+  return answer(ruling, tool_id, step, situation);
+}
+
+function strictest(rulings: Ruling[]): Ruling {
+  const withVerdict = (verdict: Ruling['decision']): Ruling | undefined =>
+    rulings.find(({ decision }) => decision === verdict);
+  return (
+    withVerdict('deny') ?? withVerdict('ask') ?? withVerdict('allow') ?? deny('policy', 'There is no policy. Name one.')
+  );
+}
+
+function gitHint(changing: Step[], { sandboxed }: Situation): string {
+  const inShell = changing.some(
+    ({ effect, part }) => effect?.kind === 'run' && part?.words[0]?.text === 'git' && !part.blocked,
+  );
+  return sandboxed && inShell ? ' The shell cannot write to .git: git writes go through the `git` tool group.' : '';
+}
+
+function filesIn(accesses: Access[]): string[] {
+  return [
+    ...new Set(
+      accesses.flatMap(({ path, reach, listed }) => (path !== undefined && reach !== 'name' && !listed ? path : [])),
+    ),
+  ];
+}
+
+function ratesOf(layer: Layer, place: number, tool_id: string, steps: Step[]): Decision['rates'] {
+  const rates = [...new Set(steps.map((step) => findRule(layer, tool_id, step)))].flatMap((index) => {
+    const per_minute = layer.rules[index]?.per_minute;
+    return per_minute === undefined
+      ? []
+      : { key: `${place}:rules[${index}]`, per_minute, source: layer.source(['rules', index]) };
+  });
+  if (!layer.rate_limit || CONTROL_TOOLS.includes(tool_id)) return rates;
+  return [...rates, { key: `${place}:rate_limit`, ...layer.rate_limit, source: layer.source(['rate_limit']) }];
+}
+
+const ONLY_WRITES = /^(write_file|edit_file|apply_patch|memory_store|git_commit_safe)$/;
+const MAY_WRITE = /^(shell_exec|git_safe|start_background_task|mcp__.*)$/;
+
+/** Whether any call of the tool could be allowed, so that the model is not offered one that is always refused. */
+export function couldAllow(tool_id: string, { mode, policy }: Situation): boolean {
+  if (
+    mode === 'plan' &&
+    tool_id === 'shell_exec' &&
+    policy.some(({ plan_mode }) => plan_mode.shell_allowlist?.length === 0)
+  )
+    return false;
+  const operations = ONLY_WRITES.test(tool_id) ? ['set'] : MAY_WRITE.test(tool_id) ? ['get', 'set'] : ['get'];
+  return operations.some((operation) =>
+    policy.every((layer) => {
+      const step: Step = {
+        label: tool_id,
+        changes: operation === 'set' ? 'writes' : undefined,
+        categories: [],
+        reads: [],
+        writes: [],
+      };
+      const decisive = findRule(layer, tool_id, step);
+      const exceptions = decisive < 0 ? layer.rules : layer.rules.slice(0, decisive);
+      const excepted = exceptions.some(
+        (rule) =>
+          rule.command !== undefined &&
+          rule.decision !== 'deny' &&
+          namesTool(rule, tool_id) &&
+          fnmatch(rule.operation, operation),
+      );
+      return excepted || askLayer({ ...layer, approval_mode: 'ask' }, tool_id, step).decision !== 'deny';
+    }),
+  );
+}

@@ -1,0 +1,64 @@
+import { analyse } from '../shell/analyse.ts';
+import type { Arg } from '../shell/arg.ts';
+import type { Folders } from '../shell/context.ts';
+import type { Part } from '../shell/part.ts';
+import { isCosmetic, nameOf } from '../shell/variables.ts';
+import type { Roots } from './globs.ts';
+
+/** An entry means the same whatever is on the disk. */
+const NO_FILES: Folders = { realpath: (path) => path, isFolder: () => true, list: () => [] };
+
+/** For comparing entries with each other, where there is no workspace. */
+export const NOWHERE: Roots = { workspace: '/workspace', home: '/home/user' };
+
+const parsed = new Map<string, Part[]>();
+
+/** The parts of a plan's command entry, which starts in the workspace. None if it cannot be read. */
+export function partsOfEntry(entry: string, { workspace, home }: Roots): Part[] {
+  const key = [workspace, home, entry].join('\0');
+  let parts = parsed.get(key);
+  if (!parts) {
+    const analysis = analyse(entry, { cwd: workspace, home, folders: NO_FILES });
+    parts = analysis.problem ? [] : analysis.parts;
+    parsed.set(key, parts);
+  }
+  return parts;
+}
+
+/** A final, unquoted `*` allows further arguments. */
+export const isOpen = (part: Part): boolean => part.kind === 'command' && part.words.at(-1)?.glob?.text === '*';
+
+/** Whether one of the entries lists this command: the same words, folder and settings. */
+export function isListed(part: Part, entries: string[], roots: Roots): boolean {
+  return entries.some((entry) => partsOfEntry(entry, roots).some((listed) => matchesPart(listed, part)));
+}
+
+export function matchesPart(listed: Part, part: Part): boolean {
+  if (listed.kind !== 'command' || part.kind !== 'command' || part.cwd === undefined || listed.cwd !== part.cwd)
+    return false;
+  const open = isOpen(listed);
+  const words = open ? listed.words.slice(0, -1) : listed.words;
+  if (words.length === 0 || (!open && part.words.length !== words.length)) return false;
+  // An interpreter runs its input, so that is part of what was approved.
+  const sameInput = open || listed.input === part.input || Boolean(part.writes?.length);
+  return (
+    words.every((word, index) => same(word, part.words[index])) &&
+    sameInput &&
+    sameSettings(listed.env, part.env) &&
+    (part.flagged ?? []).every((warning) => listed.flagged?.includes(warning))
+  );
+}
+
+const same = (a: Arg, b: Arg | undefined): boolean => !a.unknown && !b?.unknown && a.text === b?.text;
+
+function sameSettings(listed: Arg[], given: Arg[]): boolean {
+  const added = given.filter((setting) => !listed.some((other) => same(other, setting)));
+  return (
+    listed.every((setting) => given.some((other) => same(setting, other))) &&
+    added.every((setting) => isCosmetic(setting) && !listed.map(nameOf).includes(nameOf(setting)))
+  );
+}
+
+/** A script with unknown values in it can be approved only to the letter. */
+export const isVerbatim = (script: string, entries: string[]): boolean =>
+  entries.some((entry) => entry.trim() === script.trim());

@@ -1,0 +1,66 @@
+import { type Arg, baseName, GAP } from '../shell/arg.ts';
+import type { Part } from '../shell/part.ts';
+import { splitGit } from '../shell/programs/git.ts';
+import { isCosmetic } from '../shell/variables.ts';
+import { fnmatch } from './fnmatch.ts';
+
+const join = (words: Arg[]): string => words.map(({ text }) => text).join(' ');
+
+/** Whether an `allow` rule's pattern covers a command. It is read narrowly: the words as written, and nothing unknown. */
+export function permits(pattern: string, part: Part): boolean {
+  if (part.kind !== 'command' || part.words.some(({ unknown }) => unknown === 'any')) return false;
+  const line = join([...part.env.filter((setting) => !isCosmetic(setting)), ...part.words]);
+  return fnmatch(pattern, line) || fnmatch(pattern, `${line} `);
+}
+
+/**
+ * Whether a pattern that restricts catches a part. It is read broadly: further arguments may follow, the program may
+ * have a path, `a | b` is `b` anywhere downstream of `a`, and `> path` is a redirection.
+ */
+export function catches(pattern: string, part: Part): boolean {
+  const stages = pattern.split(/\s+\|\s+/);
+  const last = stages.pop() as string;
+  const piped = stages.every((stage) => part.upstream.some((earlier) => catchesOne(stage, earlier)));
+  return (piped && catchesOne(last, part)) || (stages.length > 0 && catchesOne(pattern, part));
+}
+
+function catchesOne(written: string, part: Part): boolean {
+  // `dd if=`, `mkfs.` and `/proc/sys/` are plainly the starts of words.
+  const pattern = written
+    .trim()
+    .replace(/^>+\s*/, '> ')
+    .replace(/(?<=\w[=./])$/, '*');
+  if (pattern.startsWith('/') && part.words.some(({ text }) => fnmatch(pattern, text))) return true;
+  return spellings(part).some(
+    (line) =>
+      fnmatch(pattern, line) ||
+      fnmatch(`${pattern} *`, line) ||
+      fnmatch(pattern, `${line} `) ||
+      mayBecome(pattern, line, part),
+  );
+}
+
+/** A command that is not a read, and whose unknown words come before the pattern has been ruled out. */
+function mayBecome(pattern: string, line: string, part: Part): boolean {
+  const gap = line.indexOf(GAP);
+  if (gap < 0 || !part.changes || !part.words.some(({ unknown, text }) => unknown === 'any' || text === GAP))
+    return false;
+  const fixed = pattern.replace(/[*?[].*/s, '');
+  return fixed.length > gap && fixed.startsWith(line.slice(0, gap));
+}
+
+function spellings({ kind, words }: Part): string[] {
+  const [program, ...args] = words;
+  if (!program || kind !== 'command') return [join(words)];
+  const name = { text: baseName(program.text) };
+  const plain =
+    name.text === 'git'
+      ? splitGit(args).operands
+      : args.slice(
+          Math.max(
+            0,
+            args.findIndex(({ text }) => !text.startsWith('-')),
+          ),
+        );
+  return [...new Set([join(words), join([name, ...args]), join([name, ...plain])])];
+}

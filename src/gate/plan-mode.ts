@@ -1,0 +1,56 @@
+import { deny, type Ruling, type Situation } from './call.ts';
+import { isGranted } from './coverage.ts';
+import type { Layer } from './policy.ts';
+import type { Step } from './steps.ts';
+
+const OPERATORS = /[|&;<>$`\n]/;
+
+/** Plan mode changes nothing. Probes run on a throw-away copy, and MCP tools are the owner's to vouch for. */
+export function checkPlanMode(step: Step, situation: Situation): Ruling | undefined {
+  if (situation.mode !== 'plan') return undefined;
+  const { effect, label } = step;
+  if (effect?.kind === 'run' && effect.background)
+    return deny('mode', 'Plan mode starts no background tasks. List the command in the plan instead.');
+  const probe = isGranted(step, situation);
+  const vouched = effect?.kind === 'mcp' && situation.policy.every(({ plan_mode }) => plan_mode.mcp === 'all');
+  if (step.changes && !probe && !vouched) {
+    return deny(
+      'mode',
+      `${label} ${step.changes}, and plan mode is read-only. Explore with read-only commands, and put this in the plan.`,
+    );
+  }
+  if (effect?.kind !== 'run') return undefined;
+  return situation.policy.map((layer) => checkShell(layer, effect.script, step, probe, situation)).find(Boolean);
+}
+
+function checkShell(
+  layer: Layer,
+  script: string,
+  { part, label }: Step,
+  probe: boolean,
+  { granted }: Situation,
+): Ruling | undefined {
+  const { shell_allowlist: list, operators } = layer.plan_mode;
+  const refuse = (key: string, reason: string): Ruling =>
+    deny(`plan_mode.${key}`, reason, layer.source(['plan_mode', key]));
+  if (list?.length === 0)
+    return refuse('shell_allowlist', 'The policy allows no shell in plan mode. Use the file and search tools.');
+  const operator = operators === 'reject' && !granted.includes(script) && OPERATORS.exec(script.trim())?.[0];
+  if (operator) {
+    return refuse(
+      'operators',
+      `The policy rejects shell operators in plan mode, and this has ${JSON.stringify(operator)}. Run one plain command at a time.`,
+    );
+  }
+  if (!list || probe || part?.kind !== 'command') return undefined;
+  const words = part.words.map(({ text }) => text);
+  const listed = list.some((entry) =>
+    entry
+      .trim()
+      .split(/\s+/)
+      .every((word, index) => word === words[index] || (word === '*' && index > 0)),
+  );
+  return listed
+    ? undefined
+    : refuse('shell_allowlist', `${label} is not on plan mode's list. Use one of: ${list.join(', ')}.`);
+}

@@ -1,0 +1,135 @@
+import { posix } from 'node:path';
+import { analyse } from '../shell/analyse.ts';
+import { type Arg, baseName, type Filter, GAP, spell } from '../shell/arg.ts';
+import { locate } from '../shell/builtins.ts';
+import { isSink, type Part, type Touch } from '../shell/part.ts';
+import type { Call, Effect, Situation } from './call.ts';
+import { absolute } from './globs.ts';
+import type { Category } from './policy.ts';
+
+/** A path that a step uses. */
+export interface Access extends Omit<Touch, 'arg'> {
+  /** As the call spelled it. */
+  shown: string;
+  /** The real path. Missing where only the running command will know it. */
+  path?: string;
+  /** The absolute path before symlinks are followed, as far as it is known. */
+  written?: string;
+  /** The glob that found it, as an absolute path. */
+  glob?: string;
+  /** It stands for the paths that another command lists below it. */
+  listed?: boolean;
+}
+
+/** The unit that the gate judges: one effect of a tool, or one part of a script. */
+export interface Step {
+  effect?: Effect;
+  part?: Part;
+  /** Names it at the start of a sentence. */
+  label: string;
+  /** Why it is not a read. */
+  changes?: string;
+  /** Why it cannot be judged. */
+  problem?: string;
+  /** The `confirm` categories that it falls under. */
+  categories: Category[];
+  reads: Access[];
+  writes: Access[];
+}
+
+export function stepsOf({ tool_id, effects }: Call, situation: Situation): Step[] {
+  const steps = effects.flatMap((effect) =>
+    stepsOfEffect(effect, tool_id, situation).map((step) => ({ ...step, effect })),
+  );
+  return (steps.length > 0 ? steps : [{ label: tool_id }]).map((step) => ({
+    categories: [],
+    reads: [],
+    writes: [],
+    ...step,
+  }));
+}
+
+type Draft = Partial<Step> & { label: string };
+
+function stepsOfEffect(effect: Effect, tool_id: string, situation: Situation): Draft[] {
+  const file = (path: string): Access[] =>
+    resolve({ arg: { text: absolute(path, situation) }, reach: 'file' }, '/', situation).map((access) => ({
+      ...access,
+      shown: path,
+    }));
+  switch (effect.kind) {
+    case 'read':
+      return [{ label: `Reading ${effect.path}`, reads: file(effect.path) }];
+    case 'write':
+      return [
+        {
+          label: `Writing ${effect.path}`,
+          changes: 'changes a file',
+          categories: ['write'],
+          writes: file(effect.path),
+        },
+      ];
+    case 'reach':
+      return [{ label: `Reaching ${effect.host ?? 'the search provider'}` }];
+    case 'remember':
+      return [{ label: tool_id, changes: 'changes what is remembered', categories: ['memory'] }];
+    case 'mcp':
+      return [{ label: tool_id, changes: effect.readOnly ? undefined : 'is not marked as read-only' }];
+    case 'git':
+      return stepsOfCommand(['git', ...effect.args], situation.workspace, 'git', situation);
+    case 'run': {
+      const cwd = situation.disk.realpath(absolute(effect.cwd ?? '.', situation));
+      const steps = stepsOfCommand(effect.script, cwd, 'bash', situation);
+      const start: Access = { shown: effect.cwd ?? '.', path: cwd, reach: 'name' };
+      const [first = { label: 'An empty command' }, ...rest] = steps;
+      return [effect.cwd ? { ...first, reads: [start, ...(first.reads ?? [])] } : first, ...rest];
+    }
+  }
+}
+
+function stepsOfCommand(command: string | string[], cwd: string, category: Category, situation: Situation): Draft[] {
+  const { parts, problem } = analyse(command, { cwd, home: situation.home, folders: situation.disk });
+  const steps = parts.map((part): Draft => {
+    const accesses = (touches: Touch[] = []): Access[] =>
+      touches
+        .filter(({ arg, removes }) => removes || !isStream(arg))
+        .flatMap((one) => resolve(one, part.cwd, situation));
+    const own = part.kind === 'redirect' ? 'write' : category;
+    return {
+      part,
+      label: `\`${clip(spell(part.words))}\``,
+      changes: part.changes,
+      categories: part.flagged?.length ? [own, 'git'] : [own],
+      reads: accesses(part.reads),
+      writes: accesses(part.writes),
+    };
+  });
+  return problem ? [...steps, { label: 'The command', changes: problem, problem }] : steps;
+}
+
+const isStream = (arg: Arg): boolean => isSink(arg) || /^(-|\/dev\/(stdin|u?random))$/.test(arg.text);
+
+const clip = (text: string): string => (text.length > 120 ? `${text.slice(0, 119)}…` : text);
+
+function resolve({ arg, ...how }: Touch, cwd: string | undefined, situation: Situation): Access[] {
+  if (arg.listing) {
+    const { roots, narrowed, ...filter } = arg.listing;
+    const whole = how.reach !== 'name' && !(how.removes && narrowed);
+    const below = {
+      ...how,
+      reach: whole ? 'tree' : 'name',
+      filter: { ...filter, followsLinks: true } satisfies Filter,
+    } as const;
+    return roots
+      .flatMap((root) => resolve({ ...below, arg: root }, cwd, situation))
+      .map((access) => ({ ...access, listed: true }));
+  }
+  const shown = spell([arg]);
+  const full = locate(cwd, arg);
+  if (full === undefined || full.includes(GAP)) return [{ ...how, shown, written: /^\/[^\0]*\//.exec(arg.text)?.[0] }];
+  const { realpath } = situation.disk;
+  // Deleting a symlink leaves its target alone.
+  const link = how.removes && !/(^|\/)\.{0,2}$/.test(full);
+  const path = link ? posix.join(realpath(posix.dirname(full)), baseName(full)) : realpath(full);
+  return [{ ...how, shown, path, written: posix.resolve(full), glob: arg.glob && locate(cwd, arg.glob) }];
+}

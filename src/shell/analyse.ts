@@ -1,0 +1,53 @@
+import { invoke } from './command.ts';
+import { type Context, type Folders, LIMITS, TooComplex } from './context.ts';
+import type { Part } from './part.ts';
+import { walkScript } from './walk.ts';
+
+/** Where a script starts. */
+export interface Place {
+  cwd: string;
+  home: string;
+  folders: Folders;
+}
+
+export interface Analysis {
+  parts: Part[];
+  /** Why the script cannot be judged, in which case `parts` may be incomplete. */
+  problem?: string;
+}
+
+/** All that a script would do, or a program given exactly these words. It runs nothing. */
+export function analyse(command: string | string[], { cwd, home, folders }: Place): Analysis {
+  const source = typeof command === 'string' ? command : command.join(' ');
+  if (source.length > LIMITS.characters) return { parts: [], problem: `is over ${LIMITS.characters} characters long` };
+  if (source.includes('\0') || source.includes('\u0001')) return { parts: [], problem: 'holds a control character' };
+
+  const parts: Part[] = [];
+  const state = { cwd, variables: new Map() };
+  const context: Context = {
+    home,
+    folders,
+    parts,
+    source,
+    spent: { steps: 0 },
+    depth: 0,
+    env: [],
+    upstream: [],
+    functions: [],
+    walk: walkScript,
+  };
+  try {
+    if (typeof command === 'string') walkScript(command, state, context);
+    else
+      invoke(
+        command.map((text) => ({ text })),
+        state,
+        context,
+      );
+  } catch (error) {
+    if (error instanceof TooComplex) return { parts, problem: error.message };
+    throw error;
+  }
+  const malformed = parts.find((part) => part.malformed)?.malformed;
+  return { parts, problem: malformed && `is not valid bash (${malformed})` };
+}

@@ -1,0 +1,79 @@
+import { posix } from 'node:path';
+import { ANYTHING, type Arg } from './arg.ts';
+import type { Context, State } from './context.ts';
+import { parseOptions } from './options.ts';
+import { type Behaviour, touch } from './part.ts';
+import { assign, isPotent, nameOf, settingOf } from './variables.ts';
+
+type Result = Behaviour & { states?: State[] };
+
+/** The commands that act on the shell itself. */
+export const BUILTINS = new Map<string, (args: Arg[], state: State, context: Context) => Result>([
+  ['cd', changeFolder],
+  [
+    'pushd',
+    (args, state, context) => changeFolder(/^[^+-]/.test(args[0]?.text ?? '') ? args : [ANYTHING], state, context),
+  ],
+  ['popd', (_, state) => ({ states: [{ ...state, cwd: undefined }] })],
+  ['pwd', (args, { cwd }) => ({ prints: cwd === undefined || args.length > 0 ? undefined : { text: cwd } })],
+  ['export', (args, state, context) => setVariables(args, state, context, true)],
+  [
+    'unset',
+    (args, state, context) =>
+      setVariables(
+        args.map((name) => settingOf(name.text, ANYTHING)),
+        state,
+        context,
+      ),
+  ],
+  ['read', read],
+  ['set', set],
+]);
+
+/** Takes `NAME=value` words. */
+export function setVariables(settings: Arg[], state: State, context: Context, exported = false): Result {
+  let next = state;
+  for (const setting of settings) {
+    const name = nameOf(setting);
+    const value = { ...setting, text: setting.text.slice(name.length + 1) };
+    next = assign(next, name, context.looping || name === setting.text ? ANYTHING : value, exported);
+  }
+  const potent = settings.find(isPotent);
+  return { states: [next], changes: potent && `sets ${nameOf(potent)}, which can change what commands run` };
+}
+
+/** The absolute path of a word, where both it and the folder are known. */
+export function locate(cwd: string | undefined, path: Arg): string | undefined {
+  if (path.unknown || (cwd === undefined && !path.text.startsWith('/'))) return undefined;
+  return path.text.startsWith('/') ? path.text : `${cwd}/${path.text}`;
+}
+
+function changeFolder(args: Arg[], state: State, context: Context): Result {
+  const [first, ...rest] = args[0]?.text === '--' ? args.slice(1) : args;
+  const target = rest.length > 0 || first?.text.startsWith('-') ? ANYTHING : (first ?? { text: context.home });
+  const path = locate(state.cwd, target);
+  if (path === undefined) return { reads: touch([target], 'name'), states: [{ ...state, cwd: undefined }] };
+  // Bash tries the path with `..` taken out of its text, and then the path as the disk sees it.
+  const cwd = [posix.resolve(path), context.folders.realpath(path)].find((folder) => context.folders.isFolder(folder));
+  const moved = { ...state, cwd: context.looping ? undefined : (cwd ?? posix.resolve(path)) };
+  return { reads: touch([{ text: cwd ?? path }], 'name'), states: cwd ? [moved] : [moved, state] };
+}
+
+function read(args: Arg[], state: State, context: Context): Result {
+  const parsed = parseOptions(args, { strict: true, flags: '-rs', values: '-adnNptu' });
+  const names = [...parsed.operands, ...parsed.values('-a')];
+  const wholeLine = names.length === 1 && !parsed.has('-anNu') && parsed.values('-d').every(({ text }) => text === '');
+  const value = wholeLine && context.input?.value.listing ? context.input.value : ANYTHING;
+  const { changes } = setVariables(
+    names.map((name) => settingOf(name.text, ANYTHING)),
+    state,
+    context,
+  );
+  const next = names.reduce((before, name) => assign(before, name.text, value), state);
+  return { changes: parsed.doubt ?? changes, states: [next] };
+}
+
+function set(args: Arg[]): Result {
+  const harmless = /^( [-+][euxv]*(o (pipefail|errexit|nounset|xtrace))?(?<![-+]))*$/;
+  return harmless.test(args.map(({ text }) => ` ${text}`).join('')) ? {} : { changes: 'changes how the shell behaves' };
+}

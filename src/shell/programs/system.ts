@@ -1,0 +1,83 @@
+import { type Arg, mayBeOption, ORDINARY } from '../arg.ts';
+import type { Parsed } from '../options.ts';
+import { type Behaviour, type Program, touch } from '../part.ts';
+import type { Table } from './usage.ts';
+
+const POWER: Behaviour = { changes: 'stops the machine', floor: "changes the machine's power state" };
+const CHANGES: Behaviour = { changes: 'changes the system' };
+
+/** A program that only reports when its words, joined by spaces, fit the pattern. */
+const reportsIf =
+  (pattern: RegExp): Program =>
+  (args) =>
+    !args.some(mayBeOption) && pattern.test(args.map(({ text }) => text).join(' ')) ? {} : CHANGES;
+
+const powersOffIf =
+  (pattern: RegExp): Program =>
+  (args) =>
+    args.some(({ text }) => pattern.test(text)) ? POWER : CHANGES;
+
+const noOperands = ({ operands }: Parsed): Behaviour => (operands.length > 0 ? CHANGES : {});
+
+/** Programs that report on the machine, or act on it. */
+export const SYSTEM: Table = {
+  'whoami id groups logname uname arch nproc tty which': () => ({ prints: ORDINARY }),
+  'whereis type uptime users who w free df cal ncal locale getconf printenv lscpu lsblk lsmod lsusb vmstat': () => ({}),
+  'pgrep pidof pstree netstat lsb_release sw_vers': () => ({}),
+  ps: (args) => ({ reads: touch(args.some(showsEnvironment) ? [{ text: '/proc/self/environ' }] : [], 'file') }),
+  date: {
+    operands: 'text',
+    strict: true,
+    flags: '-uR --utc --universal --rfc-email --debug',
+    optional: '-I --iso-8601',
+    values: '-dr --date --reference --rfc-3339',
+    reads: '-f --file',
+    more: ({ operands }) => (operands.every(({ text }) => text.startsWith('+')) ? {} : { changes: 'sets the clock' }),
+  },
+  hostname: {
+    operands: 'text',
+    strict: true,
+    flags: '-AadfiIs --fqdn --short --domain --ip-address --all-ip-addresses',
+    more: noOperands,
+  },
+  history: reportsIf(/^\d*$/),
+  jobs: reportsIf(/^(-[lprs]+)?$/),
+  'alias mount': reportsIf(/^$/),
+  'umask ulimit': reportsIf(/^(-[a-zA-Z]+)?$/),
+  ifconfig: reportsIf(/^(-a|\w[\w.:-]*)?$/),
+  ip: reportsIf(/^(-[46os] |-br )*(a|addr|address|link|r|route|neigh)( (show|list)( [\w.:-]+)*)?$/),
+  ss: reportsIf(/^(-[46aelnopstuwx]+( |$))*$/),
+  top: reportsIf(/^(-b ?-?n ?\d+|-n ?\d+ -b)$/),
+  crontab: reportsIf(/^-l$/),
+  'nvidia-smi': reportsIf(/^((-L|-q|--list-gpus|--query-gpu=\S+|--format=\S+)( |$))*$/),
+  'pip pip3': reportsIf(/^(-V|--version|freeze|list( --format=\w+)?|show( -f)?( \w[\w.-]*)+)$/),
+  dpkg: reportsIf(/^(-[lLsS]|--list|--get-selections)( [^-\s]\S*)*$/),
+  'java javac': reportsIf(/^--?version$/),
+  'node ruby perl php npm': reportsIf(/^(-v|--version)$/),
+  'python python2 python3': reportsIf(/^(-VV?|--version)$/),
+  'gcc g++ cc clang clang++ make cmake ninja nvcc deno bun uv docker': reportsIf(/^--version$/),
+
+  'shutdown reboot halt poweroff kexec': () => POWER,
+  'init telinit': powersOffIf(/^[06]$/),
+  'systemctl loginctl': powersOffIf(
+    /^(poweroff|reboot|soft-reboot|halt|kexec|suspend|hibernate|hybrid-sleep)(\.target)?$/,
+  ),
+  'mkfs mke2fs mkswap mkdosfs mkntfs newfs': () => ({ ...CHANGES, floor: 'creates a file system' }),
+  'wipefs blkdiscard sfdisk sgdisk fdisk parted': (args) => ({
+    ...CHANGES,
+    writes: args.some(({ text }) => /^(-l|--list)$/.test(text))
+      ? []
+      : touch(
+          args.filter(({ text }) => text.startsWith('/')),
+          'file',
+        ),
+  }),
+};
+
+/** BSD-style `e`, as in `ps auxe`, prints each process's environment. */
+function showsEnvironment(arg: Arg, index: number, args: Arg[]): boolean {
+  if (arg.unknown === 'any' || /environ/.test(arg.text) || /^-[a-zA-Z]*E/.test(arg.text)) return true;
+  const isValue = /^(-[a-zA-Z]*[oOCuUp]|[a-z]*o|--(sort|format|user))$/.test(args[index - 1]?.text ?? '');
+  // Linux reads `-auxe` as BSD options too.
+  return !isValue && /^([a-zA-Z]*e[a-zA-Z]*|-(?=[a-z]*x)[a-z]*e[a-z]*)$/.test(arg.text);
+}

@@ -1,0 +1,51 @@
+import { ANYTHING, type Arg, HERE } from '../arg.ts';
+import { namesIn, type Parsed, parseOptions, type Syntax } from '../options.ts';
+import { type Behaviour, isSink, merge, type Program, touch, writing } from '../part.ts';
+
+/** A row of the tables: what a program's options and operands do. One with any way to write must be `strict`. */
+export interface Usage extends Syntax {
+  /** Files that it reads, paths whose content it leaves alone (`.` by default), or text. Without it, `more` says. */
+  operands?: 'files' | 'names' | 'text';
+  /** Options whose value is a file that it reads. */
+  reads?: string;
+  /** Options whose value is a file that names more files to read. */
+  lists?: string;
+  /** Options whose value is a file that it writes. */
+  writes?: string;
+  /** What a table cannot say. */
+  more?: (parsed: Parsed, input: Arg | undefined) => Behaviour;
+}
+
+export function fromUsage(usage: Usage): Program {
+  return (args, input) => {
+    const { operands, reads = '', lists = '', writes = '', values = '' } = usage;
+    const parsed = parseOptions(args, { ...usage, values: `${values} ${reads} ${lists} ${writes}` });
+    const written = parsed.values(writes).filter((target) => !isSink(target));
+    // An option that cannot be seen may name a file too.
+    const unseen = parsed.has(lists) || (parsed.doubt && operands !== 'text') ? [ANYTHING] : [];
+    return merge(
+      written.length > 0 ? writing(written) : {},
+      usage.more?.(parsed, input) ?? {},
+      { changes: usage.strict ? parsed.doubt : undefined },
+      { reads: touch([...parsed.values(reads), ...(operands === 'files' ? parsed.operands : [])], 'file') },
+      { reads: operands === 'names' ? touch(orHere(parsed.operands), 'name') : [] },
+      { reads: touch(unseen, 'file') },
+    );
+  };
+}
+
+/** Keys may hold several names, for programs that share a row. */
+export type Table = Record<string, Usage | Program>;
+
+export const orHere = (paths: Arg[]): Arg[] => (paths.length > 0 ? paths : [HERE]);
+
+/** For a filter that, with no other options than these, prints some of its input's lines unchanged. */
+export const passesLines =
+  (options: string) =>
+  (parsed: Parsed, input: Arg | undefined): Behaviour => {
+    const plain =
+      parsed.operands.length === 0 &&
+      !parsed.doubt &&
+      parsed.given.every(({ name }) => namesIn(options).includes(name));
+    return { prints: plain && input?.listing ? input : undefined };
+  };

@@ -1,0 +1,173 @@
+import type { AndOr, CompoundList, For, ParsedScript, Pipeline, PipelineNode, Statement } from 'unbash';
+import { parse } from 'unbash';
+import { ANYTHING, type Arg } from './arg.ts';
+import { setVariables } from './builtins.ts';
+import { walkCommand } from './command.ts';
+import { testedPaths } from './conditional.ts';
+import {
+  addPart,
+  type Context,
+  deeper,
+  LIMITS,
+  type Outcome,
+  type State,
+  spend,
+  TooComplex,
+  unclear,
+} from './context.ts';
+import { expandValue, expandWord, walkSubstitutions } from './expand.ts';
+import { touch } from './part.ts';
+import { applyRedirects } from './redirect.ts';
+import { assign, settingOf } from './variables.ts';
+
+type Node = PipelineNode | AndOr | Statement | CompoundList;
+
+/** Follows a script as bash would run it, taking every branch, and records its parts in the context. */
+export function walkScript(script: string | ParsedScript | undefined, state: State, context: Context): Outcome {
+  if (typeof script === 'string') spend(context, script.length / 100);
+  const parsed = typeof script === 'string' ? parse(script) : script;
+  const source = typeof script === 'string' ? script : (script?.source ?? context.source);
+  const problem = parsed ? parsed.errors?.[0]?.message : 'a substitution has no end';
+  if (problem) addPart(context, state, { kind: 'syntax', words: [], changes: 'is malformed', malformed: problem });
+  return walkAll(parsed?.commands ?? [], [state], { ...context, source });
+}
+
+function walkAll(nodes: readonly Node[], states: State[], context: Context): Outcome {
+  let outcome: Outcome = { states };
+  for (const node of nodes) {
+    const outcomes = outcome.states.map((state) => walk(node, state, context));
+    const prints = nodes.length === 1 && outcomes.length === 1 ? outcomes[0]?.prints : undefined;
+    outcome = { states: union(outcomes.flatMap((one) => one.states)), prints };
+  }
+  return outcome;
+}
+
+function union(states: State[]): State[] {
+  const distinct = [...new Set(states)];
+  if (distinct.length > LIMITS.branches) throw new TooComplex('sets variables and folders in too many branches');
+  return distinct;
+}
+
+function walk(node: Node, state: State, context: Context): Outcome {
+  spend(context, 1);
+  if (node.type === 'Command') return walkCommand(node, state, context);
+  if (node.type === 'CompoundList') return walkAll(node.commands, [state], context);
+  if (node.type === 'AndOr') return walkChain(node, state, context);
+  if (node.type === 'Pipeline') return walkPipeline(node, state, context);
+  if (node.type === 'Statement') return walkStatement(node, state, context);
+  const after = (list: Node, states: State[]): State[] => walkAll([list], states, context).states;
+  switch (node.type) {
+    case 'Subshell':
+      walk(node.body, state, { ...context, looping: false });
+      return { states: [state] };
+    case 'BraceGroup':
+      return { states: after(node.body, [state]) };
+    case 'Redirected': {
+      const { input } = applyRedirects(node.redirects, state, context);
+      return { states: union([...walk(node.command, state, { ...context, input }).states, state]) };
+    }
+    case 'If': {
+      let undecided = [state];
+      const taken = [node, ...node.elif].flatMap((branch) => {
+        undecided = after(branch.clause, undecided);
+        return after(branch.then, undecided);
+      });
+      return { states: union([...taken, ...(node.else ? after(node.else, undecided) : undecided)]) };
+    }
+    case 'Case': {
+      for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)]) expandValue(word, state, context);
+      // A branch can fall through to the next.
+      return { states: node.items.reduce((states, { body }) => union([...states, ...after(body, states)]), [state]) };
+    }
+    case 'While':
+      return repeat(state, (start) => walkAll([node.clause, node.body], [start], { ...context, looping: true }).states);
+    case 'For':
+      return walkFor(node, state, context);
+    case 'TestCommand':
+      addPart(context, state, {
+        kind: 'command',
+        words: [{ text: '[[' }],
+        reads: touch(testedPaths(node.expression, state, context), 'name'),
+      });
+      return { states: [state] };
+    default: {
+      unclear(context, state, context.source.slice(node.pos, node.end), 'is syntax that the gate does not follow');
+      if (node.type === 'ArithmeticCommand') walkSubstitutions(node, state, context);
+      else {
+        const functions = node.type === 'Function' ? [...context.functions, node.name.value] : context.functions;
+        const headed =
+          node.type === 'ArithmeticFor'
+            ? [node.initialize, node.test, node.update]
+            : node.type === 'Select'
+              ? (node.wordlist ?? [])
+              : [];
+        for (const head of headed) if (head) walkSubstitutions(head, state, context);
+        walk(node.body, state, { ...context, functions, concurrent: false });
+      }
+      return { states: [state] };
+    }
+  }
+}
+
+function walkStatement({ command, background }: Statement, state: State, outer: Context): Outcome {
+  const context = deeper(outer);
+  if (!background) return walk(command, state, context);
+  walk(command, state, { ...context, looping: false, concurrent: true });
+  return { states: [state] };
+}
+
+function walkChain(node: AndOr, state: State, context: Context): Outcome {
+  let succeeded = [state];
+  let failed: State[] = [];
+  for (const [index, command] of node.commands.entries()) {
+    const otherwise = node.operators[index - 1] === '||';
+    const results = (otherwise ? failed : succeeded).map((start) => walk(command, start, context).states);
+    const good = results.flatMap((states) => (command.type === 'Command' ? states.slice(0, 1) : states));
+    succeeded = union([...(otherwise ? succeeded : []), ...good]);
+    failed = union([...(otherwise ? [] : failed), ...results.flat()]);
+  }
+  return { states: union([...succeeded, ...failed]) };
+}
+
+function walkPipeline({ commands, operators, pos }: Pipeline, state: State, outer: Context): Outcome {
+  if (commands.length < 2) return walkAll(commands, [state], outer);
+  const first = outer.parts.length;
+  let context: Context = { ...outer, looping: false, concurrent: true };
+  let prints: Arg | undefined;
+  for (const [index, command] of commands.entries()) {
+    prints = walk(command, state, context).prints;
+    const value = (operators[index] === '|' && prints) || ANYTHING;
+    const upstream = [...outer.upstream, ...outer.parts.slice(first)];
+    spend(outer, upstream.length / 10);
+    context = { ...context, upstream, input: { value, source: outer.source.slice(pos, command.end) } };
+  }
+  return { states: [state], prints };
+}
+
+function walkFor(node: For, state: State, context: Context): Outcome {
+  const name = node.name.value;
+  const words = node.wordlist?.flatMap((word) => expandWord(word, state, context)) ?? [];
+  // A loose word may vanish or split, and either way each round sees one word.
+  const values =
+    words.length > 0
+      ? words.map((word) => ({ ...word, glob: undefined, loose: false, ...(word.unknown === 'any' && ANYTHING) }))
+      : [ANYTHING];
+  const { changes } = setVariables([settingOf(name, ANYTHING)], state, context);
+  if (changes) unclear(context, state, `for ${name}`, changes);
+  return repeat(state, (start) =>
+    values.flatMap((value) => walk(node.body, assign(start, name, value), { ...context, looping: true }).states),
+  );
+}
+
+/** Walks a loop's body, and again with all that it may have changed taken as unknown. */
+function repeat(state: State, round: (start: State) => State[]): Outcome {
+  let widened = state;
+  for (const end of round(state)) {
+    if (end.cwd !== widened.cwd && widened.cwd !== undefined) widened = { ...widened, cwd: undefined };
+    for (const [name, now] of end.variables) {
+      if (now !== state.variables.get(name)) widened = assign(widened, name, ANYTHING, now.exported);
+    }
+  }
+  if (widened !== state) round(widened);
+  return { states: [widened] };
+}
