@@ -1,26 +1,43 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isInside } from '../gate/globs.ts';
 import { execa } from '../workspace/execa.ts';
 import { DETACHED, exitOf } from '../workspace/process.ts';
-import { type Launcher, NotStarted } from './launch.ts';
-import { isWithin } from './programs.ts';
+import { copyTree, detachCopy } from './copy.ts';
+import { MARK } from './keeper.ts';
+import { type Launcher, NotStarted, type Site } from './launch.ts';
+import { realPath, requireProgram } from './programs.ts';
+import { survey } from './survey.ts';
 
-/** Starts commands with no sandbox, in `root`: the workspace itself, or its copy. */
-export function directLauncher(bash: string, workspace: string, root: string): Launcher {
-  return {
-    async launch({ script, cwd, env, pipe }) {
-      const output = fs.openSync(pipe, 'w');
-      const child = execa(bash, ['-c', script], {
-        ...DETACHED,
-        argv0: 'bash',
-        cwd: isWithin(workspace, cwd) ? path.join(root, path.relative(workspace, cwd)) : cwd,
-        env,
-        // execa takes any descriptor, though its types stop at 9.
-        stdio: ['ignore', output as 9, output as 9],
-      });
-      fs.closeSync(output);
-      if (child.pid === undefined) throw new NotStarted((await child).originalMessage);
-      return { pid: child.pid, exited: exitOf(child) };
-    },
+/** Starts commands with no sandbox: they have the user's rights and the whole network. */
+export async function directLauncher(site: Site): Promise<Launcher> {
+  const bash = requireProgram('bash', site.PATH);
+  const root = site.access === 'copy' ? await makeCopy(site) : site.workspace;
+  const inRoot = (file: string): string =>
+    isInside(site.workspace, file) ? path.join(root, path.relative(site.workspace, file)) : file;
+
+  return async ({ script, cwd, env, pipe }) => {
+    const PATH = env.PATH?.split(':').map(inRoot).join(':');
+    const output = fs.openSync(pipe, 'w');
+    const child = execa(bash, ['-c', script, 'bash'], {
+      ...DETACHED,
+      cwd: inRoot(cwd),
+      env: { TMPDIR: site.temp, ...env, PATH, [MARK]: site.keeper.mark },
+      // execa takes any descriptor, though its types stop at 9.
+      stdio: ['ignore', output as 9, output as 9],
+    });
+    fs.closeSync(output);
+    if (child.pid !== undefined) return { pid: child.pid, exited: exitOf(child) };
+    const { originalMessage } = await child;
+    throw new NotStarted(fs.existsSync(inRoot(cwd)) ? originalMessage : `The folder ${cwd} does not exist.`);
   };
+}
+
+async function makeCopy(site: Site): Promise<string> {
+  const { secret, repositories } = await survey(site, site.signal);
+  const copy = path.join(site.scratch, 'copy', path.basename(site.workspace));
+  const omit = [...secret, ...site.hidden].flatMap((file) => realPath(file) ?? []);
+  await copyTree(site.workspace, copy, [...omit, ...repositories], site);
+  await detachCopy(site.workspace, copy, repositories, site);
+  return copy;
 }

@@ -28,15 +28,15 @@ export interface Keeper {
 }
 
 /** Makes the scratch folder, and starts the process that clears up after a Shell, even if the runner is killed. */
-export function startKeeper(scratch: string, PATH: string): Keeper {
+export function startKeeper(bash: string, scratch: string, PATH: string): Keeper {
   const mark = path.basename(scratch);
-  const keeper = execa('bash', ['--norc', '-c', SCRIPT, 'keeper', scratch, `${MARK}=${mark}`], {
+  fs.mkdirSync(scratch, { mode: 0o700 });
+  const keeper = execa(bash, ['--norc', '-c', SCRIPT, 'keeper', scratch, `${MARK}=${mark}`], {
     ...DETACHED,
     cwd: '/',
     env: { PATH },
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  fs.mkdirSync(scratch, { mode: 0o700 });
   const groups = new Set<number>();
   const tell = (): void => {
     if (keeper.stdin.writable) keeper.stdin.write(`${[...groups].map((pid) => -pid).join(' ')}\n`);

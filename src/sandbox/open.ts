@@ -1,36 +1,42 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
-import { isWithin, realPath } from './programs.ts';
+import { isInside } from '../gate/globs.ts';
+import { realPath } from './programs.ts';
 import type { Session } from './session.ts';
-import type { Shell, ShellOptions } from './shell.ts';
+import type { CommandResult, Shell, ShellOptions } from './shell.ts';
 
 const DEFAULT_TIMEOUT = 120;
+const CANCELLED: CommandResult = { exit_code: 143, timed_out: false, output: '', refused_hosts: [] };
 
 /** Costs nothing until the first command, or until `warm`. */
 export function openShell(options: ShellOptions): Shell {
-  const scratch = path.join(tempFolder(options), `gated-runner-${randomBytes(8).toString('hex')}`);
+  const spills = path.join(tempFolder(options), `gated-runner-${randomBytes(8).toString('hex')}`, 'spills');
   const closing = new AbortController();
   let session: Promise<Session> | undefined;
+  let closed: Promise<void> | undefined;
 
   const ready = async (): Promise<Session> => {
     closing.signal.throwIfAborted();
-    session ??= import('./session.ts').then(({ openSession }) => openSession(options, scratch, closing.signal));
+    session ??= import('./session.ts').then(({ openSession }) => openSession(options, spills, closing.signal));
     return session;
   };
 
   return {
     level: options.level,
-    spills: path.join(scratch, 'spills'),
+    spills,
     warm: () => void ready().catch(() => {}),
     start: async (script, command = {}) => (await ready()).start(script, command),
     async run(script, command = {}) {
-      const started = await (await ready()).start(script, { ...command, timeout: command.timeout ?? DEFAULT_TIMEOUT });
-      return started.done;
+      // Copying a large workspace takes longer than a cancelled run may wait.
+      const opened = await unlessAborted(ready(), command.signal);
+      if (!opened) return CANCELLED;
+      return (await opened.start(script, { ...command, timeout: command.timeout ?? DEFAULT_TIMEOUT })).done;
     },
     async close() {
       closing.abort(new Error('The shell is closed.'));
       // A session that failed to open has cleared up after itself.
-      await (await session?.catch(() => undefined))?.close();
+      closed ??= session?.catch(() => undefined).then((opened) => opened?.close());
+      await closed;
     },
   };
 }
@@ -38,5 +44,14 @@ export function openShell(options: ShellOptions): Shell {
 /** Never in the workspace, where commands could write to the runner's own files. */
 function tempFolder({ env, workspace }: ShellOptions): string {
   const folder = env.TMPDIR && realPath(env.TMPDIR);
-  return folder && !isWithin(workspace, folder) ? folder : (realPath('/tmp') ?? '/tmp');
+  return folder && !isInside(workspace, folder) ? folder : (realPath('/tmp') ?? '/tmp');
+}
+
+function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => resolve(undefined);
+    if (signal?.aborted) giveUp();
+    signal?.addEventListener('abort', giveUp);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', giveUp));
+  });
 }

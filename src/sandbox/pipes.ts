@@ -15,11 +15,13 @@ export interface Pipe {
   close(): void;
 }
 
+export type OpenPipe = (onText: (text: string) => void) => Promise<Pipe>;
+
 /**
  * Gives each command a named pipe for its output. Node's own "pipes" are sockets, on which `> /dev/stderr` fails,
  * and they cannot be handed to a sandbox that is already running.
  */
-export function createPipes(folder: string, PATH: string): (onText: (text: string) => void) => Promise<Pipe> {
+export async function createPipes(folder: string, PATH: string): Promise<OpenPipe> {
   const fileOf = (index: number): string => path.join(folder, String(index));
   const makeBatch = async (first: number): Promise<void> => {
     const files = Array.from({ length: BATCH }, (_, offset) => fileOf(first + offset));
@@ -27,11 +29,12 @@ export function createPipes(folder: string, PATH: string): (onText: (text: strin
     if (exit_code !== 0) throw new Error(`Cannot make pipes in ${folder}: ${stderr.trim()}`);
   };
   let count = 0;
-  let batch: Promise<void>;
+  let batch = makeBatch(0);
+  await batch;
 
   return async (onText) => {
     const index = count++;
-    if (index % BATCH === 0) batch = makeBatch(index);
+    if (index > 0 && index % BATCH === 0) batch = makeBatch(index);
     await batch;
     return readPipe(fileOf(index), onText);
   };

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { failed, Stop } from '../events/result.ts';
+import { isInside } from '../gate/globs.ts';
 import type { Env } from '../workspace/process.ts';
 
 const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin'];
-
-export const isWithin = (folder: string, file: string): boolean =>
-  file === folder || file.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 
 /** The real path, or nothing where the file is missing or out of reach. */
 export function realPath(file: string): string | undefined {
@@ -24,7 +23,7 @@ export function trustedPath(env: Env, workspace?: string): string {
   const trusted = (folder: string): boolean =>
     path.isAbsolute(folder) &&
     !folder.includes('/node_modules/') &&
-    !(workspace && isWithin(workspace, realPath(folder) ?? folder));
+    !(workspace && isInside(workspace, realPath(folder) ?? folder));
   return (env.PATH?.split(':') ?? SYSTEM_PATH).filter(trusted).join(':');
 }
 
@@ -35,4 +34,10 @@ export function findProgram(name: string, searchPath: string): string | undefine
     .map((folder) => path.join('/', folder, name))
     .find((candidate) => fs.existsSync(candidate));
   return file && realPath(file);
+}
+
+export function requireProgram(name: string, searchPath: string): string {
+  const file = findProgram(name, searchPath);
+  if (!file) throw new Stop(failed('sandbox', `${name} is not on the PATH, outside the workspace. Install it.`));
+  return file;
 }

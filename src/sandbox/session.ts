@@ -1,58 +1,123 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { failed, Stop } from '../events/result.ts';
+import { openGit } from '../workspace/git.ts';
 import { type Exit, supervise } from '../workspace/process.ts';
+import { bubblewrapLauncher } from './bubblewrap.ts';
 import { directLauncher } from './direct.ts';
-import { commandEnvironment } from './environment.ts';
-import { MARK, startKeeper } from './keeper.ts';
-import { type Launch, NotStarted } from './launch.ts';
+import { commandEnvironment, type Variables } from './environment.ts';
+import { gitSettings } from './git-settings.ts';
+import { startKeeper } from './keeper.ts';
+import { type Launch, type Launcher, NotStarted, type Site } from './launch.ts';
 import { collectOutput } from './output.ts';
-import { createPipes } from './pipes.ts';
-import { findProgram, trustedPath } from './programs.ts';
-import type { BackgroundCommand, CommandOptions, ShellOptions } from './shell.ts';
+import { withPipelineStatus } from './pipelines.ts';
+import { createPipes, type OpenPipe } from './pipes.ts';
+import { realPath, requireProgram, trustedPath } from './programs.ts';
+import type { BackgroundCommand, CommandOptions, CommandResult, ShellOptions } from './shell.ts';
 
+/** Linux takes 128 KiB in one argument. */
+const MAX_SCRIPT_BYTES = 130_000;
+const MAX_SPILLS = 20;
+const MAX_REFUSALS = 20;
+
+/** A Shell that is ready for commands. */
 export interface Session {
   start(script: string, options: CommandOptions): Promise<BackgroundCommand>;
+  /** Call it once `signal` is aborted, which stops the commands. */
   close(): Promise<void>;
 }
 
-export async function openSession(options: ShellOptions, scratch: string, _closing: AbortSignal): Promise<Session> {
+export async function openSession(options: ShellOptions, spills: string, signal: AbortSignal): Promise<Session> {
   const PATH = trustedPath(options.env, options.workspace);
-  const bash = findProgram('bash', PATH);
-  if (!bash) throw new Stop(failed('sandbox', 'bash is not on the PATH. Install it.'));
-  if (options.level !== 'none' || options.access === 'copy') throw new Stop(failed('sandbox', 'Not available yet.'));
-  const keeper = startKeeper(scratch, PATH);
-  for (const name of ['spills', 'control']) fs.mkdirSync(path.join(scratch, name));
-  const openPipe = createPipes(path.join(scratch, 'control'), PATH);
-  const launcher = directLauncher(bash, options.workspace, options.workspace);
-  const env = { ...commandEnvironment(options.env, options.pass), [MARK]: keeper.mark };
+  const scratch = path.dirname(spills);
+  const keeper = startKeeper(requireProgram('bash', PATH), scratch, PATH);
+  try {
+    const folder = (name: string): string => {
+      fs.mkdirSync(path.resolve(scratch, name));
+      return path.resolve(scratch, name);
+    };
+    const home = (options.env.HOME && realPath(options.env.HOME)) || folder('home');
+    const git = openGit(options.workspace, { ...options.env, PATH }, signal);
+    const folders = { scratch, home, spills: folder(spills), control: folder('control'), temp: folder('tmp') };
+    const site: Site = { ...options, ...folders, PATH, git, keeper, signal };
+    const openPipe = await createPipes(site.control, PATH);
+    const base = { ...commandEnvironment(options.env, options.pass), HOME: home };
+    const { reading, working } = await gitSettings(options, git);
+    const launcher = await (options.level === 'none' ? directLauncher : bubblewrapLauncher)(site);
+    return createSession(site, launcher, openPipe, ({ hosts }) => ({ ...base, ...(hosts ? working : reading) }));
+  } catch (error) {
+    await keeper.close();
+    throw error;
+  }
+}
+
+function createSession(
+  site: Site,
+  launcher: Launcher,
+  openPipe: OpenPipe,
+  envFor: (options: CommandOptions) => Variables,
+): Session {
+  const running = new Set<Promise<CommandResult>>();
+  const spilled: string[] = [];
   let count = 0;
+
+  async function launch(command: Launch, timeout: number | undefined, signal: AbortSignal): Promise<Exit> {
+    if (signal.aborted) return { exit_code: 143, timed_out: false };
+    if (`${command.script}${command.cwd}`.includes('\0')) throw new NotStarted('A command cannot hold a NUL byte.');
+    if (Buffer.byteLength(command.script) > MAX_SCRIPT_BYTES) {
+      throw new NotStarted('The command is longer than the system allows. Put it in a file.');
+    }
+    const group = await launcher(command);
+    site.keeper.watch(group);
+    return supervise(group, { timeout, signal });
+  }
+
+  async function start(script: string, options: CommandOptions): Promise<BackgroundCommand> {
+    const output = collectOutput(site.redactor, path.join(site.spills, `${++count}.txt`));
+    const pipe = await openPipe(output.push);
+    const refused = new Set<string>();
+    const stopping = new AbortController();
+    const command: Launch = {
+      script: withPipelineStatus(script),
+      cwd: path.resolve(site.workspace, options.cwd ?? '.'),
+      env: envFor(options),
+      pipe: pipe.file,
+      hosts: options.hosts,
+      onRefusal: (host) => refused.size < MAX_REFUSALS && refused.add(host),
+    };
+    const signal = AbortSignal.any([site.signal, stopping.signal, ...(options.signal ? [options.signal] : [])]);
+
+    const done = launch(command, options.timeout, signal)
+      .catch((error): Exit => {
+        if (!(error instanceof NotStarted)) throw error;
+        output.push(error.message);
+        return { exit_code: 126, timed_out: false };
+      })
+      .finally(pipe.close)
+      .then((exit) => {
+        const result = { ...exit, ...output.end(), refused_hosts: [...refused] };
+        if (result.spill) spilled.push(result.spill);
+        for (const old of spilled.splice(0, spilled.length - MAX_SPILLS)) fs.rmSync(old, { force: true });
+        return result;
+      });
+    const forget = (): boolean => running.delete(done);
+    running.add(done);
+    done.then(forget, forget);
+
+    return {
+      read: output.read,
+      done,
+      stop() {
+        stopping.abort();
+        return done;
+      },
+    };
+  }
+
   return {
-    async start(script, { cwd = '.', timeout, signal }) {
-      const output = collectOutput(options.redactor, path.join(scratch, 'spills', `${++count}.txt`));
-      const pipe = await openPipe(output.push);
-      const stopping = new AbortController();
-      const launch: Launch = {
-        script,
-        cwd: path.resolve(options.workspace, cwd),
-        env,
-        pipe: pipe.file,
-        onRefusal() {},
-      };
-      const exit: Promise<Exit> = launcher.launch(launch).then(
-        (group) => {
-          keeper.watch(group);
-          return supervise(group, { timeout, signal: AbortSignal.any([stopping.signal, ...(signal ? [signal] : [])]) });
-        },
-        (error) => {
-          if (!(error instanceof NotStarted)) throw error;
-          output.push(error.message);
-          return { exit_code: 126, timed_out: false };
-        },
-      );
-      const done = exit.finally(pipe.close).then((ended) => ({ ...ended, ...output.end(), refused_hosts: [] }));
-      return { read: output.read, done, stop: () => (stopping.abort(), done) };
+    start,
+    async close() {
+      await Promise.allSettled(running);
+      await site.keeper.close();
     },
-    close: keeper.close,
   };
 }

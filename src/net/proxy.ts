@@ -1,0 +1,150 @@
+import { randomBytes } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import http from 'node:http';
+import type net from 'node:net';
+import type { Duplex } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { Emit } from '../events/event.ts';
+import { messageOf } from '../events/result.ts';
+import { matchesHost } from '../gate/hosts.ts';
+import { dialRequest, dialTunnel } from './dial.ts';
+import { endpointOf, findRoute, Refusal, type Route, type RouteOptions } from './route.ts';
+
+/** One command's right to use the proxy. */
+export interface Pass {
+  /** The proxy's URL, with the password that stands for this pass. */
+  url: string;
+  /** Also cuts the connections that were made with it. */
+  revoke(): void;
+}
+
+export interface HostProxy {
+  admit(hosts: string[], onRefusal: (host: string) => void): Pass;
+  close(): void;
+}
+
+interface Holder {
+  hosts: string[];
+  onRefusal(host: string): void;
+  revoked: AbortSignal;
+}
+
+const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade)$/;
+const MAX_CONNECTIONS = 512;
+
+/** Serves an HTTP proxy on a listening socket. It lets each command reach its own hosts, under the URL policy. */
+export function serveProxy(listener: net.Server, options: RouteOptions & { emit: Emit }): HostProxy {
+  const holders = new Map<string, Holder>();
+
+  /** Decides on a request and records that, then hands it to `carry`. Any failure becomes an HTTP answer. */
+  async function handle(
+    request: http.IncomingMessage,
+    target: string,
+    carry: (url: URL, route: Route, signal: AbortSignal) => Promise<void>,
+  ): Promise<void> {
+    const { socket } = request;
+    const holder = holders.get(request.headers['proxy-authorization'] ?? '');
+    if (!holder) return answer(socket, 407, 'Use the proxy URL in $HTTPS_PROXY, password included.');
+    if (!URL.canParse(target)) return answer(socket, 400, 'The proxy needs an absolute URL.');
+    const url = new URL(target);
+    const closed = new AbortController();
+    socket.once('close', () => closed.abort());
+    try {
+      await carry(url, await decide(url, holder, options), AbortSignal.any([holder.revoked, closed.signal]));
+    } catch (error) {
+      answer(socket, error instanceof Refusal ? 403 : 502, messageOf(error));
+    }
+  }
+
+  const server = http.createServer({ requestTimeout: 0 }, (request, response) =>
+    handle(request, request.url ?? '', (url, route, signal) => forward(request, response, url, route, signal)),
+  );
+  server.on('connect', (request, client: Duplex, head: Buffer) =>
+    handle(request, `https://${request.url}`, (_url, route, signal) => tunnel(client, head, route, signal)),
+  );
+  listener.maxConnections = MAX_CONNECTIONS;
+  listener.on('connection', (socket) =>
+    server.emit(
+      'connection',
+      socket.setNoDelay().on('error', () => {}),
+    ),
+  );
+  const { port } = listener.address() as net.AddressInfo;
+
+  return {
+    admit(hosts, onRefusal) {
+      const user = `command:${randomBytes(16).toString('hex')}`;
+      const key = `Basic ${Buffer.from(user).toString('base64')}`;
+      const revoking = new AbortController();
+      setMaxListeners(0, revoking.signal);
+      holders.set(key, { hosts, onRefusal, revoked: revoking.signal });
+      return {
+        url: `http://${user}@127.0.0.1:${port}`,
+        revoke() {
+          holders.delete(key);
+          revoking.abort();
+        },
+      };
+    },
+    close: () => void listener.close(),
+  };
+}
+
+async function decide(url: URL, holder: Holder, options: RouteOptions & { emit: Emit }): Promise<Route> {
+  const { host, port } = endpointOf(url);
+  const record = (allowed: boolean, reason?: string): void => {
+    // After the command's end, the audit trail may be sealed.
+    holder.revoked.throwIfAborted();
+    options.emit({ type: 'connection', host, port, allowed, ...(reason && { reason }) });
+  };
+  const route = holder.hosts.some((pattern) => matchesHost(pattern, host, port))
+    ? findRoute(url, options)
+    : Promise.reject(new Refusal(`${url.host} is not among this command's hosts. Ask for it.`));
+  const found = await route.catch((error) => {
+    record(!(error instanceof Refusal), messageOf(error));
+    if (error instanceof Refusal) holder.onRefusal(url.host);
+    throw error;
+  });
+  record(true);
+  return found;
+}
+
+async function tunnel(client: Duplex, head: Buffer, route: Route, signal: AbortSignal): Promise<void> {
+  const server = await dialTunnel(route, signal);
+  client.write('HTTP/1.1 200 Connection Established\r\n\r\n');
+  server.write(head);
+  await Promise.allSettled([pipeline(client, server), pipeline(server, client)]);
+}
+
+async function forward(
+  request: http.IncomingMessage,
+  response: http.ServerResponse,
+  url: URL,
+  route: Route,
+  signal: AbortSignal,
+): Promise<void> {
+  const { socket, path, headers } = await dialRequest(url, route, signal);
+  const reply = await new Promise<http.IncomingMessage>((resolve, reject) => {
+    // The Host header follows the URL that was checked, so that it cannot name another site on the same server.
+    const fields = { ...endToEnd(request.headers), ...headers, host: url.host };
+    const onward = http.request({ method: request.method, path, headers: fields, createConnection: () => socket });
+    request.pipe(onward.on('response', resolve).on('error', reject));
+  });
+  response.writeHead(reply.statusCode ?? 502, { ...endToEnd(reply.headers), connection: 'close' });
+  await pipeline(reply, response).catch(() => response.destroy());
+}
+
+const endToEnd = (headers: http.IncomingHttpHeaders): http.IncomingHttpHeaders =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
+
+function answer(socket: Duplex, status: number, message: string): void {
+  const body = `gated-runner: ${message}\n`;
+  const head = [
+    `HTTP/1.1 ${status} ${http.STATUS_CODES[status]}`,
+    ...(status === 407 ? ['Proxy-Authenticate: Basic realm="gated-runner"'] : []),
+    'Content-Type: text/plain; charset=utf-8',
+    `Content-Length: ${Buffer.byteLength(body)}`,
+    'Connection: close',
+  ];
+  socket.resume().end(`${head.join('\r\n')}\r\n\r\n${body}`);
+}

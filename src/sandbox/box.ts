@@ -1,0 +1,123 @@
+import fs from 'node:fs';
+import type net from 'node:net';
+import path from 'node:path';
+import readline from 'node:readline';
+import { failed, Stop } from '../events/result.ts';
+import { execa } from '../workspace/execa.ts';
+import { DETACHED, exitOf, type Group } from '../workspace/process.ts';
+import type { Variables } from './environment.ts';
+import { INNER, OUTER } from './isolation.ts';
+
+/** Where the outer sandbox sees the control folder. Commands find it empty. */
+const CONTROL = '/dev/runner';
+
+// Runs in the outer sandbox, where no command can see, signal or trace it, so the exit codes that it reports are true.
+// A request is the name of a pipe in the control folder. `set -m` gives each command a process group.
+const SERVER = `
+bwrap=$1 bash=$2
+while read -r id; do
+  if [ "$id" = listen ]; then "$bwrap" "\${@:3}" </dev/null >/dev/null || echo "listen exited $?"; continue; fi
+  (
+    IFS= read -r -d '' script <${CONTROL}/$id.script
+    set -m
+    "$bwrap" --args 3 "$bash" -c "$script" bash 3<${CONTROL}/$id.args </dev/null &>${CONTROL}/$id &
+    echo "$id started $!"
+    wait $!
+    echo "$id exited $?"
+  ) 2>/dev/null &
+done
+`;
+
+// Opens a port on the sandbox's loopback, hands the socket to the runner and leaves, so no relay has to stay.
+const LISTEN = `const server = require('node:net').createServer().listen(0, '127.0.0.1', () =>
+  process.send('listening', server, () => process.exit()));`;
+
+export interface BoxOptions {
+  bwrap: string;
+  bash: string;
+  mounts: string[];
+  /** The folder with the commands' pipes. */
+  control: string;
+}
+
+export interface BoxCommand {
+  script: string;
+  cwd: string;
+  env: Variables;
+  pipe: string;
+  /** Pairs of a file in the control folder and the file to cover with it. */
+  standIns: [string, string][];
+}
+
+/** A running outer sandbox. It ends with its group. */
+export interface Box extends Group {
+  run(command: BoxCommand): Promise<Group>;
+  /** A socket that listens on the sandbox's loopback. */
+  listen(): Promise<net.Server>;
+}
+
+export function openBox({ bwrap, bash, mounts, control }: BoxOptions): Box {
+  const outer = ['--ro-bind', '/', '/', ...OUTER, ...mounts, '--bind', control, CONTROL, '--remount-ro', '/dev'];
+  const listener = [...INNER, '--tmpfs', CONTROL, process.execPath, '-e', LISTEN];
+  const server = [bash, '--norc', '-c', SERVER, 'sandbox', bwrap, bash, ...listener];
+  // The channel for the socket is descriptor 3, which each command's arguments replace.
+  const child = execa(bwrap, [...outer, ...server], {
+    ...DETACHED,
+    cwd: '/',
+    env: {},
+    ipc: true,
+    serialization: 'json',
+  });
+
+  let complaint = '';
+  child.stderr.on('data', (chunk) => (complaint = `${complaint}${chunk}`.slice(-1000)));
+  const fault = (cause: string): Stop =>
+    new Stop(
+      failed('sandbox', `The sandbox failed (${complaint.trim() || cause}). Mend that, or set \`sandbox: off\`.`),
+    );
+  if (child.pid === undefined) throw fault(`cannot start ${bwrap}`);
+
+  let ended = false;
+  const waiting = new Map<string, (value?: number) => void>();
+  readline.createInterface(child.stdout).on('line', (line) => {
+    const [id, event, value] = line.split(' ');
+    waiting.get(`${id} ${event}`)?.(Number(value));
+    waiting.delete(`${id} ${event}`);
+  });
+  void child.then(() => {
+    ended = true;
+    for (const resolve of waiting.values()) resolve();
+  });
+  /** The number that the server reports, or nothing if it ends first. */
+  const report = (key: string): Promise<number | undefined> =>
+    new Promise((resolve) => (ended ? resolve(undefined) : waiting.set(key, resolve)));
+  const request = (id: string): void => void (child.stdin.writable && child.stdin.write(`${id}\n`));
+
+  return {
+    pid: child.pid,
+    exited: exitOf(child),
+    async run(command) {
+      const id = path.basename(command.pipe);
+      fs.writeFileSync(`${command.pipe}.script`, command.script);
+      fs.writeFileSync(`${command.pipe}.args`, `${innerArguments(command).join('\0')}\0`);
+      const [started, exited] = [report(`${id} started`), report(`${id} exited`)];
+      request(id);
+      const pid = await started;
+      if (!pid) throw fault('it ended early');
+      return { pid, exited: exited.then((code) => code ?? 137) };
+    },
+    listen: () =>
+      new Promise((resolve, reject) => {
+        child.once('message', (_message, socket) => resolve(socket as net.Server));
+        void report('listen exited').then(() => reject(fault('its proxy did not start')));
+        request('listen');
+      }),
+  };
+}
+
+const innerArguments = ({ cwd, env, standIns }: BoxCommand): string[] => [
+  ...INNER,
+  ...standIns.flatMap(([standIn, file]) => ['--ro-bind', `${CONTROL}/${path.basename(standIn)}`, file]),
+  ...['--tmpfs', CONTROL, '--chdir', cwd, '--clearenv'],
+  ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
+];

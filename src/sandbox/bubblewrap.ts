@@ -1,0 +1,92 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { failed, Stop } from '../events/result.ts';
+import { isInside } from '../gate/globs.ts';
+import { matchesHost } from '../gate/hosts.ts';
+import type { HostProxy } from '../net/proxy.ts';
+import { type Box, openBox } from './box.ts';
+import { copyTree } from './copy.ts';
+import { PROXIES, type Variables } from './environment.ts';
+import { cleanConfigs, configFiles, quietIndex } from './git-view.ts';
+import { hostRules, rulesFor } from './host-rules.ts';
+import type { Launcher, Site } from './launch.ts';
+import { buildView, type Rule } from './mounts.ts';
+import { realPath, requireProgram } from './programs.ts';
+import { gitFolders } from './repository.ts';
+import { survey } from './survey.ts';
+
+/** Each is a mount, and every mount slows every command. The check of the final diff covers the rest. */
+const MAX_PROTECTED = 200;
+const MAX_SECRETS = 1000;
+const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
+
+/** Starts commands in a sandbox. Its view of the files is fixed now, before any command could plant a link in it. */
+export async function bubblewrapLauncher(site: Site): Promise<Launcher> {
+  const { workspace, control, git } = site;
+  const [bwrap, bash] = [requireProgram('bwrap', site.PATH), requireProgram('bash', site.PATH)];
+  const found = await survey(site, site.signal);
+  if (found.secret.length > MAX_SECRETS) {
+    const cause = `paths.secret matches ${found.secret.length} files, and the sandbox can hide ${MAX_SECRETS}`;
+    throw new Stop(failed('sandbox', `${cause}. Name their folders instead.`));
+  }
+  const hidden = [...site.hidden, ...found.secret].flatMap((file) => realPath(file) ?? []);
+  const gitData = found.repositories.flatMap((dotGit) => [dotGit, ...Object.values(gitFolders(dotGit))]);
+  const [configs, index] = await Promise.all([configFiles(git, found.repositories), quietIndex(git, hidden, control)]);
+
+  const source = site.access === 'copy' ? path.join(site.scratch, 'copy') : workspace;
+  if (site.access === 'copy') await copyTree(workspace, source, [...hidden, ...found.repositories], site);
+  if (site.access === 'write') warnOfOtherOwner(site);
+
+  const rules: Rule[] = [
+    ...hostRules(site, site.home, [bwrap, bash, process.execPath]),
+    { kind: 'mount', path: workspace, source, writable: site.access !== 'read' },
+    { kind: 'mount', path: site.spills, source: site.spills, writable: false },
+    ...rulesFor('show', gitData),
+    ...rulesFor('guard', [...gitData, ...configs, ...site.guarded, ...found.protected.slice(0, MAX_PROTECTED)]),
+    ...rulesFor('hide', [...hidden, control, site.temp]),
+  ];
+  const view = buildView(rules, site.temp);
+  const standIns = cleanConfigs(configs.filter(view.shows), control);
+  const box = openBox({ bwrap, bash, mounts: view.args, control });
+  site.keeper.watch(box);
+
+  let proxy: Promise<HostProxy> | undefined;
+  return async ({ hosts, onRefusal, ...command }) => {
+    if (hosts) proxy ??= startProxy(box, site);
+    const pass = hosts && (await proxy)?.admit(hosts, onRefusal);
+    const env = { ...confined(command.env, workspace), ...(pass && proxyVariables(pass.url, hosts)) };
+    const group = await box.run({ ...command, env, standIns: [...standIns, ...(await index())] });
+    void group.exited.then(pass?.revoke);
+    return group;
+  };
+}
+
+async function startProxy(box: Box, site: Site): Promise<HostProxy> {
+  const [listener, { serveProxy }] = await Promise.all([box.listen(), import('../net/proxy.ts')]);
+  const proxy = serveProxy(listener, site);
+  void box.exited.then(proxy.close);
+  return proxy;
+}
+
+/** Without the host's proxies, and without the missing folders on the PATH, which a command could make and fill. */
+function confined(env: Variables, workspace: string): Variables {
+  const folders = env.PATH?.split(':').filter((folder) => isInside(workspace, folder) || fs.existsSync(folder));
+  const kept = Object.entries(env).filter(([name]) => !PROXIES.includes(name));
+  return { ...Object.fromEntries(kept), PATH: folders?.join(':') ?? '', TMPDIR: '/tmp' };
+}
+
+/** A loopback name means the sandbox's own loopback, unless `hosts` names it outright. */
+function proxyVariables(url: string, hosts: string[]): Variables {
+  const named = hosts.filter((pattern) => !pattern.includes('*'));
+  const direct = LOOPBACK.filter((name) => !named.some((pattern) => matchesHost(pattern, name))).join(',');
+  const proxies = PROXIES.map((name) => [name, name.toLowerCase() === 'no_proxy' ? direct : url]);
+  return { ...Object.fromEntries(proxies), NODE_USE_ENV_PROXY: '1' };
+}
+
+/** In the sandbox root has no power over other users' files, and the errors that follow would not say why. */
+function warnOfOtherOwner({ workspace, emit }: Site): void {
+  const { uid, mode } = fs.statSync(workspace);
+  if (process.getuid?.() !== 0 || uid === 0 || mode & fs.constants.S_IWOTH) return;
+  const message = `Sandboxed commands cannot write to the files of user ${uid}. Run as that user, or chown the workspace.`;
+  emit({ type: 'warning', message });
+}

@@ -1,0 +1,102 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { isInside } from '../gate/globs.ts';
+import { HOME_SECRETS, isSecret } from '../gate/secrets.ts';
+import { LOCATIONS } from './environment.ts';
+import type { Rule } from './mounts.ts';
+import { realPath } from './programs.ts';
+import { readText } from './repository.ts';
+import type { ShellOptions } from './shell.ts';
+
+/** Where other programs keep their sockets and their passing secrets. */
+const TEMP_FOLDERS = ['/tmp', '/var/tmp', '/run', '/var/run', '/dev/shm'];
+const TEMP_VARIABLES = ['TMPDIR', 'RUNNER_TEMP', 'XDG_RUNTIME_DIR'];
+const SYSTEM_SECRETS = ['/etc/shadow', '/etc/gshadow', '/etc/ssl/private'];
+
+/** Under HOME: folders that take new entries, while those that exist stay read-only. */
+const OPEN = ['.', '.config', '.local', '.local/share', '.local/share/pnpm', '.cargo', '.m2', '.yarn', 'go', 'go/pkg'];
+/** Caches, which start empty. */
+const CACHES = ['.cache', '.npm', '.gradle', '.local/state', '.local/share/pnpm/store', '.bun/install/cache'];
+/** What is installed in those caches, rather than cached. */
+const INSTALLED = ['ms-playwright', 'puppeteer', 'Cypress', 'node/corepack', 'pypoetry/virtualenvs', 'huggingface'];
+
+/** How commands see the machine around the workspace. `programs` are files that must stay in sight. */
+export function hostRules(options: ShellOptions, home: string, programs: string[]): Rule[] {
+  const { env, workspace } = options;
+  const outside = (files: (string | undefined)[]): string[] =>
+    existing(files).filter((file) => file !== '/' && !isInside(workspace, file));
+  const inHome = (names: string[]): string[] => names.map((name) => path.join(home, name));
+
+  const temp = outside([...TEMP_FOLDERS, ...TEMP_VARIABLES.map((name) => env[name])]);
+  const caches = outside(inHome(CACHES));
+  const open = outside([...inHome(OPEN), env.CARGO_HOME, env.GOPATH]).filter((folder) => !temp.includes(folder));
+  const entries = open.flatMap(entriesOf);
+  const locations = [...LOCATIONS.flatMap((name) => env[name]?.split(':') ?? []), ...programs.map(path.dirname)];
+  const secrets = [
+    ...SYSTEM_SECRETS,
+    ...[home, accountHome()].flatMap((folder) => HOME_SECRETS.map((name) => path.join(folder, name))),
+    ...(env.CARGO_HOME ? ['credentials', 'credentials.toml'].map((name) => `${env.CARGO_HOME}/${name}`) : []),
+    ...entries.filter((file) => isSecret(file, { ...options, home })),
+    ...boundSockets(),
+  ];
+
+  return [
+    ...rulesFor('private', [...temp, ...caches, ...open]),
+    ...[...entries, ...inHome(INSTALLED.map((name) => `.cache/${name}`))].flatMap(show),
+    ...locations.filter(path.isAbsolute).flatMap(withPrefix).flatMap(show),
+    ...rulesFor('hide', secrets),
+    // One command could otherwise tell npm to run `true` in place of a later check's script.
+    ...(open.includes(home) ? [{ kind: 'reserve', path: path.join(home, '.npmrc') } as const] : []),
+  ];
+}
+
+/** One rule for each of the files that exists, at its real path. */
+export const rulesFor = (kind: 'private' | 'show' | 'guard' | 'hide', files: string[]): Rule[] =>
+  existing(files).map((file) => ({ kind, path: file }));
+
+const existing = (files: (string | undefined)[]): string[] => [
+  ...new Set(files.flatMap((file) => (file && realPath(file)) || []).filter(isReachable)),
+];
+
+/** In the sandbox, root cannot enter other users' private folders, so nothing in them can be mounted, or need be. */
+function isReachable(file: string): boolean {
+  if (file === '/' || process.getuid?.() !== 0) return true;
+  const { uid, mode } = fs.statSync(path.dirname(file));
+  return (uid === 0 || (mode & fs.constants.S_IXOTH) !== 0) && isReachable(path.dirname(file));
+}
+
+/** A link stays a link, so that the rules for its target hold. */
+function show(file: string): Rule[] {
+  const given = path.resolve(file);
+  const [real] = existing([file]);
+  if (real === undefined) return [];
+  const shown: Rule = { kind: 'show', path: real };
+  return real === given ? [shown] : [{ kind: 'link', path: given, target: real }, shown];
+}
+
+/** The programs in `x/bin` need `x/lib`. */
+function withPrefix(folder: string): string[] {
+  const prefix = path.dirname(folder);
+  return path.basename(folder) === 'bin' && fs.existsSync(path.join(prefix, 'lib')) ? [prefix, folder] : [folder];
+}
+
+function entriesOf(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder).map((name) => path.join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+/** The account's own home, which HOME need not name. */
+function accountHome(): string {
+  try {
+    return os.userInfo().homedir;
+  } catch {
+    return '/'; // A container may run under a number that has no account.
+  }
+}
+
+/** A socket takes connections even on a read-only mount. */
+const boundSockets = (): string[] => readText('/proc/net/unix').match(/(?<= )\/.*/g) ?? [];

@@ -1,0 +1,33 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { realPath } from './programs.ts';
+
+/** Where a `.git` keeps its data. The two differ in a linked worktree. */
+export interface GitFolders {
+  own: string;
+  common: string;
+}
+
+/** Follows a `.git` that is a file, as in a submodule or a linked worktree. */
+export function gitFolders(dotGit: string): GitFolders {
+  const own = follow(path.dirname(dotGit), readText(dotGit).replace(/^gitdir: /, '')) ?? dotGit;
+  return { own, common: follow(own, readText(path.join(own, 'commondir'))) ?? own };
+}
+
+/** A git configuration file without the lines and the parts of URLs in which checkouts keep their tokens. */
+export const withoutCredentials = (config: string): string =>
+  config
+    .replace(/(?<=^|\])[ \t]*(extraheader|helper|\w*(password|token|pass))\s*=(.*\\\r?\n)*.*/gim, '')
+    .replace(/(https?:\/\/)[^/\s]*@/gi, '$1');
+
+/** Empty where the file is missing, unreadable or a folder. */
+export function readText(file: string): string {
+  try {
+    return fs.readFileSync(file, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+const follow = (from: string, pointer: string): string | undefined =>
+  pointer.trim() ? realPath(path.resolve(from, pointer.trim())) : undefined;
