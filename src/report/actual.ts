@@ -1,6 +1,6 @@
 import type { RunEvent } from '../events/event.ts';
 import type { Denial } from '../events/result.ts';
-import { coversCommand, coversPath } from '../gate/scope.ts';
+import { coversPath, usesEntry } from '../gate/scope.ts';
 import { prose, table } from '../plan/markdown.ts';
 import type { Scope } from '../plan/plan.ts';
 import { bullets, fit, section, shortCode } from './blocks.ts';
@@ -32,7 +32,7 @@ export function renderCommands({ commands }: Scope, events: readonly RunEvent[])
   const ran = commandsIn(events);
   const planned = commands.map((entry) => ({
     entry,
-    runs: ran.filter(({ script }) => coversCommand([entry], script)),
+    runs: ran.filter(({ script }) => usesEntry(entry, script)),
   }));
   const others = ran.filter((run) => !planned.some(({ runs }) => runs.includes(run)));
   const scripts = [...new Set(others.map((run) => run.script))];

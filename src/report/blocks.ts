@@ -19,16 +19,9 @@ export const shortCode = (text: string): string => code(oneLine(text, 160));
 const MAX_ITEMS = 20;
 
 /** As many items as `budget` characters hold, and a count of the rest. Budgets are what bound a report's size. */
-export function fit<Item extends string | string[]>(
-  items: Item[],
-  budget: number,
-  render: (shown: Item[]) => string,
-): string {
-  let left = budget;
-  const shown = items.slice(0, MAX_ITEMS).filter((item) => {
-    left -= String(item).length;
-    return left >= 0;
-  });
+export function fit<Item>(items: Item[], budget: number, render: (shown: Item[]) => string): string {
+  const shown = items.slice(0, MAX_ITEMS);
+  while (shown.length > 0 && render(shown).length > budget) shown.pop();
   const rest = items.length - shown.length;
   return join([shown.length > 0 && render(shown), rest > 0 && `…and ${rest} more, in the audit trail.`]);
 }

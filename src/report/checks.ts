@@ -39,7 +39,7 @@ export function renderChecks(planned: string[], evidence: Check[], checks: Check
   const head = before.size > 0 ? ['Check', 'Before', 'After'] : ['Check', 'Result'];
   return section('Checks', [
     fit(rows, 3000, (shown) => table(head, shown)),
-    outputs(before.size > 0 ? 'Output after' : 'Output', [...after.values()], 10_000, failing.length > 0),
+    outputs(before.size > 0 ? 'Output after' : 'Output', [...after.values()], 8000, failing.length > 0),
     outputs('Output before', [...before.values()], 5000, false),
   ]);
 }
