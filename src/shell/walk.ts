@@ -77,7 +77,9 @@ function walk(node: Node, state: State, context: Context): Outcome {
     case 'Case': {
       for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)]) expandValue(word, state, context);
       // A branch can fall through to the next.
-      return { states: node.items.reduce((states, { body }) => union([...states, ...after(body, states)]), [state]) };
+      let states = [state];
+      for (const { body } of node.items) states = union(states.concat(after(body, states)));
+      return { states };
     }
     case 'While':
       return repeat(state, (start) => walkAll([node.clause, node.body], [start], { ...context, looping: true }).states);
