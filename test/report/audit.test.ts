@@ -15,7 +15,7 @@ function record(events, file = path.join(scratch(), 'audit.jsonl')) {
 
 test.each([
   ['text', 'expected/audit.txt'],
-  ['markdown', 'expected/audit.md'],
+  ['markdown', 'expected/audit.md.txt'],
 ])('summarises a trail as %s', async (format, expected) => {
   const shown = await renderAudit(record(sample().events), format);
   await expect(`${shown.replace(/head \w{64}/, 'head …')}\n`).toMatchFileSnapshot(expected);

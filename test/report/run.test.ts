@@ -17,7 +17,7 @@ function withEverywhere(text, times) {
 }
 
 test('gives the status, then planned against actual, the checks, the cost and a timeline', async () => {
-  await expect(renderRunReport(sample())).toMatchFileSnapshot('expected/run.md');
+  await expect(renderRunReport(sample())).toMatchFileSnapshot('expected/run.md.txt');
 });
 
 test('a failure leads with its reason, opens the output and marks files outside the plan', () => {
