@@ -13,25 +13,26 @@ plan_mode:
 
 # On top of the floor, which already refuses `rm -rf /`, fork bombs and writes to devices or system folders.
 command_blacklist:
-  - "sudo *"
-  - "doas *"
-  - "eval *"
-  - "exec *"
-  - "system *"
-  - "dd *if=*"
-  - "mkfs*"
-  - "chmod *777 /"
-  - "mv / *"
-  - "nc -l*"
-  - "iptables*"
-  - "shutdown*"
-  - "reboot*"
-  # A shell that reads its script from a pipe, as in `curl … | sh`.
-  - "sh"
-  - "bash"
-  - "*/etc/passwd*"
-  - "*/etc/shadow*"
-  - "*/proc/sys/*"
+  - sudo
+  - doas
+  - eval
+  - exec
+  - system
+  - "dd if="
+  - "mkfs."
+  - chmod 777 /
+  - mv / /dev/null
+  - nc -l
+  - iptables
+  - shutdown
+  - reboot
+  - "curl * | sh"
+  - "curl * | bash"
+  - "wget * | sh"
+  - "wget * | bash"
+  - /etc/passwd
+  - /etc/shadow
+  - /proc/sys/
   # Python that starts other programs.
   - "python*os.system*"
   - "python*subprocess*"
