@@ -1,27 +1,48 @@
 // Builds dist/: a split ESM bundle, the library's types, and the licences of all that went in.
 // Usage: node scripts/bundle.mjs [OUTDIR]
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { licencesOf } from './bundle/licences.mjs';
+import { writeTypes } from './bundle/types.mjs';
 
 const root = path.resolve(import.meta.dirname, '..');
 const outdir = path.resolve(process.argv[2] ?? path.join(root, 'dist'));
-const entries = { cli: 'src/cli/main.ts', action: 'src/action/main.ts', index: 'src/index.ts' };
+const { version } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+
+// Packages written as CommonJS call `require` for Node's own modules.
+const banner =
+  "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
+
+const missing = {
+  name: 'missing',
+  setup(b) {
+    b.onResolve({ filter: /^\.\.?\/.*\.ts$/ }, (a) =>
+      fs.existsSync(path.resolve(a.resolveDir, a.path)) ? undefined : { external: true },
+    );
+  },
+};
 
 fs.rmSync(outdir, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, file]) => fs.existsSync(path.join(root, file)))),
+  entryPoints: { cli: 'src/cli/main.ts', action: 'src/action/main.ts', index: 'src/index.ts' },
   outdir,
+  chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  loader: { '.yaml': 'text' },
-  banner: {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-  },
+  minify: true,
+  legalComments: 'none',
+  metafile: true,
+  banner: { js: banner },
+  define: { RUNNER_VERSION: JSON.stringify(version) },
+  // This build of yaml is ESM, so the parts that we do not use are left out.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  plugins: [missing],
 });
-void execFileSync;
+
+fs.writeFileSync(path.join(outdir, 'LICENSES.txt'), licencesOf(root, Object.keys(metafile.inputs)));
+if (process.argv[2] === undefined || process.env.TYPES) writeTypes(root, path.join(outdir, 'types'));

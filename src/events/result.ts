@@ -1,4 +1,5 @@
-export type Stage = 'plan' | 'approve' | 'reject' | 'edit' | 'claim' | 'act' | 'publish' | 'run' | 'mcp';
+export type Stage =
+  'plan' | 'approve' | 'reject' | 'edit' | 'claim' | 'act' | 'publish' | 'run' | 'retry' | 'continue' | 'mcp';
 
 export type Status =
   | 'planned'
@@ -136,5 +137,10 @@ export class Stop extends Error {
     this.outcome = outcome;
   }
 }
+
+export const outcomeOf = (error: unknown): Outcome =>
+  error instanceof Stop ? error.outcome : failed('internal', messageOf(error));
+
+export const isOutcome = (value: object): value is Outcome => 'status' in value;
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

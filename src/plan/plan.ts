@@ -36,6 +36,8 @@ export interface Basis {
   read: string[];
   /** Blob hash of each file that it read or may write. A glob with very many files has one digest for them all. */
   files: Record<string, string>;
+  /** A digest of every file but the plan and approval files themselves. */
+  tree: string;
   /** Any other commit makes the plan stale, as on a pull request. */
   pinned: boolean;
   task: string;
@@ -50,6 +52,16 @@ export interface Amendment extends Scope {
   budget: boolean;
 }
 
+export interface SavedWork {
+  /** SHA-256 of the patch. */
+  digest: string;
+  files: string[];
+  /** Lines added and removed. */
+  lines: number;
+  /** What has been done, for the conversation that picks it up. */
+  note: string;
+}
+
 export interface Plan extends Draft {
   version: 1;
   /** A digest of every other field. */
@@ -60,8 +72,8 @@ export interface Plan extends Draft {
   approve_with: string;
   inputs: Record<string, string>;
   request: string;
-  /** Untrusted text from the thread, as it was when the plan was made. */
-  context: string;
+  /** Who asked for it on a thread, for `approvals.self`. */
+  requested_by?: string;
   checks: string[];
   evidence: Check[];
   risks: string[];
@@ -74,6 +86,6 @@ export interface Plan extends Draft {
   amendment?: Amendment;
   question?: string;
   /** Work done so far, which act restores before it goes on. */
-  work?: { digest: string; files: string[]; note: string };
+  work?: SavedWork;
   basis: Basis;
 }

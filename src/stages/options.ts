@@ -1,5 +1,6 @@
 import type { Env } from '../config/task.ts';
 import type { Listener } from '../events/event.ts';
+import type { Category } from '../gate/policy.ts';
 
 /** What every stage takes. Relative paths start from `cwd`. */
 export interface Options {
@@ -20,6 +21,8 @@ export interface Options {
   planFile?: string;
   approvalFile?: string;
   store?: 'folder' | 'git';
+  /** Files that the caller writes while the stage runs, such as its log. They never count as changes. */
+  ownFiles?: string[];
   cwd: string;
   env: Env;
   /** Cancels the stage. An abort reason of `SIGTERM` gives exit code 143. */
@@ -27,4 +30,31 @@ export interface Options {
   onEvent?: Listener;
   /** The clock that expiry goes by, in epoch milliseconds. */
   now?: () => number;
+}
+
+interface Verdict {
+  id: string;
+  /** Who decides. Default: the CI's user, else git's, else the system's. A signature names its signer instead. */
+  by?: string;
+}
+
+export interface Approving extends Verdict {
+  /** For the model. */
+  note?: string;
+  trust?: Category[];
+  /** An SSH key to sign with. */
+  key?: string;
+}
+
+export interface Rejecting extends Verdict {
+  feedback?: string;
+  /** Asks for no revision. */
+  close?: boolean;
+}
+
+export interface Editing {
+  /** A file with the changed fields: YAML, JSON or TOML, or a changed copy of plan.json. */
+  from?: string;
+  /** Lets a person change a file, where nothing else holds the changes. */
+  editor?(file: string): Promise<void>;
 }

@@ -1,0 +1,151 @@
+import * as z from 'zod';
+import type { Emit } from '../events/event.ts';
+import type { Redactor } from '../events/redact.ts';
+import { type Denial, messageOf, Stop } from '../events/result.ts';
+import type { Decision, Situation } from '../gate/call.ts';
+import { couldAllow, decide } from '../gate/decide.ts';
+import type { createRateLimiter } from '../gate/rate.ts';
+import type { openHooks } from '../hooks/open.ts';
+import type { ToolCall } from '../model/model.ts';
+import type { ToolContext } from '../tools/tool.ts';
+import type { AgentResult, AgentTool, Ending } from './ending.ts';
+import { SAY } from './prompts.ts';
+
+const PREVIEW = 2000;
+
+/** What one agent's calls go through. */
+export interface Desk {
+  tools: AgentTool[];
+  situation: Situation;
+  context: Omit<ToolContext, 'decide'>;
+  /** Shared by every agent of a stage. */
+  rates: ReturnType<typeof createRateLimiter>;
+  /** The real paths of the files that any of them has read. */
+  read: Set<string>;
+  hooks: Pick<ReturnType<typeof openHooks>, 'beforeTool' | 'idle'>;
+  emit: Emit;
+  redactor: Redactor;
+  /** A sub-agent's name. */
+  agent?: string;
+}
+
+export interface Answered {
+  text: string;
+  error: boolean;
+  /** The call ran, and may have changed something. */
+  changed?: boolean;
+  denial?: Denial;
+  /** How long until a rate limit would admit it. */
+  wait_ms?: number;
+  ending?: Ending;
+}
+
+export interface Prepared {
+  /** It only reads, so it may run beside other such calls. */
+  parallel: boolean;
+  run(): Promise<Answered>;
+}
+
+type Verdict = Pick<Decision, 'decision' | 'rule' | 'reason' | 'source'> & { wait_ms?: number };
+
+function parse(tool: AgentTool, json: string): { written: unknown; input: unknown } | { problem: string } {
+  let written: unknown;
+  try {
+    written = JSON.parse(json.trim() || '{}');
+  } catch (error) {
+    return { problem: `the arguments are not valid JSON (${messageOf(error)}).` };
+  }
+  const parsed = tool.input.safeParse(written, { jitless: true });
+  return parsed.success ? { written, input: parsed.data } : { problem: z.prettifyError(parsed.error) };
+}
+
+/** The steps after the gate, which can only refuse: blocking hooks, then rate limits. */
+async function confirm(
+  desk: Desk,
+  decision: Decision,
+  call: Parameters<Desk['hooks']['beforeTool']>[0],
+): Promise<Verdict> {
+  if (decision.decision !== 'allow') return decision;
+  const veto = await desk.hooks.beforeTool(call);
+  if (veto !== undefined) return { decision: 'deny', rule: 'hook', reason: veto };
+  const limited = desk.rates.admit(decision.rates);
+  return limited ? { decision: 'deny', rule: 'rate_limit', ...limited } : decision;
+}
+
+async function perform(desk: Desk, tool: AgentTool, input: unknown, decision: Decision): Promise<AgentResult> {
+  try {
+    return await tool.run(input, { ...desk.context, decide: (call) => decide(call, desk.situation) }, decision);
+  } catch (error) {
+    desk.context.signal.throwIfAborted();
+    if (error instanceof Stop) throw error;
+    return { text: messageOf(error), outcome: messageOf(error), error: true };
+  }
+}
+
+/** The one path of every call, built-in, MCP or from a sub-agent: look up, validate, gate, run, report. */
+export function prepareCall(desk: Desk, call: ToolCall): Prepared {
+  const { emit, redactor, agent } = desk;
+  const unfit = (text: string): Prepared => ({
+    parallel: true,
+    async run() {
+      emit({ type: 'warning', message: `A call to ${call.name.slice(0, 80)} did not run. ${text.slice(0, 300)}` });
+      return { text: redactor.text(text), error: true };
+    },
+  });
+
+  const tool = desk.tools.find(({ name }) => name === call.name);
+  if (!tool)
+    return unfit(
+      SAY.unknownTool(
+        call.name,
+        offered(desk).map(({ name }) => name),
+      ),
+    );
+  const parsed = parse(tool, call.arguments);
+  if ('problem' in parsed) return unfit(SAY.badArguments(parsed.problem));
+
+  const { written, input } = parsed;
+  const decision = decide({ tool_id: tool.name, effects: tool.effects(input) }, desk.situation);
+  const subject = tool.subject(input);
+  const about = { call_id: call.id, tool_id: tool.name, operation: decision.operation, subject, agent };
+
+  return {
+    parallel: decision.operation === 'get' && !decision.probe && !tool.alone?.(input),
+    async run() {
+      const {
+        decision: verdict,
+        rule,
+        reason,
+        source,
+        wait_ms,
+      } = await confirm(desk, decision, { ...about, input: written });
+      desk.context.signal.throwIfAborted();
+      emit({ type: 'tool_call', ...about, decision: verdict === 'allow' ? 'allow' : 'deny', rule, reason, source });
+      if (verdict !== 'allow') {
+        const denial = { tool_id: tool.name, subject, rule, reason };
+        return { text: redactor.text(SAY.declined(reason)), error: true, denial, wait_ms };
+      }
+
+      const start = performance.now();
+      const { text: raw, outcome, error = false, ending } = await perform(desk, tool, input, decision);
+      const text = redactor.text(raw);
+      const duration_ms = Math.round(performance.now() - start);
+      emit({ type: 'tool_result', ...about, ok: !error, outcome, preview: text.slice(0, PREVIEW), duration_ms });
+      await desk.hooks.idle();
+      for (const file of decision.reads) desk.read.add(file);
+      return { text, error, ending, changed: decision.operation === 'set' && !error };
+    },
+  };
+}
+
+function isUsable(tool: AgentTool, situation: Situation): boolean {
+  if (!tool.modes.includes(situation.mode) || !couldAllow(tool.name, situation)) return false;
+  // An MCP tool's effects do not depend on its input, so the gate can answer for it in advance.
+  return (
+    !tool.name.startsWith('mcp__') ||
+    decide({ tool_id: tool.name, effects: tool.effects({}) }, situation).decision === 'allow'
+  );
+}
+
+/** The model is shown only the tools that it could use. The gate still judges, and records, a call to another. */
+export const offered = ({ tools, situation }: Desk): AgentTool[] => tools.filter((tool) => isUsable(tool, situation));

@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import { failed } from '../events/result.ts';
+import type { Mode } from '../gate/call.ts';
+import { draftShape, entries, text } from '../plan/draft.ts';
+import type { Draft } from '../plan/plan.ts';
+import { defineTool } from '../tools/tool.ts';
+import { type AgentTool, type Ending, type Pause, stopped } from './ending.ts';
+import { CONTROL_TOOLS, SAY } from './prompts.ts';
+
+interface Control<Input> {
+  name: keyof typeof CONTROL_TOOLS;
+  modes: Mode[];
+  input: z.ZodType<Input>;
+  subject(input: Input): string;
+  /** What the model must mend first. */
+  problems?(input: Input): string[];
+  end(input: Input): Ending;
+}
+
+/** A tool whose one effect is to end the conversation. */
+function control<Input>({ problems, end, ...tool }: Control<Input>): AgentTool {
+  const defined: AgentTool<Input> = {
+    ...tool,
+    description: CONTROL_TOOLS[tool.name],
+    effects: () => [],
+    alone: () => true,
+    async run(input) {
+      const found = problems?.(input) ?? [];
+      if (found.length > 0) return { text: SAY.mend(found), outcome: found.join(' '), error: true };
+      return { text: 'Recorded.', outcome: 'recorded', ending: end(input) };
+    },
+  };
+  return defineTool(defined);
+}
+
+export const finish = (): AgentTool =>
+  control({
+    name: 'finish',
+    modes: ['plan', 'act'],
+    input: z.object({ summary: text(20_000), gave_up: z.boolean().optional() }),
+    subject: ({ summary }) => summary,
+    end: ({ summary, gave_up }) =>
+      gave_up ? stopped(failed('incomplete', `The model gave up: ${summary}`)) : { kind: 'finished', summary },
+  });
+
+export const askQuestion = (): AgentTool =>
+  control({
+    name: 'ask_question',
+    modes: ['plan', 'act'],
+    input: z.object({ question: text(2000) }),
+    subject: ({ question }) => question,
+    end: ({ question }) => ({ kind: 'asked', question }),
+  });
+
+export const submitPlan = (problems: (draft: Draft) => string[]): AgentTool =>
+  control<Draft>({
+    name: 'submit_plan',
+    modes: ['plan'],
+    input: z.object(draftShape()),
+    subject: ({ summary }) => summary,
+    problems,
+    end: (draft) => ({ kind: 'submitted', draft }),
+  });
+
+export const requestApproval = (problems: (pause: Pause) => string[]): AgentTool =>
+  control<Pause>({
+    name: 'request_approval',
+    modes: ['act'],
+    input: z.object({
+      reason: text(2000),
+      commands: entries(),
+      paths: entries(),
+      hosts: entries(),
+      tools: entries(),
+      budget: z.boolean().default(false),
+    }),
+    subject: ({ reason }) => reason,
+    problems,
+    end: (pause) => ({ kind: 'paused', pause }),
+  });

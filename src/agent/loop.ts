@@ -1,0 +1,120 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { failed, isOutcome, type Outcome } from '../events/result.ts';
+import type { Model, ModelRequest, Reply } from '../model/model.ts';
+import { specOf } from '../tools/spec.ts';
+import { type Desk, offered } from './call.ts';
+import { logOf } from './compaction.ts';
+import { type Ending, stopped } from './ending.ts';
+import type { History } from './history.ts';
+import { type Meter, overLimit } from './meter.ts';
+import { COMPACTION, SAY } from './prompts.ts';
+import { answerCalls } from './turn.ts';
+import { createWatchdog } from './watchdog.ts';
+
+const COMPACT_AT = 0.8;
+
+export interface Agent {
+  model: Model;
+  system: string;
+  desk: Desk;
+  meter: Meter;
+  history: History;
+}
+
+type Question = Pick<ModelRequest, 'system' | 'tools' | 'messages' | 'purpose'>;
+
+/** One model request, within the budget. */
+async function ask(
+  { model, desk, meter }: Agent,
+  question: Question,
+): Promise<Exclude<Reply, { kind: 'failure' }> | Outcome> {
+  const { agent, context } = desk;
+  context.signal.throwIfAborted();
+  const limit = meter.take();
+  if (limit) return overLimit(limit, meter.limits);
+  const iteration = meter.spent().requests;
+  const start = performance.now();
+  const reply = await model.complete({ ...question, agent, signal: context.signal, deadline: meter.deadline });
+  if (reply.kind === 'failure') return failed('model', reply.error);
+  if (reply.kind === 'reply') {
+    meter.add(reply.usage);
+    const duration_ms = Math.round(performance.now() - start);
+    desk.emit({ type: 'model_request', iteration, usage: reply.usage, duration_ms, text: reply.message.text, agent });
+  }
+  return reply;
+}
+
+const tooLong = (error: string): Outcome =>
+  failed(
+    'model',
+    `The conversation does not fit the model even when compacted: ${error} Set the model's context_window, or shorten the task.`,
+  );
+
+const onlyTalked = (text = ''): Outcome =>
+  failed(
+    'incomplete',
+    `The model answered twice without calling a tool; if it always does, it may not support tools. It said: ${text.slice(0, 500) || '(nothing)'}`,
+  );
+
+async function compact(agent: Agent): Promise<Outcome | undefined> {
+  const { history, desk, model } = agent;
+  const log = `${history.summary}\n${logOf(history.messages.slice(1), Math.min(model.window, history.tokens))}`;
+  const messages = [{ role: 'user', text: COMPACTION.request(history.brief, log) } as const];
+  const reply = await ask(agent, { system: COMPACTION.system, tools: [], messages, purpose: 'summary' });
+  if (isOutcome(reply)) return reply;
+  if (reply.kind === 'overflow') return tooLong(reply.error);
+  desk.emit({ type: 'context_compacted', tokens: Math.round(history.tokens) });
+  history.restart(desk.redactor.value(reply.message));
+  return undefined;
+}
+
+/** The model's next reply, after compacting the history if it is nearly full, and once more if it overflows. */
+async function nextReply(agent: Agent, tools: Question['tools']): Promise<Extract<Reply, { kind: 'reply' }> | Outcome> {
+  const { history, model, system } = agent;
+  for (let full = history.tokens >= model.window * COMPACT_AT; ; full = true) {
+    const problem = full && history.messages.length > 1 ? await compact(agent) : undefined;
+    const reply = problem ?? (await ask(agent, { system, tools, messages: history.messages, purpose: 'turn' }));
+    if (isOutcome(reply) || reply.kind === 'reply') return reply;
+    if (history.messages.length === 1) return tooLong(reply.error);
+  }
+}
+
+/** Runs the conversation until a tool or a limit ends it. It can be run again after more has been said. */
+export async function runLoop(agent: Agent): Promise<Ending> {
+  const { desk, meter, history } = agent;
+  const tools = offered(desk).map(specOf);
+  const has = (name: string): boolean => tools.some((tool) => tool.name === name);
+  const say = (text: string): void => history.add({ role: 'user', text });
+  const watch = createWatchdog();
+
+  for (let reminded = false, throttled = false; ; ) {
+    const reply = await nextReply(agent, tools);
+    if (isOutcome(reply)) return stopped(reply);
+    const { message, usage, cut } = reply;
+    history.add(desk.redactor.value(message), usage.input_tokens + usage.output_tokens);
+
+    if (message.calls.length === 0) {
+      if (reminded) return stopped(onlyTalked(message.text || cut));
+      say(SAY.reminder(['submit_plan', 'finish'].filter(has)));
+      reminded = true;
+      continue;
+    }
+    reminded = false;
+
+    const answered = await answerCalls(desk, message.calls, meter.limits.tool_calls_per_iteration, cut);
+    history.add({ role: 'tool', answers: answered.map(({ call, text, error }) => ({ id: call.id, text, error })) });
+    const remarks = answered.flatMap((one) => watch(one) ?? []);
+    const outcome = remarks.find((remark) => remark !== 'nudge');
+    const ending = outcome ? stopped(outcome) : answered.find((one) => one.ending)?.ending;
+    if (ending) return ending;
+
+    if (remarks.length > 0) say(SAY.loop);
+    const near = desk.agent ? undefined : meter.warning();
+    if (near) say(SAY.nearLimit(near, meter.limits, has('request_approval')));
+
+    // The model cannot wait, so when it runs into a rate limit twice running, the loop waits for it.
+    const wait = Math.max(0, ...answered.map((one) => one.wait_ms ?? 0));
+    if (throttled && wait > 0) await sleep(wait, undefined, { signal: desk.context.signal });
+    throttled = wait > 0;
+  }
+}

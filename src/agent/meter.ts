@@ -1,0 +1,57 @@
+import { failed, type Outcome, type Usage } from '../events/result.ts';
+import { addUsage } from '../events/usage.ts';
+import { type RunningLimit, reached, type Spent } from '../plan/budget.ts';
+import type { Limits } from '../plan/plan.ts';
+
+const WARN_AT = 0.8;
+
+/** Counts what a stage and its sub-agents spend against one budget. */
+export interface Meter {
+  limits: Limits;
+  /** Epoch milliseconds. */
+  deadline: number;
+  spent(): Spent;
+  /** Counts a request before it is made, so that parallel agents cannot overdraw. Gives the limit that forbids it. */
+  take(): RunningLimit | undefined;
+  add(usage: Usage): void;
+  /** A limit that is nearly reached, once each. */
+  warning(): RunningLimit | undefined;
+}
+
+export function createMeter(limits: Limits, before: Spent): Meter {
+  const start = Date.now();
+  const warned = new Set<RunningLimit>();
+  let usage: Usage = before;
+  const spent = (): Spent => ({ ...usage, minutes: before.minutes + (Date.now() - start) / 60_000 });
+
+  return {
+    limits,
+    deadline: start + (limits.minutes - before.minutes) * 60_000,
+    spent,
+    take() {
+      const [limit] = reached(limits, spent());
+      if (!limit) usage = { ...usage, requests: usage.requests + 1 };
+      return limit;
+    },
+    add(more) {
+      usage = addUsage(usage, { ...more, requests: 0 });
+    },
+    warning() {
+      // Counting the next request too leaves even a tiny budget one turn in which to end well.
+      const soon = { ...spent(), requests: usage.requests + 1 };
+      const limit = reached(limits, soon, WARN_AT).find((key) => !warned.has(key));
+      if (limit) warned.add(limit);
+      return limit;
+    },
+  };
+}
+
+const UNITS: Record<RunningLimit, string> = {
+  iterations: 'model requests',
+  tokens: 'tokens',
+  cost_usd: 'USD',
+  minutes: 'minutes',
+};
+
+export const overLimit = (key: RunningLimit, limits: Limits): Outcome =>
+  failed('limit', `Reached the limit of ${limits[key]} ${UNITS[key]} (limits.${key}).`);

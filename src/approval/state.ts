@@ -1,0 +1,114 @@
+import type { Outcome, Result } from '../events/result.ts';
+import type { Category } from '../gate/policy.ts';
+import { NOTHING_SPENT, type Spent } from '../plan/budget.ts';
+import type { Plan, SavedWork } from '../plan/plan.ts';
+
+export type Phase =
+  /** Nothing has been planned. */
+  | 'empty'
+  /** Planning found nothing to do. */
+  | 'idle'
+  | 'proposed'
+  | 'rejected'
+  | 'closed'
+  | 'acting'
+  /** Act failed or was interrupted; `retry` and `continue` start from here. */
+  | 'stopped'
+  | 'done'
+  | 'published';
+
+/** One person's approval, as `runner approve` records it. */
+export interface Approval {
+  by: string;
+  at: string;
+  note: string;
+  trust: Category[];
+  signature?: string;
+}
+
+/** The approvals that were checked at their source and found to be enough. */
+export interface Grant {
+  by: string[];
+  via: 'file' | 'signature' | 'comment' | 'standing';
+  /** The standing approval's name, or where the comment is. */
+  rule?: string;
+  notes: string[];
+  trust: Category[];
+  /** A standing approval's limit on the patch. */
+  diff_lines?: number;
+}
+
+export interface Holder {
+  /** A session, or a CI run whose jobs hand the claim on. */
+  id: string;
+  /** Lets a process on the same machine see at once that the holder is dead. */
+  process?: { machine: string; pid: number; started: string };
+}
+
+export interface Lease {
+  stage: 'plan' | 'act';
+  holder: Holder;
+  /** ISO 8601. A holder that lives renews it. */
+  until: string;
+}
+
+export interface Work extends SavedWork {
+  /** In base64. */
+  patch: string;
+}
+
+/** How an act ended, with what a later job needs to publish it. */
+export interface Acted extends Outcome, Partial<Pick<Result, 'checks' | 'denied' | 'sandbox' | 'model'>> {
+  /** The run report, in Markdown. */
+  report?: string;
+}
+
+export interface Publication {
+  branch: string;
+  commit: string;
+  /** The commit that it was built on. */
+  base?: string;
+  pr_url?: string;
+}
+
+/** All that outlives a job. */
+export interface State {
+  version: 1;
+  phase: Phase;
+  /** The latest revisions, oldest first. The last is the current plan. */
+  revisions: Plan[];
+  /** The id of every earlier revision, so that none can come back as a file. */
+  retired: string[];
+  /** Of the current plan. Only a shared store keeps them; a folder has approval.json. */
+  approvals: Approval[];
+  /** What reviewers have said since the last act, oldest first. */
+  feedback: { plan_id: string; by: string; text: string }[];
+  lease?: Lease;
+  grant?: Grant;
+  spent: Spent;
+  /** The work that the current plan names, which `retry` goes back to. */
+  approved_work?: Work;
+  /** The latest work. */
+  work?: Work;
+  acted?: Acted;
+  /** The latest, which is of an earlier plan unless the phase is `published`. */
+  publication?: Publication;
+  /** A scheduled task's own issue, and the comments that have been dealt with. */
+  thread?: { issue?: number; handled?: number[] };
+  /** A digest of the commit, task, policy and inputs at which act ended or the plan was closed. */
+  base?: string;
+  /** The last planning failed. Without a `base` it was interrupted or cost nothing, so a tick may try again. */
+  setback?: { outcome: Outcome; base?: string; inputs?: Record<string, string>; request?: string };
+}
+
+export const EMPTY: State = {
+  version: 1,
+  phase: 'empty',
+  revisions: [],
+  retired: [],
+  approvals: [],
+  feedback: [],
+  spent: NOTHING_SPENT,
+};
+
+export const currentPlan = (state: State): Plan | undefined => state.revisions.at(-1);

@@ -1,0 +1,17 @@
+import type { Outcome } from '../events/result.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Grant } from './state.ts';
+
+/** An issue or a pull request, where plans are approved by comment. With one, an unsigned file counts for nothing. */
+export interface Thread {
+  /** A pull request: the plan pins the commit, and instructions come from the trusted checkout. */
+  pinned: boolean;
+  /** Who asked for a plan. */
+  requester?: string;
+  /** The title, body and comments, for the planning model. Untrusted. */
+  context(): Promise<string>;
+  /** What the plan's reviewer should know beyond `risksOf`, such as a push that the forge will refuse. */
+  risks?(plan: Pick<Plan, 'paths' | 'publish'>): string[];
+  /** Checks the plan's comment and its approvals at their source. */
+  grant(plan: Plan): Promise<Grant | Outcome>;
+}

@@ -1,0 +1,37 @@
+import fs from 'node:fs';
+import { invalid, Stop } from '../events/result.ts';
+import { progressLine } from '../report/progress.ts';
+import type { Options } from '../stages/options.ts';
+import type { Args } from './command.ts';
+import { log } from './output.ts';
+
+function inputsOf(pairs: string[] = []): Record<string, string> {
+  const entries = pairs.map((pair) => {
+    const at = pair.indexOf('=');
+    if (at < 1) throw new Stop(invalid(`--input takes KEY=VALUE, and "${pair}" is not of that form.`));
+    return [pair.slice(0, at), pair.slice(at + 1)];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Where stdout and stderr are redirected to, since `runner act task.yaml > log` writes in the workspace. */
+function redirections(): string[] {
+  const links = [1, 2].filter((fd) => fs.fstatSync(fd).isFile()).map((fd) => `/proc/self/fd/${fd}`);
+  return links.filter((link) => fs.existsSync(link)).map((link) => fs.readlinkSync(link));
+}
+
+export function optionsOf(args: Args, signal: AbortSignal): Options {
+  const { task, policy, model, request, yes, workspace, dir, planFile, approvalFile, store, outputs } = args;
+  return {
+    ...{ task, policy, model, request, yes, workspace, dir, planFile, approvalFile, store },
+    inputs: inputsOf(args.input),
+    ownFiles: [...redirections(), ...(outputs ? [outputs] : [])],
+    cwd: process.cwd(),
+    env: process.env,
+    signal,
+    onEvent(event) {
+      const line = progressLine(event);
+      if (line) log(line);
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import fs from 'node:fs';
+import { text as readAll } from 'node:stream/consumers';
+import { exitCode, invalid, Stop } from '../events/result.ts';
+import { shellWord } from '../plan/shell-word.ts';
+import type { Args } from './command.ts';
+import { optionsOf } from './options.ts';
+import { log, print, printJson } from './output.ts';
+
+export async function show(args: Args, signal: AbortSignal): Promise<number> {
+  const overview = await (await import('../stages/show.ts')).show(optionsOf(args, signal));
+  const { renderPlan } = await import('../plan/render.ts');
+  const { plan, changes, feedback, state, summary } = overview;
+  const parts = [
+    plan && renderPlan(plan),
+    changes && `Changes since revision ${(plan?.revision ?? 1) - 1}:\n${changes}\n`,
+    ...feedback.map(({ by, text }) => text && `Feedback from ${by}: ${text}`),
+    `${state}: ${summary}`,
+  ];
+  if (args.json) printJson(overview, 2);
+  else print(parts.filter(Boolean).join('\n'));
+  return 0;
+}
+
+async function batchOf(file: string): Promise<string[]> {
+  if (file !== '-' && !fs.existsSync(file)) throw new Stop(invalid(`There is no file ${file}. Check --batch.`));
+  const text = file === '-' ? await readAll(process.stdin) : fs.readFileSync(file, 'utf8');
+  return text.split('\n').flatMap((line, index) => {
+    if (line.trim() === '') return [];
+    try {
+      const { command } = JSON.parse(line.trim());
+      if (typeof command === 'string') return command;
+    } catch {
+      // Reported below, like a line without a command.
+    }
+    throw new Stop(invalid(`${file}:${index + 1}: each line must be a JSON object with a "command" string.`));
+  });
+}
+
+export async function explain(args: Args, signal: AbortSignal): Promise<number> {
+  const words = (args['--'] ?? []).map(String);
+  if ((args.batch === undefined) === (words.length === 0)) {
+    throw new Stop(
+      invalid('Give one command after --, or a file with --batch. For example: runner explain -- "git status"'),
+    );
+  }
+  // One word is a script. Several are an argument list, whose quotes the caller's shell has taken off.
+  const script = words.length === 1 ? words.join('') : words.map(shellWord).join(' ');
+  const commands = args.batch === undefined ? [script] : await batchOf(args.batch);
+  const rows = await (await import('../stages/explain.ts')).explain({
+    ...optionsOf(args, signal),
+    commands,
+    mode: args.mode,
+  });
+  for (const row of rows) {
+    if (args.json || args.batch !== undefined) printJson(row);
+    else
+      print(`${row.decision} (${row.class}): ${row.reason}\nrule: ${row.rule}${row.source ? ` at ${row.source}` : ''}`);
+  }
+  return 0;
+}
+
+export async function audit({ action, file, digest, format, json }: Args): Promise<number> {
+  if (action !== 'show' && action !== 'verify') throw new Stop(invalid(`audit takes show or verify, not "${action}".`));
+  if (action === 'show') {
+    const text = await (await import('../report/audit.ts')).renderAudit(file, format === 'markdown' ? format : 'text');
+    if (json) printJson({ version: 1, text });
+    else print(text);
+    return 0;
+  }
+  const verification = await (await import('../audit/verify.ts')).verifyTrail(file, digest);
+  if (json) printJson(verification, 2);
+  else print(verification.message);
+  return verification.ok ? 0 : 1;
+}
+
+export async function check(args: Args, signal: AbortSignal): Promise<number> {
+  const preflight = await (await import('../stages/check.ts')).check(optionsOf(args, signal));
+  const marks = { ok: '✓', warning: '!', problem: '✗' };
+  const lines = preflight.findings.map(({ level, subject, message }) => `${marks[level]} ${subject}: ${message}`);
+  if (args.json) printJson(preflight, 2);
+  else print([...lines, '', preflight.summary].join('\n'));
+  return exitCode(preflight);
+}
+
+export async function init(args: Args, signal: AbortSignal): Promise<number> {
+  const written = await (await import('../stages/init.ts')).init(optionsOf(args, signal));
+  if (args.json) printJson({ version: 1, status: 'succeeded', ...written }, 2);
+  else print(written.summary);
+  return 0;
+}
+
+export async function report({ dirs, format, json }: Args): Promise<number> {
+  const chosen = json ? 'json' : (format ?? 'text');
+  const text = await (await import('../report/fleet.ts')).renderFleet(dirs, chosen);
+  if (chosen === 'json') printJson(JSON.parse(text), 2);
+  else print(text);
+  return 0;
+}
+
+export async function mcp(args: Args, signal: AbortSignal): Promise<number> {
+  const { serveMcp } = await import('../stages/mcp.ts');
+  const outcome = await serveMcp(optionsOf(args, signal), { stdin: process.stdin, stdout: process.stdout });
+  if (exitCode(outcome) !== 0) log(outcome.summary);
+  return exitCode(outcome);
+}

@@ -1,0 +1,44 @@
+import type { RunEvent } from './event.ts';
+import type { Result } from './result.ts';
+import { addUsage, NO_USAGE } from './usage.ts';
+
+type Tally = Pick<
+  Result,
+  'plan_id' | 'model' | 'changed' | 'denied' | 'checks' | 'sandbox' | 'usage' | 'branch' | 'pr_url'
+>;
+
+function count(tally: Tally, event: RunEvent): Partial<Tally> {
+  switch (event.type) {
+    case 'plan_loaded':
+    case 'plan_ready':
+      return { plan_id: event.plan_id };
+    case 'model_selected':
+      return { model: event.model };
+    case 'sandbox':
+      return { sandbox: event.level };
+    case 'model_request':
+      return { usage: addUsage(tally.usage, event.usage) };
+    case 'patch':
+      return { changed: event.files };
+    case 'published':
+      return { branch: event.branch, pr_url: event.pr_url };
+    case 'tool_call': {
+      const { decision, tool_id, subject, rule, reason } = event;
+      return decision === 'deny' ? { denied: [...tally.denied, { tool_id, subject, rule, reason }] } : {};
+    }
+    case 'check': {
+      const { kind, command, exit_code, output } = event;
+      const others = tally.checks.filter((check) => check.command !== command);
+      return kind === 'verify' ? { checks: [...others, { command, exit_code, output }] } : {};
+    }
+    default:
+      return {};
+  }
+}
+
+/** The facts of a result come from the events, so that it cannot disagree with the audit trail. */
+export function tallyOf(events: readonly RunEvent[]): Tally {
+  const tally: Tally = { plan_id: undefined, changed: [], denied: [], checks: [], sandbox: 'none', usage: NO_USAGE };
+  for (const event of events) Object.assign(tally, count(tally, event));
+  return tally;
+}

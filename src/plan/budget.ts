@@ -1,0 +1,45 @@
+import type { Usage } from '../events/result.ts';
+import { NO_USAGE } from '../events/usage.ts';
+import type { Limits } from './plan.ts';
+
+/** What has been used of a budget, over every attempt under it. */
+export interface Spent extends Usage {
+  minutes: number;
+}
+
+export const NOTHING_SPENT: Spent = { ...NO_USAGE, minutes: 0 };
+
+const RUNNING_LIMITS = ['iterations', 'tokens', 'cost_usd', 'minutes'] as const;
+export type RunningLimit = (typeof RUNNING_LIMITS)[number];
+
+const DEFAULTS = { tool_calls_per_iteration: 20, tokens: 5_000_000, minutes: 60 };
+const ITERATIONS = { plan: 50, act: 150 };
+
+function capped(limits: Limits, ceilings: readonly Partial<Limits>[]): Limits {
+  const lowest = { ...limits };
+  for (const [key, ceiling] of ceilings.flatMap(Object.entries) as [keyof Limits, number | undefined][]) {
+    if (ceiling !== undefined) lowest[key] = Math.min(lowest[key] ?? ceiling, ceiling);
+  }
+  return lowest;
+}
+
+export const limitsFor = (mode: 'plan' | 'act', asked: Partial<Limits>, ceilings: readonly Partial<Limits>[]): Limits =>
+  capped({ iterations: ITERATIONS[mode], ...DEFAULTS, ...asked }, ceilings);
+
+export function used(spent: Spent, key: RunningLimit): number {
+  const { requests, input_tokens, output_tokens, cost_usd, minutes } = spent;
+  return { iterations: requests, tokens: input_tokens + output_tokens, cost_usd: cost_usd ?? 0, minutes }[key];
+}
+
+/** The limits of which at least `share` is used. */
+export const reached = (limits: Limits, spent: Spent, share = 1): RunningLimit[] =>
+  RUNNING_LIMITS.filter((key) => used(spent, key) >= (limits[key] ?? Number.POSITIVE_INFINITY) * share);
+
+/** Doubles the limits that are at least half used, as far as the policy's ceilings let it. */
+export function extended(limits: Limits, spent: Spent, ceilings: readonly Partial<Limits>[]): Limits {
+  const doubled = reached(limits, spent, 0.5).map((key) => {
+    const limit = limits[key] ?? 0;
+    return [key, limit * Math.max(2, Math.ceil(used(spent, key) / limit) + 1)];
+  });
+  return capped({ ...limits, ...Object.fromEntries(doubled) }, ceilings);
+}

@@ -1,0 +1,92 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { planIn } from '../approval/machine.ts';
+import { openDocument, validate } from '../config/document.ts';
+import { invalid, isOutcome, type Outcome, refused } from '../events/result.ts';
+import { checkScope } from '../gate/scope.ts';
+import { canonicalJson } from '../plan/digest.ts';
+import { draftOf, draftShape } from '../plan/draft.ts';
+import type { Draft, Plan } from '../plan/plan.ts';
+import { draftText } from '../plan/revision.ts';
+import { readIfExists, remove, writeAtomic } from '../workspace/files.ts';
+import { staleness } from './basis.ts';
+import type { Editing } from './options.ts';
+import { propose } from './propose.ts';
+import type { Session } from './session.ts';
+import { acting, placeOf } from './situation.ts';
+import { readState, storedState } from './state.ts';
+import { locateWork } from './work.ts';
+
+/** The file with the person's changes: the one they named, the plan file that they changed, or one made for the editor. */
+async function changesFile(
+  { options, folder }: Session,
+  plan: Plan,
+  { from, editor }: Editing,
+): Promise<string | undefined> {
+  if (from !== undefined) return path.resolve(options.cwd, from);
+  const text = readIfExists(folder.planFile)?.toString();
+  if (text !== undefined && text.trim() !== JSON.stringify(plan, null, 2)) return folder.planFile;
+  if (!editor) return undefined;
+  // A draft that was refused is still there, to be mended.
+  if (!fs.existsSync(folder.draft)) writeAtomic(folder.draft, draftText(plan));
+  await editor(folder.draft);
+  return folder.draft;
+}
+
+/** A field that the file leaves out stays as it is. The runner's own fields may be there, but unchanged. */
+async function readDraft(file: string, shown: string, plan: Plan): Promise<Draft> {
+  const document = await openDocument(file, shown);
+  const written: Record<string, unknown> = Object(document.value);
+  const shape = draftShape();
+  const sealed: Record<string, unknown> = { ...plan };
+  const runners = Object.keys(sealed).filter((key) => !(key in shape));
+  const problems = runners
+    .filter((key) => key in written && canonicalJson(written[key]) !== canonicalJson(sealed[key]))
+    .map((key) => ({
+      key: [key],
+      message: `The runner sets "${key}". Undo this, and change the task or the policy instead.`,
+    }));
+  const value = Object.fromEntries(
+    Object.entries({ ...draftOf(plan), ...written }).filter(([key]) => !runners.includes(key)),
+  );
+  return validate({ ...document, value }, z.strictObject(shape), problems);
+}
+
+/** Seals a person's changes as a new revision, which needs its own approval. */
+export async function editStep(session: Session, editing: Editing): Promise<Outcome> {
+  const { options, folder, trees } = session;
+  const state = await readState(session).catch(() => storedState(session));
+  const plan = planIn(state, undefined, ['proposed', 'rejected', 'closed']);
+  if (isOutcome(plan)) return plan;
+  const file = await changesFile(session, plan, editing);
+  if (!file)
+    return invalid(
+      `There is nothing to seal. Change ${folder.planFile}, name a file with --from, or run this on a terminal.`,
+    );
+
+  const shown = path.relative(options.cwd, file);
+  const draft = await readDraft(file, shown, plan);
+  if (canonicalJson(draft) === canonicalJson(draftOf(plan))) {
+    remove(folder.draft);
+    return invalid(`${shown} changes nothing in revision ${plan.revision}, which stays as it is.`);
+  }
+  const problems = checkScope(draft, { ...acting(await placeOf(session)), sandboxed: plan.sandbox !== 'none' });
+  if (problems.length > 0) return invalid([`${shown} asks for what the policy refuses:`, ...problems].join('\n'));
+
+  const span = await locateWork(session, await trees.snapshot(), state.work);
+  if (!span) return refused('stale', "The plan's saved work no longer applies. Make a new plan with `runner plan`.");
+  // Sealing it on today's files would pass old findings off as fresh.
+  const stale = await staleness(session, plan, span.baseline);
+  if (stale) return stale;
+  // An edit may change anything, so an edited amendment is shown whole, like a first plan.
+  const rest = {
+    amendment: undefined,
+    question: undefined,
+    read: plan.basis.read,
+    span,
+    note: plan.work?.note,
+    spent: state.spent,
+  };
+  return propose(session, state, { ...plan, ...draft, ...rest });
+}
