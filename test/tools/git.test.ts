@@ -123,6 +123,8 @@ test.each([
   'config core.editor ./script',
   '-C elsewhere commit',
   'commit -aF file',
+  'clean -fdx',
+  'stash --all',
   'tag --file=file v1',
   'fetch ./repository',
   'push https://example.com/a.git',
@@ -138,6 +140,6 @@ test.each([
   'push',
   'push --force-with-lease origin a',
   'fetch --depth=1 origin',
-  'clean -fdx',
+  'clean -fd',
   'checkout -- a',
 ])('leaves git %s to the gate', (line) => expect(refusalOf(line.split(' '), ['origin'])).toBeUndefined());

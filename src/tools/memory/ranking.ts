@@ -1,9 +1,8 @@
 import MiniSearch from 'minisearch';
 import type { Chunk } from './chunks.ts';
 
-/** How many of each method's best take part, and the usual constant of reciprocal rank fusion. */
-const CANDIDATES = 50;
-const FUSION = 60;
+/** The BM25 score at which words count for half as much as identical meaning. One chance word scores far less. */
+const STRONG_WORDS = 30;
 
 /** They match nearly every chunk, which costs time and says nothing. */
 const STOP_WORDS = new Set(
@@ -20,7 +19,7 @@ export interface Found {
 export interface Index {
   chunks: Map<string, Chunk>;
   add(chunk: Chunk): void;
-  /** The best first. With the query's embedding, the two methods' ranks are fused. */
+  /** The best first. With the query's embedding, meaning counts as well as words. */
   rank(query: string, embedding?: Chunk['embedding']): Found[];
 }
 
@@ -33,21 +32,14 @@ export function createIndex(): Index {
     searchOptions: { prefix: (term) => term.length > 3 },
   });
 
-  const byWords = (query: string): Found[] =>
-    words
-      .search(query)
-      .slice(0, CANDIDATES)
-      .map(({ id, score }) => ({ chunk: chunks.get(id) as Chunk, bm25: score }));
-
-  const byMeaning = ({ model, vector }: NonNullable<Chunk['embedding']>): Found[] =>
-    [...chunks.values()]
-      .flatMap((chunk) =>
-        chunk.embedding?.model === model && chunk.embedding.vector.length === vector.length
-          ? { chunk, similarity: dot(chunk.embedding.vector, vector) }
-          : [],
-      )
-      .sort((a, b) => b.similarity - a.similarity)
-      .slice(0, CANDIDATES);
+  const rank: Index['rank'] = (query, embedding) => {
+    const scores = new Map(words.search(query).map(({ id, score }) => [id, score]));
+    const found = Array.from(chunks.values(), (chunk) => {
+      const [bm25, similarity] = [scores.get(chunk.id), cosine(chunk.embedding, embedding)];
+      return { chunk, bm25, similarity, score: (similarity ?? 0) + (bm25 ? bm25 / (bm25 + STRONG_WORDS) : 0) };
+    });
+    return found.filter(({ bm25, similarity }) => (bm25 ?? similarity) !== undefined).sort((a, b) => b.score - a.score);
+  };
 
   return {
     chunks,
@@ -55,21 +47,15 @@ export function createIndex(): Index {
       if (!chunks.has(chunk.id)) words.add(chunk);
       chunks.set(chunk.id, chunk);
     },
-    rank: (query, embedding) => fuse([embedding ? byMeaning(embedding) : [], byWords(query)]),
+    rank,
   };
 }
 
-function dot(a: Float32Array, b: Float32Array): number {
+/** Undefined unless both come from one model. */
+function cosine(one: Chunk['embedding'], other: Chunk['embedding']): number | undefined {
+  if (!one || one.model !== other?.model || one.vector.length !== other.vector.length) return undefined;
+  const [a, b] = [one.vector, other.vector];
   let sum = 0;
   for (let at = 0; at < a.length; at++) sum += (a[at] as number) * (b[at] as number);
   return sum;
-}
-
-function fuse(rankings: Found[][]): Found[] {
-  const fused = new Map<Chunk, Found & { score: number }>();
-  for (const [rank, found] of rankings.flatMap((ranking) => [...ranking.entries()])) {
-    const earlier = fused.get(found.chunk);
-    fused.set(found.chunk, { ...earlier, ...found, score: (earlier?.score ?? 0) + 1 / (FUSION + rank) });
-  }
-  return [...fused.values()].sort((a, b) => b.score - a.score);
 }
