@@ -7,7 +7,7 @@ import { couldAllow, decide } from '../gate/decide.ts';
 import type { createRateLimiter } from '../gate/rate.ts';
 import type { openHooks } from '../hooks/open.ts';
 import type { ToolCall } from '../model/model.ts';
-import type { ToolContext } from '../tools/tool.ts';
+import type { ToolContext, Toolset } from '../tools/tool.ts';
 import type { AgentResult, AgentTool, Ending } from './ending.ts';
 import { SAY } from './prompts.ts';
 
@@ -16,6 +16,8 @@ const PREVIEW = 2000;
 /** What one agent's calls go through. */
 export interface Desk {
   tools: AgentTool[];
+  /** The runner's own tools among them, as opposed to those of MCP servers. */
+  own: Toolset;
   situation: Situation;
   context: Omit<ToolContext, 'decide'>;
   /** Shared by every agent of a stage. */

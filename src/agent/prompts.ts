@@ -24,7 +24,7 @@ You are planning, and can change nothing. Read the code until you know the cause
 - findings: what you saw, with file names and lines, so that it need not be found again.
 - steps: specific edits, in order. Fix causes; never plan to weaken a test.
 - paths: each file to be created, changed or deleted. Name files rather than globs.
-- commands: each command that writes or runs code, word for word; a last * allows more arguments. Read-only commands, file edits and the task's checks need no entry.
+- commands: each command that writes or runs code, word for word as run from the root; a last * allows more arguments. Read-only commands, file edits and the task's checks need no entry.
 If nothing needs changing, or the task asks only for a report, call finish.`,
 
   act: `${GROUND_RULES}
@@ -139,6 +139,8 @@ export const SAY = {
   loop: 'You have made the same call three times with the same result. Do something different, or give up.',
   nearLimit: (key: string, limits: Limits, canAsk: boolean): string =>
     `The budget (${describeBudget(limits)}) is nearly used up: limits.${key}. End now${canAsk ? ', or ask for more with request_approval' : ''}.`,
+  askForSomething:
+    'Name the commands, paths, hosts or tools that the plan lacks, or set budget. For a question, call ask_question.',
   mend: (problems: string[]): string => `Not accepted. Mend this and call again:\n${lines(problems)}`,
   checksFailed: (checks: Check[], next: string): string =>
     parts(

@@ -74,7 +74,7 @@ export async function parse(words: string[]): Promise<{ command: Command; args: 
       ['runner --act task.yaml', 'Carry it out and run the checks'],
     ]);
   }
-  await parser.parseAsync(argv, {}, (_error, _args, help) => help && print(help));
+  await parser.parseAsync(argv, {}, (_error, _args, help) => (help ? print(help) : undefined));
   return parsed;
 }
 

@@ -1,25 +1,27 @@
+import type { Desk } from '../agent/call.ts';
 import { requestApproval } from '../agent/control.ts';
 import { type Ending, type Pause, stopped } from '../agent/ending.ts';
-import { createMeter } from '../agent/meter.ts';
-import { actBrief } from '../agent/prompts.ts';
-import { type Check, failed, isOutcome, type Outcome, outcomeOf } from '../events/result.ts';
-import { tallyOf } from '../events/tally.ts';
+import { createMeter, type Meter } from '../agent/meter.ts';
+import { actBrief, SAY, type Setting } from '../agent/prompts.ts';
+import { type Check, isOutcome, type Outcome, outcomeOf } from '../events/result.ts';
 import type { Situation } from '../gate/call.ts';
 import { checkScope } from '../gate/scope.ts';
 import { isEmpty, scopeOf, without } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
 import { type Admission, admit } from './admit.ts';
 import { beginAttempt } from './attempt.ts';
-import { verify } from './checks.ts';
 import { claim } from './claim.ts';
 import { conclude } from './conclude.ts';
 import { converse, deadlineOf, modelFor, openAgent } from './conversation.ts';
-import { renewing } from './lease.ts';
+import { inspect } from './inspection.ts';
+import { type Checkpoint, renewing } from './lease.ts';
 import type { Session } from './session.ts';
 import { readState } from './state.ts';
-import { trackChanges } from './tracker.ts';
-import { dropping, leaks, mayChange, progressNote, type Span, workOf } from './work.ts';
+import { progressNote, safeWorkOf } from './work.ts';
 import { openDesk, type Workbench, withWorkbench } from './workbench.ts';
+
+/** Does the work at the desk. `check` is for when it claims to have finished. */
+type Driver = (desk: Desk, check: () => Promise<Check[] | Outcome>) => Promise<Ending>;
 
 /** Where an act starts from. */
 export interface Start {
@@ -28,83 +30,47 @@ export interface Start {
   note?: string;
   /** A transcript to go on from. */
   resume?: string;
+  /** Works in place of the model. */
+  drive?: Driver;
 }
 
-function problemsWith(pause: Pause, plan: Plan, situation: Situation): string[] {
-  if (isEmpty(without(pause, plan)) && !pause.budget) {
-    return [
-      'Name the commands, paths, hosts or tools that the plan lacks, or set budget. To ask something, call ask_question.',
-    ];
-  }
-  return checkScope(pause, situation);
+const problemsWith = (pause: Pause, plan: Plan, situation: Situation): string[] =>
+  isEmpty(without(pause, plan)) && !pause.budget ? [SAY.askForSomething] : checkScope(pause, situation);
+
+async function modelDriver(session: Session, { plan, grant }: Admission, start: Start, meter: Meter): Promise<Driver> {
+  const model = await modelFor(session, 'act', plan.budget);
+  const brief = (about: Setting): string => actBrief(about, plan, grant.notes, start.note);
+  return (desk, check) => {
+    const tool = requestApproval((pause) => problemsWith(pause, plan, desk.situation));
+    return converse(openAgent(session, { model, meter, desk, tool, asked: plan, brief, resume: start.resume }), check);
+  };
 }
 
 async function carryOut(session: Session, bench: Workbench, admitted: Admission, start: Start): Promise<Outcome> {
-  const {
-    state,
-    plan,
-    grant,
-    now,
-    span: { baseline },
-  } = admitted;
-  const { trees } = session;
+  const { state, plan, grant, now } = admitted;
   const meter = createMeter(plan.budget, state.spent);
   const { signal, stop } = deadlineOf(session, meter);
-  const model = await modelFor(session, 'act', plan.budget);
+  // Whatever needs a key or a server comes before the claim, so that the lack of one does not use the approval up.
+  const drive = start.drive ?? (await modelDriver(session, admitted, start, meter));
   const desk = await openDesk(session, bench, { approved: { ...scopeOf(plan), trust: grant.trust }, signal });
-  const { situation } = desk;
-  const tracker = trackChanges(session, baseline);
-  const note = (): string => progressNote(session.events, start.note);
-  /** The tree that passed the checks. It alone becomes the patch, whatever is written afterwards. */
-  let verified: Span | undefined;
-
-  async function check(): Promise<Check[] | Outcome> {
-    // A background task could go on writing, or serve an old build to the checks.
-    await desk.own.close?.();
-    const span = await tracker.span();
-    const changes = await trees.changes(baseline.tree, span.tree);
-    const denial = tallyOf(session.events).denied.at(-1);
-    if (changes.length === 0 && denial) {
-      return failed(
-        'blocked',
-        `Nothing was changed, and ${denial.tool_id} ${denial.subject} was declined: ${denial.reason}`,
-      );
-    }
-    const strays = changes.filter((change) => !mayChange(session, situation, change));
-    const checked =
-      plan.checks.length > 0
-        ? await tracker.verify(span, strays, () => verify(session, bench, signal))
-        : { failures: [], span };
-    // With files outside the plan the checks decide nothing yet, because a person must first allow those.
-    const left = await trees.changes(baseline.tree, checked.span.tree);
-    if (checked.failures.length > 0 && left.every((change) => mayChange(session, situation, change)))
-      return checked.failures;
-    verified = checked.span;
-    return [];
-  }
-
-  async function checkpoint(): Promise<{ spent: typeof state.spent; work?: typeof state.work }> {
-    const span = await dropping(session, await tracker.span(), (change) => !mayChange(session, situation, change));
-    const work = await workOf(session, span, note());
-    return { spent: meter.spent(), work: (await leaks(session, span, work)).length > 0 ? undefined : work };
-  }
-
-  async function work(): Promise<Ending> {
-    await trees.move(now.tree, start.tree);
-    beginAttempt(session, admitted);
-    const tool = requestApproval((pause) => problemsWith(pause, plan, situation));
-    const brief = (about: Parameters<typeof actBrief>[0]): string => actBrief(about, plan, grant.notes, start.note);
-    return converse(openAgent(session, { model, meter, desk, tool, asked: plan, brief, resume: start.resume }), check);
-  }
-
-  // All that can fail for want of a key or a server has been tried, so such a failure does not use the approval up.
   signal.throwIfAborted();
   await claim(session, admitted);
-  const ending = await renewing(session, { lose: stop, checkpoint }, work).catch((error) => stopped(outcomeOf(error)));
-  await Promise.allSettled(bench.open.splice(0).map((one) => one.close?.()));
-  // Were they left, a later act would take them for somebody's changes to the plan's files.
-  if (ending.kind !== 'finished') await tracker.sweep((change) => mayChange(session, situation, change));
-  const span = (ending.kind === 'finished' && verified) || (await tracker.span());
+
+  const { situation } = desk;
+  const inspection = inspect(session, bench, desk, admitted.span.baseline);
+  const note = (): string => progressNote(session.events, start.note);
+  const checkpoint = async (): Promise<Checkpoint> => ({
+    work: await safeWorkOf(session, situation, await inspection.span(), note()),
+    spent: meter.spent(),
+  });
+  const ending = await renewing(session, { lose: stop, checkpoint }, async () => {
+    await session.trees.move(now.tree, start.tree);
+    beginAttempt(session, admitted);
+    return drive(desk, inspection.check);
+  }).catch((error) => stopped(outcomeOf(error)));
+
+  await bench.close();
+  const span = await inspection.close(ending);
   return conclude(session, admitted, { ending, span, situation, spent: meter.spent(), note: note() });
 }
 

@@ -1,10 +1,11 @@
 /* Each stage as one call. A stage's code loads when it is called, so that a command pays only for its own. */
+import { loadConfig } from '../config/load.ts';
 import type { Result } from '../events/result.ts';
 import type { Approving, Editing, Options, Rejecting } from './options.ts';
 import { runStage } from './session.ts';
 
 export const plan = (options: Options): Promise<Result> =>
-  runStage('plan', options, async (session) => (await import('./plan.ts')).planStep(session));
+  runStage('plan', options, async (session) => (await import('./plan.ts')).planStep(session), loadConfig);
 
 export const approve = (options: Options & Approving): Promise<Result> =>
   runStage('approve', options, async (session) => (await import('./decide.ts')).approveStep(session, options));
@@ -22,7 +23,7 @@ export const publish = (options: Options): Promise<Result> =>
   runStage('publish', options, async (session) => (await import('./publish.ts')).publishStep(session));
 
 export const run = (options: Options): Promise<Result> =>
-  runStage('run', options, async (session) => (await import('./run.ts')).runStep(session));
+  runStage('run', options, async (session) => (await import('./run.ts')).runStep(session), loadConfig);
 
 export const retry = (options: Options): Promise<Result> =>
   runStage('retry', options, async (session) => (await import('./recover.ts')).recoverStep(session, 'retry'));

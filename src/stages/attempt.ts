@@ -13,7 +13,7 @@ import type { Admission } from './admit.ts';
 import type { Session } from './session.ts';
 import { acting, placeOf } from './situation.ts';
 import { update } from './state.ts';
-import { dropping, leaks, mayChange, progressNote, workOf } from './work.ts';
+import { dropping, progressNote, safeWorkOf } from './work.ts';
 
 /** attempt.json: with the audit trail, enough to tell what a killed act did. */
 interface Attempt {
@@ -64,9 +64,8 @@ export async function salvage(session: Session, state: State): Promise<void> {
   const situation = acting(await placeOf(session), { ...scopeOf(plan), trust: state.grant?.trust ?? [] });
   const now = await trees.snapshot();
   const whole = { baseline: { ...now, tree: attempt.baseline }, tree: now.tree };
-  const span = await dropping(session, whole, (change) => isLater(change) || !mayChange(session, situation, change));
-  const found = await workOf(session, span, progressNote(events, attempt.note));
-  const work = (await leaks(session, span, found)).length > 0 ? state.work : found;
+  const span = await dropping(session, whole, isLater);
+  const work = (await safeWorkOf(session, situation, span, progressNote(events, attempt.note))) ?? state.work;
   const minutes = attempt.spent.minutes + (((last ?? 0) - (first ?? 0)) / 60_000 || 0);
   const spent = { ...addUsage(attempt.spent, tallyOf(events).usage), minutes };
   // Another machine may have gone on since, and then its record stands.

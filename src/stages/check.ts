@@ -1,4 +1,5 @@
 import { expandEnv, secretsOf } from '../config/env.ts';
+import { loadConfig } from '../config/load.ts';
 import type { Emit } from '../events/event.ts';
 import { createRedactor } from '../events/redact.ts';
 import { type Outcome, outcomeOf } from '../events/result.ts';
@@ -111,7 +112,7 @@ async function examine(project: Project, subject: string, examination: Examinati
 export async function check(options: Options): Promise<Preflight> {
   let findings: Finding[];
   try {
-    const project = await openProject(options, true);
+    const project = await openProject(options, loadConfig);
     const all = await Promise.all(Object.entries(EXAMINATIONS).map(([subject, one]) => examine(project, subject, one)));
     findings = createRedactor(secretsOf(project.config, options.env)).value(all.flat());
   } catch (error) {

@@ -13,7 +13,6 @@ import type { Model } from '../model/model.ts';
 import { openModel } from '../model/open.ts';
 import { openTranscript, readConversation } from '../model/transcript.ts';
 import type { Limits, Plan } from '../plan/plan.ts';
-import type { Toolset } from '../tools/tool.ts';
 import { instructionsOf } from './basis.ts';
 import { unverified } from './checks.ts';
 import { nextTranscript } from './run-folder.ts';
@@ -52,7 +51,7 @@ export function deadlineOf(session: Session, meter: Meter): { signal: AbortSigna
 export interface Opening {
   model: Model;
   meter: Meter;
-  desk: Desk & { own: Toolset };
+  desk: Desk;
   /** The tool that is this mode's own. */
   tool: AgentTool;
   asked: Pick<Plan, 'inputs' | 'request'>;

@@ -8,7 +8,7 @@ import { advance } from './state.ts';
 const RENEW_MS = 60_000;
 const LEASE_MS = 5 * RENEW_MS;
 
-type Checkpoint = Pick<Extract<Move, { type: 'progress' }>, 'spent' | 'work'>;
+export type Checkpoint = Pick<Extract<Move, { type: 'progress' }>, 'spent' | 'work'>;
 
 export const newLease = ({ holder, now }: Project, stage: Lease['stage']): Lease => ({
   stage,

@@ -80,8 +80,13 @@ export function workingIn<Some extends Omit<Project, 'workspace' | 'git' | 'tree
   return { ...project, workspace, git, trees: openTrees(git, project.folder.objects, isOwn) };
 }
 
-export async function openProject(options: Options, needsModel = false): Promise<Project> {
-  const config = await loadConfig({ ...options, needsModel });
+export type Loader = (options: Options) => Promise<Config>;
+
+/** So that `runner approve` needs no `--model`. */
+const withoutModel: Loader = (options) => loadConfig({ ...options, needsModel: false });
+
+export async function openProject(options: Options, load: Loader = withoutModel): Promise<Project> {
+  const config = await load(options);
   const checkout = checkoutOf(options);
   const { name } = config.task;
   const folder = runFolder(options, checkout, name);

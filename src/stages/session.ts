@@ -13,7 +13,7 @@ import { openHooks } from '../hooks/open.ts';
 import { lockFolder } from '../store/lock.ts';
 import { readIfExists, remove, writeAtomic, writeJson } from '../workspace/files.ts';
 import type { Options } from './options.ts';
-import { checkoutOf, openProject, type Project } from './project.ts';
+import { checkoutOf, type Loader, openProject, type Project } from './project.ts';
 import { createRunFolder, runFolder } from './run-folder.ts';
 
 /** After a signal the step has this long to save its work, and the webhooks until `CANCELLED_MS`. */
@@ -163,11 +163,11 @@ function leaveResult(options: Options, result: Result): void {
 }
 
 /** Runs a step as a stage. It never throws: every end is a result. */
-export async function runStage(stage: Stage, options: Options, step: Step): Promise<Result> {
+export async function runStage(stage: Stage, options: Options, step: Step, load?: Loader): Promise<Result> {
   const known: Known = { id: randomUUID(), stage, started: Date.now(), events: [] };
   let task = path.parse(options.task).name;
   try {
-    const project = await openProject(options, stage === 'plan' || stage === 'run');
+    const project = await openProject(options, load);
     const { folder, config, holder } = project;
     task = config.task.name;
     createRunFolder(folder);

@@ -102,3 +102,15 @@ export async function leaks({ trees, redactor, workspace }: Session, span: Span,
   // Otherwise it is in a line that was removed, or in a link.
   return holding.length > 0 || !redactor.holdsSecret(text) ? holding : changes;
 }
+
+/** The work of an act that could not judge its own: only what the plan covers, and nothing if that holds a secret. */
+export async function safeWorkOf(
+  session: Session,
+  situation: Situation,
+  whole: Span,
+  note: string,
+): Promise<Work | undefined> {
+  const span = await dropping(session, whole, (change) => !mayChange(session, situation, change));
+  const work = await workOf(session, span, note);
+  return (await leaks(session, span, work)).length > 0 ? undefined : work;
+}

@@ -21,8 +21,9 @@ export interface Workbench {
   shell: Shell;
   /** Where the task's own commands run: the workspace in act, and in plan mode a throw-away copy. */
   trial: Shell;
-  /** Closed when the stage ends. */
+  /** All that `close` must end. */
   open: Pick<Toolset, 'close'>[];
+  close(): Promise<unknown>;
 }
 
 /** The strictest that any layer asks for. */
@@ -63,20 +64,17 @@ export async function withWorkbench<Value>(
     openShell({ ...place, level, access, env: options.env, pass: config.task.env, redactor, emit });
   const shell = shellFor(mode === 'act' ? 'write' : 'read');
   const trial = mode === 'act' ? shell : shellFor('copy');
-  const bench: Workbench = { mode, level, place, shell, trial, open: [...new Set([shell, trial])] };
-  try {
-    return await body(bench);
-  } finally {
-    await Promise.allSettled(bench.open.map((one) => one.close?.()));
-  }
+  const open: Workbench['open'] = [...new Set([shell, trial])];
+  const close = (): Promise<unknown> => Promise.allSettled(open.splice(0).map((one) => one.close?.()));
+  return body({ mode, level, place, shell, trial, open, close }).finally(close);
 }
 
-/** The tools of the task and its MCP servers, behind the gate. `own` are those that the runner itself provides. */
+/** The tools of the task and its MCP servers, behind the gate. */
 export async function openDesk(
   session: Session,
   bench: Workbench,
   { approved, signal }: Pick<Situation, 'approved'> & { signal: AbortSignal },
-): Promise<Desk & { own: Toolset }> {
+): Promise<Desk> {
   const { env, config, folder, checkout, emit, redactor, hooks } = session;
   const { task, policy } = config;
   const { mode, level, place, shell, trial } = bench;

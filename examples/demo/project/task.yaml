@@ -1,0 +1,5 @@
+name: fix-tests
+prompt: Make the failing tests pass.
+model: replay/replay.yaml # a script of model turns; --model takes a real one
+probes: [npm test]
+verify: [npm test]
