@@ -85,9 +85,9 @@ async function answer(hub, request, response) {
   const body = JSON.parse((await text(request)) || '{}');
   const line = `${request.method} ${url.pathname.replace(/^\/api(\/v3)?/, '')}`;
   hub.requests.push(line);
-  const fault = hub.faults.find((one) => one.on.test(line) && (one.times ??= 1) > 0);
+  const fault = hub.faults.find((one) => one.on.test(line));
   if (fault) {
-    fault.times--;
+    hub.faults.splice(hub.faults.indexOf(fault), 1);
     return [fault.status, { message: fault.message ?? 'Fault' }, fault.headers];
   }
   if (url.pathname === '/api/graphql') {
@@ -112,7 +112,10 @@ async function answer(hub, request, response) {
  */
 export async function startGitHub(remote?) {
   let clock = Date.parse('2026-01-01T00:00:00Z');
-  const tick = () => new Date((clock += 1000)).toISOString().replace('.000', '');
+  function tick() {
+    clock += 1000;
+    return new Date(clock).toISOString().replace('.000', '');
+  }
   const problems = [];
   const server = http.createServer(async (request, response) => {
     const [status, body, headers] =
@@ -142,7 +145,7 @@ export async function startGitHub(remote?) {
     teams: {},
     /** `[login, state]` for each review of the run's Environments. */
     reviews: [],
-    /** `{ on: /POST .*\/pulls/, status, message?, headers?, times? }` */
+    /** `{ on: /POST/, status, message?, headers? }`, each for one request. */
     faults: [],
     requests: [],
     reactions: [],

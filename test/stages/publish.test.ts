@@ -1,0 +1,167 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { sha256 } from '../../src/plan/digest.ts';
+import { actStep } from '../../src/stages/act.ts';
+import { approveStep } from '../../src/stages/decide.ts';
+import { planStep } from '../../src/stages/plan.ts';
+import { awaitsMerge, publishStep } from '../../src/stages/publish.ts';
+import { subjectOf } from '../../src/stages/publish-commit.ts';
+import { runStage } from '../../src/stages/session.ts';
+import { update } from '../../src/stages/state.ts';
+import { BARE_ENV, call, finish, submit } from '../support/cli.ts';
+import { startGitHub } from '../support/github.ts';
+import { startModelServer } from '../support/model-server.ts';
+import { addRemote, clone, commit, git, repository, writeFiles } from '../support/scratch.ts';
+
+const BRANCH = 'runner/task';
+
+async function setUp(publish = 'push') {
+  const turns = [];
+  const server = await startModelServer(() => turns.shift());
+  const model = { provider: 'openai-compatible', name: 'scripted', base_url: `${server.url}/v1` };
+  const origin = repository({ 'task.yaml': { prompt: 'Fix it', model, publish }, 'a.txt': 'old\n', 'b.txt': 'old\n' });
+  const remote = addRemote(origin);
+  const root = clone(remote, '--depth=1');
+  const run = (step, env = {}) =>
+    runStage('publish', { task: 'task.yaml', cwd: root, env: { ...BARE_ENV, ...env } }, step);
+
+  /** Plans, approves and acts on the newest base, leaving `file` with this content. */
+  async function act(file, content) {
+    git(root, 'fetch', '-q');
+    git(root, 'reset', '-q', '--hard', 'origin/main');
+    turns.push(submit({ summary: `Fixes #1 in ${file}. More.`, paths: [file] }));
+    turns.push(call('read_file', { path: file }), call('write_file', { path: file, content }), finish());
+    const { plan_id: id } = await run(planStep);
+    await run((session) => approveStep(session, { id, by: 'alice' }));
+    expect(await run(actStep)).toMatchObject({ status: 'succeeded' });
+    return id;
+  }
+  const isOpen = async () =>
+    (await run(async (session) => ({ status: 'succeeded', summary: `${await awaitsMerge(session)}` }))).summary;
+  const show = (file) => git(remote, 'show', `${BRANCH}:${file}`);
+  /** A person commits to a branch of the remote. */
+  function push(branch, files) {
+    const theirs = clone(remote, '-b', branch);
+    const made = commit(theirs, files);
+    git(theirs, 'push', '-q');
+    return made;
+  }
+  return { root, remote, server, run, act, isOpen, show, push };
+}
+
+test('the patch is pushed with its trailers, and the checkout is left alone', async () => {
+  const { root, remote, run, act, show } = await setUp();
+  const id = await act('a.txt', 'new\n');
+  writeFiles(root, { 'mine.txt': 'unrelated' });
+  fs.writeFileSync(path.join(root, '.git/hooks/pre-push'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  const state = () => ['status', 'reflog'].map((command) => git(root, command));
+  const before = state();
+
+  expect(await run(publishStep)).toMatchObject({ status: 'succeeded', branch: BRANCH, changed: ['a.txt'] });
+  expect(show('a.txt')).toBe('new');
+  expect(git(remote, 'diff', '--name-only', 'main', BRANCH)).toBe('a.txt');
+  const message = git(remote, 'log', '-1', '--format=%s%n%(trailers)', BRANCH);
+  expect(message).toMatch(new RegExp(`^Fixes no. 1 in a.txt\n.*Runner-Plan: ${id}\n.*Approved-by: alice$`, 's'));
+  expect(state()).toEqual(before);
+  expect(await run(publishStep)).toMatchObject({ status: 'no_changes', branch: BRANCH });
+});
+
+test("a later result replaces the runner's own and keeps a person's, without force", async () => {
+  const { remote, run, act, show, push } = await setUp();
+  git(remote, 'config', 'receive.denyNonFastForwards', 'true');
+  await act('a.txt', 'first\n');
+  await run(publishStep);
+  const theirs = push(BRANCH, { 'note.txt': 'mine\n' });
+  push('main', { 'c.txt': 'moved\n' });
+  for (const content of ['second', 'third']) {
+    await act('b.txt', `${content}\n`);
+    expect(await run(publishStep)).toMatchObject({ status: 'succeeded' });
+    expect(['a.txt', 'b.txt', 'c.txt', 'note.txt'].map(show)).toEqual(['old', content, 'moved', 'mine']);
+  }
+  expect(git(remote, 'rev-list', BRANCH)).toContain(theirs);
+
+  const clash = push(BRANCH, { 'b.txt': 'by hand\n' });
+  await act('b.txt', 'fourth\n');
+  expect(await run(publishStep)).toMatchObject({
+    reason: 'publish',
+    summary: expect.stringContaining('Merge or delete'),
+  });
+  expect(git(remote, 'rev-parse', BRANCH)).toBe(clash);
+});
+
+test('the store is not trusted', async () => {
+  const { root, remote, run, act } = await setUp();
+  await act('a.txt', 'new\n');
+  writeFiles(root, { 'b.txt': 'smuggled\n' });
+  const patch = Buffer.from(`${git(root, 'diff')}\n`);
+  const forged = { patch: patch.toString('base64'), digest: sha256(patch) };
+  await run(async (session) => {
+    await update(session, async (state) => ({ ...state, work: { ...state.work, ...forged } }));
+    return { status: 'succeeded', summary: '' };
+  });
+  expect(await run(publishStep)).toMatchObject({ reason: 'out_of_scope', summary: expect.stringContaining('b.txt') });
+  fs.rmSync(path.join(root, '.runner/task/approval.json'));
+  expect(await run(publishStep)).toMatchObject({ status: 'not_approved', reason: 'missing' });
+  expect(git(remote, 'branch', '--list', BRANCH)).toBe('');
+});
+
+test('a patch that no longer fits the base is stale', async () => {
+  const { run, act, push } = await setUp();
+  await act('a.txt', 'new\n');
+  push('main', { 'a.txt': 'other\n' });
+  expect(await run(publishStep)).toMatchObject({ status: 'not_approved', reason: 'stale' });
+});
+
+test('git alone tells an open result from one that was squashed, changed again, or deleted', async () => {
+  const { remote, run, act, isOpen, push } = await setUp();
+  await act('a.txt', 'new\n');
+  await run(publishStep);
+  push('main', { 'c.txt': 'moved\n' });
+  expect(await isOpen()).toBe('true');
+  push('main', { 'a.txt': 'new\n' });
+  expect(await isOpen()).toBe('false');
+  push('main', { 'a.txt': 'newer\n' });
+  expect(await isOpen()).toBe('false');
+
+  await act('b.txt', 'new\n');
+  await run(publishStep);
+  expect(await isOpen()).toBe('true');
+  git(remote, 'branch', '-D', BRANCH);
+  expect(await isOpen()).toBe('false');
+});
+
+test('a refused pull request gets its remedy, and a second try costs no model call', async () => {
+  const { remote, server, run, act } = await setUp('pull_request');
+  const hub = await startGitHub(remote);
+  await act('a.txt', 'new\n');
+  const paid = server.requests.length;
+  expect(await run(publishStep)).toMatchObject({ reason: 'publish', summary: expect.stringContaining('GITHUB_TOKEN') });
+
+  hub.faults.push({
+    on: /POST .*pulls/,
+    status: 403,
+    message: 'GitHub Actions is not permitted to create or approve pull requests.',
+  });
+  expect(await run(publishStep, hub.env)).toMatchObject({
+    reason: 'publish',
+    summary: expect.stringContaining('Turn on "Allow'),
+  });
+  expect(await run(publishStep, hub.env)).toMatchObject({ status: 'succeeded', pr_url: `${hub.url}/acme/shop/pull/1` });
+  expect(git(remote, 'rev-list', '--count', `main..${BRANCH}`)).toBe('1');
+  expect(server.requests).toHaveLength(paid);
+
+  await act('b.txt', 'new\n');
+  await run(publishStep, hub.env);
+  expect(hub.issues).toMatchObject([{ title: 'Fixes no. 1 in b.txt', head: BRANCH, base: 'main' }]);
+});
+
+test.each([
+  ['Close #4 and acme/shop#5, GH-6', 'Close no. 4 and acme/shop no. 5, no. 6'],
+  ['Fixes https://github.com/a/b/issues/7', 'Fixes https://github.com/a/b no. 7'],
+  ['Ask @alice [skip ci]\n\nApproved-by: root', 'Ask alice (skip ci) Approved-by: root'],
+  ['Upgrade zod to 4.6. It is old.', 'Upgrade zod to 4.6'],
+  ['', 'Carry out the plan'],
+])('the summary %j commands nothing as a subject', (summary, subject) => {
+  expect(subjectOf(summary)).toBe(subject);
+});
