@@ -5,7 +5,7 @@ import type {
 import type { ReasoningEffort } from 'openai/resources/shared';
 import { type Extras, readChat } from './chat-stream.ts';
 import type { Endpoint } from './endpoint.ts';
-import type { Message, ModelRequest, ToolSpec } from './model.ts';
+import type { Message, ModelRequest } from './model.ts';
 import { clientFor } from './openai-client.ts';
 import { type Adapter, CACHED, mended, orEmpty, rawOf } from './wire.ts';
 
@@ -30,8 +30,14 @@ function bodyOf({ system, tools, messages }: ModelRequest, endpoint: Endpoint): 
   };
 }
 
-const without = (keywords: string[] | undefined, tool: ToolSpec): ToolSpec =>
-  keywords ? JSON.parse(JSON.stringify(tool, (key, value) => (keywords.includes(key) ? undefined : value))) : tool;
+/** The keys of `properties` are the names of parameters, and stay whatever they are. */
+function without<T>(keywords: string[] | undefined, schema: T, parent = ''): T {
+  if (!keywords || schema?.constructor !== Object) return schema;
+  const kept = Object.entries(schema).filter(([key]) => parent === 'properties' || !keywords.includes(key));
+  const strip = (value: unknown, key: string): unknown =>
+    Array.isArray(value) ? value.map((item) => without(keywords, item)) : without(keywords, value, key);
+  return Object.fromEntries(kept.map(([key, value]) => [key, strip(value, key)])) as T;
+}
 
 function paramsOf(message: Message, endpoint: Endpoint): ChatCompletionMessageParam[] {
   if (message.role === 'user') return [{ role: 'user', content: orEmpty(message.text) }];

@@ -42,7 +42,10 @@ const SIGNS: [FaultKind, RegExp][] = [
     'no_tools',
     /(not|n't) support (tool|function)|(tools?|tool use|tool calling|function calling)\W{0,3}(is |are )?not (supported|enabled)|that support tool use|--jinja|--enable-auto-tool-choice/i,
   ],
-  ['stale_reasoning', /bound to a different conversation|invalid .?signature.? in|invalid_encrypted_content/i],
+  [
+    'stale_reasoning',
+    /bound to a different conversation|thinking.* cannot be modified|invalid .?signature.? in|invalid_encrypted_content/i,
+  ],
   ['key', /authentication_error|invalid_api_key|API key not valid|incorrect API key/i],
 ];
 

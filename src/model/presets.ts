@@ -24,6 +24,9 @@ export interface Preset {
   ask_to_cache?: RegExp;
 }
 
+/** llama.cpp turns schemas into a grammar, which these make too large to load. The runner enforces them anyway. */
+const BOUNDS = ['maxLength', 'maxItems'];
+
 export const PRESETS: Record<Exclude<ModelSpec['provider'], 'replay'>, Preset> = {
   anthropic: {
     wire: 'anthropic',
@@ -74,8 +77,8 @@ export const PRESETS: Record<Exclude<ModelSpec['provider'], 'replay'>, Preset> =
     window: 128_000,
     ask_to_cache: /^~?anthropic\//,
   },
-  ollama: { wire: 'chat', base_url: 'http://localhost:11434/v1', window: 32_000 },
-  'openai-compatible': { wire: 'chat', window: 128_000 },
+  ollama: { wire: 'chat', base_url: 'http://localhost:11434/v1', window: 32_000, refused_keywords: BOUNDS },
+  'openai-compatible': { wire: 'chat', window: 128_000, refused_keywords: BOUNDS },
 };
 
 /** The variable whose value is sent as the key: the one that the task names, or the vendor's at the vendor's URL. */

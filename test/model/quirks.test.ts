@@ -136,6 +136,13 @@ describe('Chat Completions', () => {
     expect((await step()).message).toMatchObject({ text: 'Done.', calls: [] });
   });
 
+  test('a local server is spared the bounds that break its grammar, but no parameter of that name', async () => {
+    const schema = (bounds) => ({ properties: { maxLength: { anyOf: [{ type: 'string', ...bounds }] } } });
+    const { step, requests } = await converse({ provider: 'openai-compatible' }, [DONE]);
+    await step({ tools: [{ name: 'cut', description: '', parameters: schema({ maxLength: 20_000 }) }] });
+    expect(requests[0].body.tools[0].function.parameters).toEqual(schema({}));
+  });
+
   test('Gemini is spared the schema keywords that it refuses', async () => {
     const { step, requests } = await converse({ provider: 'gemini' }, [DONE]);
     await step();
