@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { pipeline, type Readable } from 'node:stream';
 import zlib from 'node:zlib';
 import { Client } from 'undici';
@@ -34,11 +34,12 @@ export async function guardedFetch(address: string | URL, options: GuardedOption
   const ending = new AbortController();
   const timer = setTimeout(() => ending.abort(new Error(`No complete answer within ${timeout} s.`)), timeout * 1000);
   const signal = options.signal ? AbortSignal.any([ending.signal, options.signal]) : ending.signal;
+  setMaxListeners(0, signal);
   try {
     signal.throwIfAborted();
     // A lookup cannot be cancelled, only abandoned.
     const aborted = once(signal, 'abort').then(() => Promise.reject(signal.reason));
-    return await Promise.race([aborted, follow(parse(String(address)), options, signal)]);
+    return await Promise.race([aborted, follow(String(address), options, signal)]);
   } catch (error) {
     throw signal.aborted ? signal.reason : error;
   } finally {
@@ -47,8 +48,8 @@ export async function guardedFetch(address: string | URL, options: GuardedOption
   }
 }
 
-async function follow(first: URL, options: GuardedOptions, signal: AbortSignal): Promise<Page> {
-  let url = first;
+async function follow(first: string, options: GuardedOptions, signal: AbortSignal): Promise<Page> {
+  let url = parse(first);
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const { status, headers, body } = await get(url, options, signal);
     const location = headers.get('location');
@@ -58,7 +59,7 @@ async function follow(first: URL, options: GuardedOptions, signal: AbortSignal):
     url = parse(location, url);
     options.onRedirect?.(url);
   }
-  throw new Error(`${first.href} redirects more than ${MAX_REDIRECTS} times.`);
+  throw new Error(`${first} redirects more than ${MAX_REDIRECTS} times.`);
 }
 
 function parse(text: string, base?: URL): URL {

@@ -12,9 +12,11 @@ import { INNER, OUTER } from './isolation.ts';
 const CONTROL = '/dev/runner';
 
 // Runs in the outer sandbox, where no command can see, signal or trace it, so the exit codes that it reports are true.
+// It first closes the descriptors that the runner inherited, since each is a way out.
 // A request is the name of a pipe in the control folder. `set -m` gives each command a process group.
 const SERVER = `
 bwrap=$1 bash=$2
+for fd in /proc/self/fd/*; do fd=\${fd##*/}; ((fd <= 3)) || exec {fd}>&-; done
 while read -r id; do
   if [ "$id" = listen ]; then "$bwrap" "\${@:3}" </dev/null >/dev/null || echo "listen exited $?"; continue; fi
   (

@@ -11,6 +11,8 @@ export const OUTER = ['--unshare-user', '--unshare-net', '--dev', '/dev', '--bin
 export const INNER = [
   ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL', '--die-with-parent'],
   ...['--dev-bind', '/', '/'],
-  // While a writable /proc lies underneath, root could mount another like it and change the kernel's settings.
+  // While a writable /proc lies underneath, a command could mount another like it.
   ...['--remount-ro', '/proc', '--proc', '/proc'],
+  // Root needs no capability to change the kernel's settings in /proc/sys.
+  ...(process.getuid?.() === 0 ? ['--remount-ro', '/proc'] : []),
 ];
