@@ -26,7 +26,7 @@ const missing = {
 fs.rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { cli: 'src/cli/main.ts', action: 'src/action/main.ts', index: 'src/index.ts' },
+  entryPoints: { cli: 'src/cli/main.ts', ...(fs.existsSync(`${root}/src/action/main.ts`) && { action: 'src/action/main.ts' }), index: 'src/index.ts' },
   outdir,
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
