@@ -2,6 +2,7 @@ import type { Env, Hook } from '../config/task.ts';
 import { clip } from '../events/clip.ts';
 import { messageOf } from '../events/result.ts';
 import { commandEnvironment } from '../sandbox/environment.ts';
+import { trustedPath } from '../sandbox/programs.ts';
 import { runProcess } from '../workspace/process.ts';
 import type { Send, Sender } from './attempt.ts';
 import type { Payload } from './payload.ts';
@@ -32,7 +33,7 @@ export function commandSender(hook: CommandHook, env: Env, cwd: string): Sender 
       // Bash reads ~/.bashrc when stdin is a socket, which Node's pipes are.
       const { exit_code, timed_out, stdout, stderr } = await runProcess('bash', ['--norc', '-c', hook.command], {
         cwd,
-        env: { ...commandEnvironment(env, hook.env), ...variablesOf(payload) },
+        env: { ...commandEnvironment(env, hook.env), PATH: trustedPath(env, cwd), ...variablesOf(payload) },
         input: `${JSON.stringify(payload)}\n`,
         timeout: hook.timeout,
         signal,

@@ -25,9 +25,7 @@ function describe(event: RunEvent): string | undefined {
     case 'sandbox':
       return `Sandbox: ${event.level}`;
     case 'model_selected':
-      return event.model.startsWith('replay/')
-        ? `Model: ${event.model} (a replay: no model is called)`
-        : `Model: ${event.model}`;
+      return `Model: ${event.model}`;
     case 'model_request':
       return event.text.trim() ? `  ${event.agent ?? 'model'}: ${oneLine(event.text)}` : undefined;
     case 'model_retry':

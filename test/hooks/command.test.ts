@@ -23,6 +23,13 @@ test('a command gets the event as data, and only the secrets that it asks for', 
   expect(run.file('injected')).toBeUndefined();
 });
 
+test('its PATH has no folder that the agent could fill', async () => {
+  const env = { PATH: `.:/project/node_modules/.bin:${process.env.PATH}` };
+  const run = startSession({ on_session_start: [{ command: 'echo "$PATH" > log' }] }, { env });
+  await run.idle();
+  expect(run.file('log')).toMatch(/^\/(?!.*node_modules)/);
+});
+
 test("a matcher knows the tools' other names", async () => {
   const run = startSession({ post_tool_use: [{ command: 'cat >> log', matcher: 'aider_shell_tool' }] });
   run.result({ tool_id: 'read_file' });

@@ -14,7 +14,3 @@ test('untrusted text stays on one short, harmless line', () => {
     expect(progressLine(event)).not.toMatch(/##\[|^\s*::/);
   }
 });
-
-test('a replay says that it is one', () => {
-  expect(progressLine({ type: 'model_selected', model: 'replay/turns.yaml' })).toContain('no model is called');
-});
