@@ -4,8 +4,23 @@ export type Span = [start: number, end: number];
 
 export const TOKEN = new RegExp(`\\b(?:${TOKEN_SHAPES.map((shape) => shape.source).join('|')})`, 'g');
 
-/** Where `base64` or `openssl` may have broken a long line. An exact class of characters would be much slower. */
-const WRAP = /\n(?<=[+-z]{60}\n)/g;
+const WRAP_WIDTH = 60;
+/** One range that includes base64's alphabet, because the exact class is much slower. */
+const WRAPPED_END = new RegExp(`[+-z]{${WRAP_WIDTH}}\n`, 'y');
+
+/** The line breaks that `base64` or `openssl` may have put into a long word. It leaps over short lines. */
+function wrapsIn(text: string): number[] {
+  const wraps: number[] = [];
+  for (let start = 0; start < text.length; ) {
+    const near = text.lastIndexOf('\n', start + WRAP_WIDTH - 1);
+    const end = near >= start ? near : text.indexOf('\n', start + WRAP_WIDTH);
+    if (end < 0) break;
+    WRAPPED_END.lastIndex = end - WRAP_WIDTH;
+    if (near < start && WRAPPED_END.test(text)) wraps.push(end);
+    start = end + 1;
+  }
+  return wraps;
+}
 
 function occurrences(text: string, forms: string[]): Span[] {
   const spans: Span[] = [];
@@ -21,12 +36,14 @@ function occurrences(text: string, forms: string[]): Span[] {
 export function formSpans(text: string, forms: string[]): Span[] {
   if (forms.length === 0) return [];
   const spans = occurrences(text, forms);
-  const joined = text.replace(WRAP, '');
-  const wrapped = joined.length < text.length ? occurrences(joined, forms) : [];
-  if (wrapped.length === 0) return spans;
-  const wraps = Array.from(text.matchAll(WRAP), (wrap) => wrap.index);
+  const wraps = wrapsIn(text);
+  if (wraps.length === 0) return spans;
+  const joined = [-1, ...wraps].map((wrap, index) => text.slice(wrap + 1, wraps[index])).join('');
   const original = (index: number): number => wraps.reduce((at, wrap) => (wrap <= at ? at + 1 : at), index);
-  return [...spans, ...wrapped.map(([start, end]): Span => [original(start), original(end - 1) + 1])];
+  return [
+    ...spans,
+    ...occurrences(joined, forms).map(([start, end]): Span => [original(start), original(end - 1) + 1]),
+  ];
 }
 
 /** Everything to mask, in order. Secrets that overlap become one span, so that neither shows a part of itself. */
@@ -43,8 +60,10 @@ export function secretSpans(text: string, forms: string[]): Span[] {
 
 function wordStart(text: string, end: number): number {
   const word = text.slice(text.slice(0, end).lastIndexOf(' ') + 1, end);
-  const lines = word.replace(WRAP, '.');
-  return end - word.length + lines.lastIndexOf('\n') + 1;
+  const wraps = wrapsIn(word);
+  let lineBreak = word.lastIndexOf('\n');
+  while (lineBreak === wraps.pop()) lineBreak = word.lastIndexOf('\n', lineBreak - 1);
+  return end - word.length + lineBreak + 1;
 }
 
 function partialStart(text: string, form: string): number {
