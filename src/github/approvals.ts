@@ -10,11 +10,20 @@ import { marked, markerOf } from './marker.ts';
 import { sameLogin, whyNot } from './permission.ts';
 
 /** Who may not approve where the policy says `self: false`. */
-export type Askers = string[];
+type Askers = string[];
 
-export const planComment = (plan: Plan): string => marked({ task: plan.task, plan: plan.id }, renderPlan(plan));
+/** No token can ask about these two settings, so the reviewer hears of them before the work is paid for. */
+const SMALL_PRINT =
+  '<sub>With the default token, CI does not start by itself on what the runner pushes, and a new pull request needs ' +
+  '"Allow GitHub Actions to create and approve pull requests" in the repository settings.</sub>';
 
-export const showsPlan = (comment: Comment, plan: Plan): boolean =>
+export const planComment = (plan: Plan): string =>
+  marked(
+    { task: plan.task, plan: plan.id },
+    `${renderPlan(plan)}\n${plan.publish === 'none' || plan.question ? '' : SMALL_PRINT}`,
+  );
+
+const showsPlan = (comment: Comment, plan: Plan): boolean =>
   comment.body.replaceAll('\r\n', '\n').trim() === planComment(plan);
 
 const PLAN_AGAIN = 'Comment `/runner plan` for a new one.';
@@ -35,9 +44,7 @@ async function shownIn(forge: Forge, comments: Comment[], plan: Plan): Promise<C
     if (showsPlan(comment, plan) && !(await forge.edited(comment))) continue;
     return refused('tampered', `The comment ${comment.url} was edited, or is not the stored plan. ${PLAN_AGAIN}`);
   }
-  return (
-    shown ?? refused('tampered', `No comment here shows the stored plan, so nobody can have read it. ${PLAN_AGAIN}`)
-  );
+  return shown ?? refused('missing', 'No comment has shown this plan yet, so nobody can have approved it.');
 }
 
 /** The comments that give this verdict on the plan, each with the words that follow the id. */
@@ -68,7 +75,7 @@ interface Vote {
 }
 
 /** One vote a person. When there are too few, the last that did not count says why. */
-export async function tally(forge: Forge, policy: Policy, votes: Vote[], askers: Askers): Promise<Grant | Outcome> {
+async function tally(forge: Forge, policy: Policy, votes: Vote[], askers: Askers): Promise<Grant | Outcome> {
   const counted = new Map<string, Vote>();
   let refusal: Outcome | undefined;
   for (const vote of votes) {
@@ -85,6 +92,20 @@ export async function tally(forge: Forge, policy: Policy, votes: Vote[], askers:
   return { by: [...counted.keys()], via: 'comment', rule, notes: all.flatMap((vote) => vote.note || []), trust: [] };
 }
 
+/** The first rejection of the plan by somebody who may reject it. An edited one loses its words. */
+export async function rejectionIn(
+  forge: Forge,
+  policy: Policy,
+  comments: Comment[],
+  plan: Plan,
+): Promise<{ by: string; feedback: string } | undefined> {
+  for (const [comment, feedback] of verdicts(comments, plan, 'reject')) {
+    if (await whyNot(forge, policy, comment.author, 'plan')) continue;
+    return { by: comment.author.login, feedback: (await forge.edited(comment)) ? '' : feedback };
+  }
+  return undefined;
+}
+
 /** Judges the thread as it stands, so it gives the same answer in any job and after any number of comments. */
 export async function commentGrant(
   forge: Forge,
@@ -98,10 +119,8 @@ export async function commentGrant(
   const later = comments.filter((comment) => comment.id > shown.id);
 
   // The store could have been put back to before a rejection, or the job that records it may not have run yet.
-  for (const [{ author }] of verdicts(later, plan, 'reject')) {
-    if (await whyNot(forge, policy, author, 'plan')) continue;
-    return refused('rejected', `${code(author.login)} rejected this plan. ${PLAN_AGAIN}`);
-  }
+  const rejection = await rejectionIn(forge, policy, later, plan);
+  if (rejection) return refused('rejected', `${code(rejection.by)} rejected this plan. ${PLAN_AGAIN}`);
   const votes: Vote[] = [];
   for (const [comment, note] of verdicts(later, plan, 'approve')) {
     const edited = refused('tampered', `The approval ${comment.url} was edited. Approve again in a new comment.`);
@@ -113,4 +132,16 @@ export async function commentGrant(
     });
   }
   return tally(forge, policy, votes, askers);
+}
+
+/** GitHub releases a job at once when its Environment has no required reviewers, and that approves nothing. */
+export async function environmentGrant(
+  forge: Forge,
+  policy: Policy,
+  run: number,
+  askers: Askers,
+): Promise<Grant | Outcome> {
+  const votes = (await forge.reviewers(run)).map((person) => ({ person }));
+  if (votes.length > 0) return tally(forge, policy, votes, askers);
+  return refused('missing', 'Nobody reviewed this run. Give the job an Environment that has required reviewers.');
 }

@@ -12,7 +12,7 @@ export interface GitHubEvent {
 export interface Trigger {
   /** The number of an issue or a pull request, or `own` for the issue that the task keeps. */
   thread?: number | 'own';
-  /** `plan` makes a new plan, `act` makes none, and `due` takes whichever step is due. */
+  /** Without a comment: `plan` makes a new plan, `act` makes none, and `due` takes whichever step is due. */
   step: 'plan' | 'act' | 'due';
   request?: string;
   /** Who asked. A schedule has nobody. */
@@ -20,9 +20,12 @@ export interface Trigger {
   /** GitHub lets only a writer cause the event, so the sender's access needs no look-up. */
   vouched?: boolean;
   comment?: { id: number; command: Command };
+  /** The thread's text when the event happened. Its author may have changed it since. */
+  seen?: { title: string; body: string };
 }
 
 const numbered = z.object({ number: z.number() });
+const titled = numbered.extend({ title: z.string().optional(), body: z.string().nullish() });
 const user = z.object({ login: z.string(), id: z.number(), type: z.string().optional() });
 
 /** GitHub sends a dispatch input that was left blank as an empty string. */
@@ -37,8 +40,8 @@ const dispatch = z.object({
 const payloads = z.object({
   action: z.string().optional(),
   sender: user.optional(),
-  issue: numbered.optional(),
-  pull_request: numbered.optional(),
+  issue: titled.optional(),
+  pull_request: titled.optional(),
   comment: z.object({ id: z.number(), body: z.string(), user: user.nullable() }).optional(),
   workflow_run: z.object({ pull_requests: z.array(numbered.nullable()) }).optional(),
   inputs: z.unknown().optional(),
@@ -55,23 +58,24 @@ export function triggerOf({ name, payload }: GitHubEvent): Trigger | Outcome {
   if (!parsed.success) return invalid(`This is not a \`${name}\` event. ${z.prettifyError(parsed.error)}`);
   const { action = '', issue, pull_request, comment, workflow_run, inputs, client_payload } = parsed.data;
   const sender = personOf(parsed.data.sender);
+  const { number: thread, title, body } = issue ?? pull_request ?? {};
+  const seen = title === undefined ? undefined : { title, body: body ?? '' };
 
   switch (name) {
     case 'issue_comment': {
-      if (action !== 'created' || !comment || !issue) return skipped('Only a new comment is a command.');
+      if (action !== 'created' || !comment || !thread) return skipped('Only a new comment is a command.');
       const command = parseCommand(comment.body);
       if (!command) return skipped('The comment holds no `/runner` command.');
       const author = personOf(comment.user);
       if (author.bot) return skipped('A bot wrote the comment.');
-      return { thread: issue.number, step: 'due', sender: author, comment: { id: comment.id, command } };
+      return { thread, seen, step: 'due', sender: author, comment: { id: comment.id, command } };
     }
     case 'issues':
     case 'pull_request':
     case 'pull_request_target': {
-      const thread = (issue ?? pull_request)?.number;
       if (!thread || !STARTS.includes(action))
         return skipped(`\`${name}\` events of type \`${action}\` start nothing.`);
-      return { thread, step: 'due', sender };
+      return { thread, seen, step: 'due', sender };
     }
     case 'workflow_dispatch':
     case 'repository_dispatch': {
@@ -86,6 +90,7 @@ export function triggerOf({ name, payload }: GitHubEvent): Trigger | Outcome {
     case 'schedule':
       return { thread: 'own', step: 'due' };
     default:
-      return { step: 'due' };
+      // A review's checkout is the pull request's own, so it must not be taken for the owner's.
+      return pull_request ? skipped(`\`${name}\` events start nothing. Use a comment.`) : { step: 'due' };
   }
 }

@@ -51,8 +51,8 @@ export function openRemote(git: Git): Remote {
 }
 
 /** The branch that the owner's checkout follows, or else the remote's default branch. */
-export async function baseBranchOf({ checkout, options }: Project): Promise<string> {
-  const git = openGit(checkout, options.env);
+export async function baseBranchOf({ checkout, env }: Project): Promise<string> {
+  const git = openGit(checkout, env);
   const current = (await git.try(['symbolic-ref', '-q', '--short', 'HEAD']))?.trim();
   const followed = current && (await git.try(['config', `branch.${current}.merge`]));
   const ref = followed || (await ask(git, ['ls-remote', '--symref', 'origin', 'HEAD']));

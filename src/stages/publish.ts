@@ -15,6 +15,7 @@ import type { Session } from './session.ts';
 import { advance, readState } from './state.ts';
 import { patchOf } from './work.ts';
 
+export { checkPublishing } from './publish-check.ts';
 export { awaitsMerge } from './publish-merged.ts';
 
 const MAX_REPORT = 60_000;

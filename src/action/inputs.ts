@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import { getInput, getMultilineInput } from '@actions/core';
+import { invalid, messageOf, Stop } from '../events/result.ts';
+import type { GitHubEvent } from '../github/trigger.ts';
+import { type GitHubOptions, MODES } from '../stages/github-visit.ts';
+
+function reject(summary: string): never {
+  throw new Stop(invalid(summary));
+}
+
+const optional = (name: string): string | undefined => getInput(name) || undefined;
+
+export function flag(name: string): boolean {
+  const value = getInput(name).toLowerCase() || 'false';
+  return value === 'true' || (value !== 'false' && reject(`The input \`${name}\` is "${value}". Write true or false.`));
+}
+
+/** Lines of KEY=VALUE, or a JSON object, which is the safe way to pass text that has line breaks in it. */
+function taskInputs(text: string): Record<string, string> {
+  const wrong = (what: string): never =>
+    reject(`The input \`inputs\` cannot be read: ${what}. Write one KEY=VALUE on each line, or a JSON object.`);
+  if (!text.startsWith('{')) {
+    const lines = text.split('\n').filter((line) => line.trim() !== '');
+    return Object.fromEntries(lines.map((line) => /^([^=]+?)\s*=\s*(.*)$/s.exec(line.trim())?.slice(1) ?? wrong(line)));
+  }
+  try {
+    const entries = Object.entries(JSON.parse(text));
+    return Object.fromEntries(
+      entries.map(([key, value]) => [key, typeof value === 'string' ? value : JSON.stringify(value)]),
+    );
+  } catch (error) {
+    return wrong(messageOf(error));
+  }
+}
+
+function eventOf({ GITHUB_EVENT_NAME: name = '', GITHUB_EVENT_PATH: file }: NodeJS.ProcessEnv): GitHubEvent {
+  return { name, payload: file ? JSON.parse(fs.readFileSync(file, 'utf8')) : {} };
+}
+
+export function readInputs(): GitHubOptions {
+  const { env } = process;
+  const mode = getInput('mode').toLowerCase() || 'auto';
+  const repository = optional('repository') ?? env.GITHUB_REPOSITORY;
+  return {
+    task: optional('task') ?? reject('The input `task` is missing. Set it to the path of a task file.'),
+    mode:
+      MODES.find((known) => known === mode) ??
+      reject(`The input \`mode\` is "${mode}". Use one of ${MODES.join(', ')}.`),
+    policy: getMultilineInput('policy'),
+    model: optional('model'),
+    inputs: taskInputs(getInput('inputs')),
+    approvalFile: optional('approval-file'),
+    approvedPlan: optional('approved-plan'),
+    readOnly: flag('read-only'),
+    workspace: optional('workspace'),
+    dir: optional('dir'),
+    event: eventOf(env),
+    cwd: env.GITHUB_WORKSPACE ?? process.cwd(),
+    env: { ...env, GITHUB_TOKEN: optional('github-token'), GITHUB_REPOSITORY: repository },
+  };
+}

@@ -1,0 +1,54 @@
+import { fileURLToPath } from 'node:url';
+import { info, setSecret, warning } from '@actions/core';
+import type { RunEvent } from '../events/event.ts';
+import { plain } from '../events/plain.ts';
+import { exitCode, isOutcome, outcomeOf, type Result } from '../events/result.ts';
+import { triggerOf } from '../github/trigger.ts';
+import { progressLine } from '../report/progress.ts';
+import { resultWithout, runOnGitHub } from '../stages/github.ts';
+import { runProcess } from '../workspace/process.ts';
+import { flag, readInputs } from './inputs.ts';
+import { report } from './report.ts';
+
+/** GitHub kills a cancelled step ten seconds after its first signal. */
+const LAST_RESORT_MS = 9000;
+
+function cancelOnSignals(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+    process.on(name, () => {
+      controller.abort(name);
+      setTimeout(() => process.exit(name === 'SIGINT' ? 130 : 143), LAST_RESORT_MS).unref();
+    });
+  }
+  return controller.signal;
+}
+
+function log(event: RunEvent): void {
+  const line = progressLine(event);
+  if (event.type === 'warning') warning(plain(event.message));
+  else if (line) info(line);
+}
+
+/** A failure is only a warning, because the policy decides whether a run may go on without the sandbox. */
+async function installSandbox(cwd: string, signal: AbortSignal): Promise<void> {
+  const script = fileURLToPath(new URL('../scripts/install-sandbox.sh', import.meta.url));
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => /^(PATH|\w+_proxy)$/i.test(name)));
+  const { exit_code, stdout, stderr } = await runProcess('bash', [script], { cwd, env, signal, timeout: 300 });
+  const said = plain(`${stdout}${stderr}`.trim().slice(-2000));
+  if (exit_code === 0) info(said);
+  else warning(`The sandbox could not be installed. ${said}`);
+}
+
+async function run(signal: AbortSignal): Promise<Result> {
+  const options = readInputs();
+  if (options.env.GITHUB_TOKEN) setSecret(options.env.GITHUB_TOKEN);
+  const isForUs = options.event && !isOutcome(triggerOf(options.event));
+  if (flag('install-sandbox') && isForUs) await installSandbox(options.cwd, signal);
+  return runOnGitHub({ ...options, signal, onEvent: log });
+}
+
+const result = await run(cancelOnSignals()).catch((error) => resultWithout({ task: '' }, outcomeOf(error)));
+await report(result);
+// Every run ends, whatever a library has left open.
+process.stdout.write('', () => process.exit(exitCode(result)));
