@@ -28,6 +28,7 @@ while read -r id; do
     echo "$id exited $?"
   ) 2>/dev/null &
 done
+kill -KILL 0
 `;
 
 // Opens a port on the sandbox's loopback, hands the socket to the runner and leaves, so no relay has to stay.
@@ -58,6 +59,9 @@ export interface Box extends Group {
   listen(): Promise<net.Server>;
 }
 
+export const sandboxFault = (cause: string): Stop =>
+  new Stop(failed('sandbox', `The sandbox failed (${cause}). Mend that, or set \`sandbox: off\` in the policy.`));
+
 export function openBox({ bwrap, bash, mounts, control }: BoxOptions): Box {
   const outer = ['--ro-bind', '/', '/', ...OUTER, ...mounts, '--bind', control, CONTROL, '--remount-ro', '/dev'];
   const listener = [...INNER, '--tmpfs', CONTROL, process.execPath, '-e', LISTEN];
@@ -73,10 +77,7 @@ export function openBox({ bwrap, bash, mounts, control }: BoxOptions): Box {
 
   let complaint = '';
   child.stderr.on('data', (chunk) => (complaint = `${complaint}${chunk}`.slice(-1000)));
-  const fault = (cause: string): Stop =>
-    new Stop(
-      failed('sandbox', `The sandbox failed (${complaint.trim() || cause}). Mend that, or set \`sandbox: off\`.`),
-    );
+  const fault = (cause: string): Stop => sandboxFault(complaint.trim() || cause);
   if (child.pid === undefined) throw fault(`cannot start ${bwrap}`);
 
   let ended = false;

@@ -43,6 +43,10 @@ export async function bubblewrapLauncher(site: Site): Promise<Launcher> {
     { kind: 'mount', path: site.spills, source: site.spills, writable: false },
     ...rulesFor('show', gitData),
     ...rulesFor('guard', [...gitData, ...configs, ...site.guarded, ...found.protected.slice(0, MAX_PROTECTED)]),
+    ...rulesFor(
+      'guard',
+      site.guarded.flatMap((file) => linkHolders(file, workspace)),
+    ),
     ...rulesFor('hide', [...hidden, control, site.temp]),
   ];
   const view = buildView(rules, site.temp);
@@ -59,6 +63,14 @@ export async function bubblewrapLauncher(site: Site): Promise<Launcher> {
     void group.exited.then(pass?.revoke);
     return group;
   };
+}
+
+/** A symlink cannot be a mount point. To keep it from being replaced, its folder is guarded, unless that is the root. */
+function linkHolders(file: string, workspace: string): string[] {
+  const folder = path.dirname(file);
+  if (folder === workspace || !isInside(workspace, folder)) return [];
+  const isLink = realPath(file) !== undefined && fs.lstatSync(file).isSymbolicLink();
+  return [...(isLink ? [folder] : []), ...linkHolders(folder, workspace)];
 }
 
 async function startProxy(box: Box, site: Site): Promise<HostProxy> {

@@ -21,6 +21,9 @@ const UNATTENDED = {
   GIT_EDITOR: 'true',
   GIT_TERMINAL_PROMPT: '0',
   GIT_OPTIONAL_LOCKS: '0',
+  // These would show up as refused connections.
+  npm_config_update_notifier: 'false',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
 };
 
 export type Variables = Record<string, string>;

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { openGit } from '../workspace/git.ts';
 import { type Exit, supervise } from '../workspace/process.ts';
+import { sandboxFault } from './box.ts';
 import { bubblewrapLauncher } from './bubblewrap.ts';
 import { directLauncher } from './direct.ts';
 import { commandEnvironment, type Variables } from './environment.ts';
@@ -43,11 +44,22 @@ export async function openSession(options: ShellOptions, spills: string, signal:
     const base = { ...commandEnvironment(options.env, options.pass), HOME: home };
     const { reading, working } = await gitSettings(options, git);
     const launcher = await (options.level === 'none' ? directLauncher : bubblewrapLauncher)(site);
-    return createSession(site, launcher, openPipe, ({ hosts }) => ({ ...base, ...(hosts ? working : reading) }));
+    const session = createSession(site, launcher, openPipe, ({ hosts }) => ({
+      ...base,
+      ...(hosts ? working : reading),
+    }));
+    if (options.level !== 'none') await tryOut(session);
+    return session;
   } catch (error) {
     await keeper.close();
     throw error;
   }
+}
+
+/** bubblewrap exits with 1 when it fails, which must not pass for the answer of a precheck. */
+async function tryOut(session: Session): Promise<void> {
+  const { exit_code, output } = await (await session.start('true', { timeout: 60 })).done;
+  if (exit_code !== 0) throw sandboxFault(output.trim() || `exit ${exit_code}`);
 }
 
 function createSession(

@@ -30,14 +30,14 @@ describe.for(USERS)('as $name', (user) => {
     const registry = await serveRegistry();
     const workspace = repository({
       'package.json': { scripts: { test: 'node test.js' }, dependencies: { double: '1.0.0' } },
-      '.npmrc': `registry=${registry.url}\naudit=false\nupdate-notifier=false\n`,
+      '.npmrc': `registry=${registry.url}\naudit=false\n`,
       'test.js': "require('node:assert').equal(require('double')(2), 4);",
     });
     const shell = shellAs(user, { workspace, policy });
 
     expect((await shell.run('npm test 2>&1 | tail -40')).exit_code).toBe(1);
     expect(await shell.run('npm install', { hosts: [registry.host] })).toMatchObject({ exit_code: 0 });
-    expect(await shell.run('npm test')).toMatchObject({ exit_code: 0 });
+    expect(await shell.run('npm test', { hosts: [] })).toMatchObject({ exit_code: 0, refused_hosts: [] });
     expect(shell.events).toContainEqual({ type: 'connection', host: '127.0.0.1', port: registry.port, allowed: true });
     expect(fs.readdirSync(shell.env.HOME)).toEqual([]);
   });

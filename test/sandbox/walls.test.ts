@@ -163,6 +163,23 @@ test('the token stays hidden, and git stays current, after the runner itself has
   expect(output).toBe('Later\n');
 });
 
+test('a guarded file that is a link can be neither changed nor pointed elsewhere', async () => {
+  const workspace = repository({ 'tools/real.sh': 'kept', 'ci/keep': '' });
+  fs.symlinkSync('../tools/real.sh', path.join(workspace, 'ci/hook.sh'));
+  const shell = shellWith({ workspace, guarded: [path.join(workspace, 'ci/hook.sh')] });
+  expect(await succeeding(shell, ['echo x >ci/hook.sh', 'ln -sf keep ci/hook.sh', rename('ci', 'moved')])).toEqual([]);
+});
+
+test("a submodule's settings are read-only and hold no token, and git still sees into it", async () => {
+  const workspace = repository();
+  git(workspace, '-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', repository({ a: '1' }), 'lib');
+  commit(workspace);
+  git(path.join(workspace, 'lib'), 'config', 'http.extraheader', 'PLANTED');
+  const shell = shellWith({ workspace });
+  expect(await succeeding(shell, ['echo x >lib/.git', 'git -C lib config a.b c', 'grep -r PLANTED .git'])).toEqual([]);
+  expect((await shell.run('echo 2 >lib/a; git status --porcelain')).output).toBe(' M lib\n');
+});
+
 test('a bwrap in the workspace is not the one that runs', async () => {
   const workspace = repository({ 'bin/bwrap': '#!/bin/sh\nexit 9\n' });
   fs.chmodSync(path.join(workspace, 'bin/bwrap'), 0o755);
