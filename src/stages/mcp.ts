@@ -2,7 +2,7 @@ import type { Answered } from '../agent/call.ts';
 import { finish } from '../agent/control.ts';
 import { stopped } from '../agent/ending.ts';
 import { SAY } from '../agent/prompts.ts';
-import { type Config, loadConfig } from '../config/load.ts';
+import type { Config } from '../config/load.ts';
 import { loadPolicy } from '../config/policy.ts';
 import { type Check, failed, isOutcome, type Outcome, type Result } from '../events/result.ts';
 import { describeAllowed } from '../gate/describe.ts';
@@ -22,9 +22,9 @@ const NAME = 'mcp';
 /** Serves the tools to an MCP client until it leaves. Stdout belongs to the protocol. */
 export function serveMcp(options: Omit<Options, 'task'> & { task?: string }, pipes: Pipes): Promise<Result> {
   const named = { ...options, task: options.task ?? NAME };
-  if (options.task === undefined) return runStage('mcp', named, (session) => serveByPolicy(session, pipes), bareConfig);
-  const load = (): Promise<Config> => loadConfig({ ...named, needsModel: false });
-  return runStage('mcp', named, (session) => serveTask(session, pipes), load);
+  return options.task === undefined
+    ? runStage('mcp', named, (session) => serveByPolicy(session, pipes), bareConfig)
+    : runStage('mcp', named, (session) => serveTask(session, pipes));
 }
 
 async function bareConfig(options: Options): Promise<Config> {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { refusalOf } from '../../src/tools/git/arguments.ts';
+import { need } from '../support/programs.ts';
 import { addRemote, commit, git, repository, scratch, writeFiles } from '../support/scratch.ts';
 import { SECRET, toolbox } from './toolbox.ts';
 
@@ -24,6 +25,23 @@ test('plan mode reads and does not write, and an argument stays one word', async
   expect(await text('git_status_safe')).toBe('## main\n M a\n[exit code 0]');
   expect(await text('git_safe', { args: ['log', "--format=%s; $(echo 'x')"] })).toMatch(/^Start; \$\(echo 'x'\)\n/);
   expect(await call('git_safe', { args: ['add', 'a'] })).toMatchObject({ refused: true });
+});
+
+test('a git command that is a probe never touches the workspace', async () => {
+  const root = repository();
+  await (await toolbox(root, { task, mode: 'plan', granted: ['git tag v1'] })).call('git_safe', {
+    args: ['tag', 'v1'],
+  });
+  expect(git(root, 'tag')).toBe('');
+});
+
+test('a commit works where the sandbox keeps .git read-only', async (context) => {
+  need(context, 'bwrap');
+  const root = repository();
+  writeFiles(root, { a: 'a' });
+  const { text } = await toolbox(root, { ...trusted, level: 'bubblewrap' });
+  await text('git_commit_safe', { message: 'Add a' });
+  expect(await text('git_safe', { args: ['log', '-1', '--format=%s'] })).toBe('Add a\n[exit code 0]');
 });
 
 test('git_commit_safe commits what the plan may write, with no identity set, and no secret', async () => {

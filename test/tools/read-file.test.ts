@@ -60,8 +60,8 @@ trailer <</Root 1 0 R>>`;
 
 test('reads a DOCX', async () => {
   const p = (text) => `<w:p><w:r><w:t xml:space="preserve">${text}</w:t></w:r></w:p>`;
-  const xml = `<w:body>${p('R&amp;D &#x20ac;')}<w:tbl><w:tr><w:tc>${p('a')}</w:tc><w:tc>${p('b')}</w:tc></w:tr></w:tbl>`;
-  expect(await read(zipSync({ 'word/document.xml': strToU8(xml) }))).toBe('R&D €\na\tb');
+  const xml = `<w:body>${p('R&amp;D &#x20ac;')}<w:tbl><w:tr><w:tc>${p('a')}</w:tc><w:tc><w:p/></w:tc><w:tc>${p('b')}</w:tc></w:tr></w:tbl>`;
+  expect(await read(zipSync({ 'word/document.xml': strToU8(xml) }))).toBe('R&D €\na\t\tb');
 });
 
 test('names a binary', async () => {

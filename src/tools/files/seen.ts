@@ -6,7 +6,7 @@ import type { ToolContext } from '../tool.ts';
 import { type Attributes, deleteFile, openFile, putFile, statOf } from './access.ts';
 
 /** Larger files are read as a stream, and cannot be edited. */
-export const MAX_FILE_MB = 32;
+const MAX_FILE_MB = 32;
 export const isHuge = (stat: fs.Stats): boolean => stat.size > MAX_FILE_MB * 2 ** 20;
 
 export interface Content {

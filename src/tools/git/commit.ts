@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { defineTool, type Tool, type ToolSetup } from '../tool.ts';
 import { changesIn, isPrivate } from './changes.ts';
-import { commandLine } from './reading.ts';
+import { commandLine } from './command.ts';
 import { openWriter } from './writer.ts';
 
 const NAME = 'git_commit_safe';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { defineTool, type Tool, type ToolContext, type ToolSetup } from '../tool.ts';
 import { refusalOf } from './arguments.ts';
 import { changesIn, isPrivate } from './changes.ts';
-import { commandLine, readWithGit } from './reading.ts';
+import { asCommand, commandLine } from './command.ts';
 import { openWriter, type Writer } from './writer.ts';
 
 const words = z
@@ -22,7 +22,8 @@ export const gitSafe = (setup: ToolSetup): Tool =>
     subject: ({ args }) => commandLine(args),
     effects: ({ args }) => [{ kind: 'git', args }],
     async run({ args }, context, decision) {
-      if (decision.class === 'read') return readWithGit(args, context);
+      if (decision.probe) return asCommand(args, context.probe, context);
+      if (decision.class === 'read') return asCommand(args, context.shell.run, context);
       const git = await openWriter(setup, context);
       const refusal = refusalOf(args, git.remotes);
       if (refusal) throw new Error(refusal);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineTool } from '../tool.ts';
-import { readWithGit } from './reading.ts';
+import { asCommand } from './command.ts';
 
 const ARGS = ['status', '--short', '--branch'];
 
@@ -11,5 +11,5 @@ export const gitStatusSafe = defineTool({
   modes: ['plan', 'act'],
   subject: () => 'git status',
   effects: () => [{ kind: 'git', args: ARGS }],
-  run: (_input, context) => readWithGit(ARGS, context),
+  run: (_input, context) => asCommand(ARGS, context.shell.run, context),
 });

@@ -9,6 +9,7 @@ export function docxText(bytes: Buffer): string | undefined {
   const body = unzipBody(bytes);
   if (!body) return undefined;
   const text = strFromU8(body)
+    .replace(/<w:p(?: [^<>]*)?\/>/g, '</w:p>')
     .replace(/<\/w:p>\s*<\/w:tc>\s*(?=<\/w:tr>)/g, '')
     .replace(/<\/w:p>\s*<\/w:tc>/g, '<w:tab/>')
     .matchAll(/<w:t(?: [^<>]*)?>([^<]*)|(<w:tab\/>)|<\/w:(?:p|tr)>|<w:(?:br|cr)\b/g);

@@ -1,0 +1,130 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { PassThrough } from 'node:stream';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { expect, test } from 'vitest';
+import { planAndApprove, runner, stage, startRunner, submit } from '../support/cli.ts';
+import { read, repository, writeFiles } from '../support/scratch.ts';
+
+/** The SDK's client on the built command. Its stream transport is the same both ways, and leaves us the exit code. */
+async function connect(root, args = [], env = {}) {
+  const started = startRunner(root, ['mcp', ...args], env);
+  const { child } = started;
+  const client = new Client({ name: 'test', version: '1' });
+  const bytes = new PassThrough();
+  child.stdout.pipe(bytes);
+  child.on('close', () => client.close());
+  await client.connect(new StdioServerTransport(bytes, child.stdin));
+  const call = async (name, input, options) => {
+    const { content, isError } = await client.callTool({ name, arguments: input }, undefined, options);
+    return { text: content[0].text, error: isError };
+  };
+  const names = async () => (await client.listTools()).tools.map(({ name }) => name);
+  const leave = () => child.stdin.end() && started.done;
+  return { ...started, client, call, names, leave };
+}
+
+const resultIn = (root, task) => JSON.parse(read(root, `.runner/${task}/result.json`));
+
+function project() {
+  return repository({
+    'a.txt': 'broken\n',
+    'task.yaml': { prompt: 'Fix a.txt', model: 'replay/script.json', verify: ['grep -q fixed a.txt'] },
+    'script.json': { plan: [submit({ paths: ['a.txt'] })], act: [] },
+  });
+}
+
+test('with no policy it only reads, redacts, and leaves a sealed trail', async () => {
+  const root = repository({ 'a.txt': 'key 0123-4567-89ab\n', '.env': 'x' });
+  const { call, names, leave } = await connect(root, [], { API_TOKEN: '0123-4567-89ab' });
+  expect(await names()).toEqual(['read_file', 'list_directory', 'glob_search', 'grep_search', 'shell_exec']);
+  expect(await call('read_file', { path: 'a.txt' })).toEqual({ text: 'key [REDACTED]', error: false });
+  expect((await call('shell_exec', { command: 'ls' })).text).toMatch(/^a\.txt/);
+  expect(await call('read_file', { path: '.env' })).toMatchObject({ error: true });
+  expect(await call('write_file', { path: 'b', content: '' })).toMatchObject({ error: true });
+  expect(await call('shell_exec', { command: 'touch b' })).toMatchObject({ error: true });
+  expect(await call('read_file', {})).toMatchObject({ error: true });
+
+  const { code, stdout } = await leave();
+  expect(code).toBe(0);
+  for (const line of stdout.trim().split('\n')) expect(JSON.parse(line).jsonrpc).toBe('2.0');
+  expect(fs.existsSync(path.join(root, 'b'))).toBe(false);
+  expect(resultIn(root, 'mcp').denied).toHaveLength(3);
+  expect((await runner(root, ['audit', 'verify', '.runner/mcp/audit.jsonl'])).code).toBe(0);
+});
+
+test('a policy allows what it allows by itself, and never a write to itself or to .git', async () => {
+  const root = repository({ 'policy.yaml': { confirm: { write: false } } });
+  const { call, leave } = await connect(root, ['--policy', 'policy.yaml']);
+  expect(await call('write_file', { path: 'b', content: 'b' })).toMatchObject({ error: false });
+  await call('read_file', { path: 'policy.yaml' });
+  for (const name of ['policy.yaml', '.git/note', '.runner/mcp/note']) {
+    expect((await call('write_file', { path: name, content: '' })).text).toMatch(/^Declined/);
+  }
+  expect((await call('shell_exec', { command: 'node -e 1' })).text).toMatch(/^Declined/);
+  await leave();
+  expect(read(root, 'b')).toBe('b');
+});
+
+test('an approved plan is claimed once, bounds the client, and is verified', async () => {
+  const root = project();
+  await planAndApprove(root);
+  const { client, call, done } = await connect(root, ['task.yaml']);
+  expect(client.getInstructions()).toContain('Fix it');
+  expect(await call('write_file', { path: 'b.txt', content: '' })).toMatchObject({ error: true });
+  await call('read_file', { path: 'a.txt' });
+  await call('write_file', { path: 'a.txt', content: 'better\n' });
+  expect((await call('finish', { summary: 'Done' })).text).toMatch(/exited 1/);
+  await call('write_file', { path: 'a.txt', content: 'fixed\n' });
+  expect(await call('finish', { summary: 'Done' })).toMatchObject({ error: false });
+  expect((await done).code).toBe(0);
+  expect(resultIn(root, 'task')).toMatchObject({ status: 'succeeded', changed: ['a.txt'] });
+  expect(await stage(root, 'act')).toMatchObject({ status: 'not_approved', reason: 'used' });
+  expect(await (await connect(root, ['task.yaml'])).names()).not.toContain('write_file');
+});
+
+test('leaving without finish is no success', async () => {
+  const root = project();
+  await planAndApprove(root);
+  expect((await (await connect(root, ['task.yaml'])).leave()).code).toBe(1);
+  expect(resultIn(root, 'task')).toMatchObject({ status: 'failed', reason: 'incomplete' });
+});
+
+test('a plan that is unapproved or stale allows nothing', async () => {
+  const root = project();
+  const { plan_id } = await stage(root, 'plan');
+  const unapproved = await connect(root, ['task.yaml']);
+  expect(await unapproved.names()).not.toContain('write_file');
+  expect((await unapproved.leave()).stderr).toMatch(/no approval/);
+
+  await stage(root, 'approve', [plan_id]);
+  writeFiles(root, { 'a.txt': 'changed\n' });
+  const stale = await connect(root, ['task.yaml']);
+  expect(await stale.names()).not.toContain('write_file');
+  expect((await stale.leave()).stderr).toMatch(/stale/);
+  expect(await runner(root, ['mcp', 'task.yaml', '--plan-file', '.runner/task/plan.json'])).toMatchObject({
+    code: 3,
+    stdout: '',
+  });
+});
+
+test('a cancelled call ends its command, and SIGTERM ends the server', async () => {
+  const root = repository();
+  const { call, child, done } = await connect(root, ['--policy', 'trusted']);
+  const cancel = new AbortController();
+  const slow = call('shell_exec', { command: 'touch started; sleep 600', timeout: 600 }, { signal: cancel.signal });
+  await expect.poll(() => fs.existsSync(path.join(root, 'started')), { timeout: 60_000 }).toBe(true);
+  cancel.abort();
+  await expect(slow).rejects.toThrow();
+  expect(await call('list_directory', {})).toMatchObject({ error: false });
+  child.kill('SIGTERM');
+  expect((await done).code).toBe(143);
+});
+
+test('requests piped in are answered after the input ends', async () => {
+  const { child, done } = startRunner(repository({ a: 'a' }), ['mcp']);
+  const params = { name: 'shell_exec', arguments: { command: 'ls' } };
+  child.stdin.end(`not JSON\n${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })}\n`);
+  expect(JSON.parse((await done).stdout).result.content[0].text).toBe('a\n[exit code 0]');
+});
