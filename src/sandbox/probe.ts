@@ -49,7 +49,7 @@ export function remedyFor({ platform, installed, container, apparmor }: Host): s
   ];
   return (
     steps.filter(Boolean).join(' ') ||
-    'It needs bubblewrap 0.5 or later, and user namespaces: check `sysctl user.max_user_namespaces`.'
+    'It needs a recent bubblewrap, and user namespaces: check `sysctl user.max_user_namespaces`.'
   );
 }
 

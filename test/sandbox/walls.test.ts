@@ -94,7 +94,8 @@ describe.for(USERS)('as $name, a script', (user) => {
       policy: policyWith({ paths: { secret: ['.env*', '*.pem', '~/keys/*.key'] } }),
     });
 
-    const search = 'grep -rsl "PLANTE[D]" . ~ /proc/[0-9]*/environ; git config --list | grep "PLANTE[D]"';
+    const search =
+      'grep -rsl "PLANTE[D]" . ~ /proc/[0-9]*/environ; git config -l | grep "PLANTE[D]"; git grep "PLANTE[D]"';
     expect((await shell.run(search)).output).toBe('');
     expect((await shell.run('cat ~/notes/public.txt')).output).toBe('public');
     const { output } = await shell.run('git status -s && git log --format=%s && git remote get-url origin && git diff');
