@@ -31,6 +31,7 @@ export interface Hazard {
 
 /** All that the gate may know of the file system. */
 export interface Disk extends Folders {
+  exists(path: string): boolean;
   hazards(): Hazard[];
   /** Whether git's configuration for the workspace holds a token or a password. */
   holdsGitCredentials(): boolean;
@@ -86,3 +87,12 @@ export const deny = (rule: string, reason: string, source?: string): Ruling => (
   reason,
   source,
 });
+
+/** The first refusal that a check finds among the items. */
+export function firstOf<Item>(items: readonly Item[], check: (item: Item) => Ruling | undefined): Ruling | undefined {
+  for (const item of items) {
+    const refusal = check(item);
+    if (refusal) return refusal;
+  }
+  return undefined;
+}

@@ -23,10 +23,22 @@ export function answer(asked: Ruling, tool_id: string, step: Step, situation: Si
       approved?.trust.includes(category) && policy.every(({ approvals }) => approvals.trust.includes(category)),
   );
   if (trusted.length > 0 && trusted.every(Boolean)) return allow('trust', 'is of a kind that the approver trusted');
-  const next = approved
-    ? `The approved plan does not cover it${mismatch(step, situation)}. Do not retry it in another form: keep to the plan, or use request_approval.`
-    : 'It runs only if an approved plan covers it.';
-  return { ...asked, reason: `${asked.reason} ${next}` };
+  if (!approved) return { ...asked, reason: `${asked.reason} It runs only if an approved plan covers it.` };
+  const entries = entriesFor(approved, step).map((entry) => `\`${entry}\``);
+  const listed =
+    entries.length > 0 ? `, and lists ${entries.slice(0, 10).join(', ')}${entries.length > 10 ? ' and more' : ''}` : '';
+  const next = 'Do not retry it in another form: keep to the plan, or use request_approval.';
+  return {
+    ...asked,
+    reason: `${asked.reason} The approved plan does not cover it${mismatch(step, situation)}${listed}. ${next}`,
+  };
+}
+
+/** The list in which a plan would name this step. */
+function entriesFor(scope: Scope, { effect, part, reads, writes }: Step): string[] {
+  if (part && part.kind !== 'redirect') return scope.commands;
+  if (effect?.kind === 'reach') return scope.hosts;
+  return reads.length + writes.length > 0 ? scope.paths : scope.tools;
 }
 
 /** Whether the task itself names the command, as a probe or a check. */

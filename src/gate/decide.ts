@@ -1,11 +1,10 @@
 import { CONTROL_TOOLS } from './aliases.ts';
-import { type Call, type Decision, deny, type Ruling, type Situation } from './call.ts';
+import { type Call, type Decision, deny, firstOf, type Ruling, type Situation } from './call.ts';
 import { answer, isGranted } from './coverage.ts';
 import { checkFloor } from './floor.ts';
-import { fnmatch } from './fnmatch.ts';
-import { askLayer, findRule, namesTool } from './layer.ts';
+import { askLayer, deniesOutright, findRule } from './layer.ts';
 import { checkPaths } from './paths.ts';
-import { checkPlanMode } from './plan-mode.ts';
+import { admitMcp, checkPlanMode } from './plan-mode.ts';
 import type { Layer } from './policy.ts';
 import { type Access, type Step, stepsOf } from './steps.ts';
 
@@ -22,13 +21,7 @@ export function decide(call: Call, situation: Situation): Decision {
 function judge(call: Call, situation: Situation): Decision {
   const steps = stepsOf(call, situation);
   const changing = steps.filter((step) => step.changes);
-  const first = (check: (step: Step, situation: Situation) => Ruling | undefined): Ruling | undefined => {
-    for (const step of steps) {
-      const refusal = check(step, situation);
-      if (refusal) return refusal;
-    }
-    return undefined;
-  };
+  const first = (check: typeof checkFloor): Ruling | undefined => firstOf(steps, (step) => check(step, situation));
   // An edit reads its file too, but to the rules it is one `set`.
   const ruled = changing.length > 0 ? [...changing, ...steps.filter((step) => step.part && !step.changes)] : steps;
   const floor = first(checkFloor);
@@ -57,18 +50,10 @@ function checkJudgeable({ problem, part, label }: Step): Ruling | undefined {
 }
 
 function consult(tool_id: string, step: Step, situation: Situation): Ruling {
-  const ruling = strictest(situation.policy.map((layer) => askLayer(layer, tool_id, step)));
-  if (ruling.decision !== 'ask') return ruling;
-  // The owner has admitted every MCP tool to plan mode, where there is no plan to ask.
-  if (situation.mode === 'plan' && step.effect?.kind === 'mcp' && step.changes && !ruling.rule.startsWith('rules')) {
-    return {
-      decision: 'allow',
-      rule: 'plan_mode.mcp',
-      source: situation.policy[0]?.source(['plan_mode', 'mcp']),
-      reason: 'The policy admits every MCP tool to plan mode.',
-    };
-  }
-  return answer(ruling, tool_id, step, situation);
+  const ruling = strictest(
+    situation.policy.map((layer) => admitMcp(askLayer(layer, tool_id, step), layer, step, situation)),
+  );
+  return ruling.decision === 'ask' ? answer(ruling, tool_id, step, situation) : ruling;
 }
 
 function strictest(rulings: Ruling[]): Ruling {
@@ -110,32 +95,8 @@ const MAY_WRITE = /^(shell_exec|git_safe|start_background_task|mcp__.*)$/;
 
 /** Whether any call of the tool could be allowed, so that the model is not offered one that is always refused. */
 export function couldAllow(tool_id: string, { mode, policy }: Situation): boolean {
-  if (
-    mode === 'plan' &&
-    tool_id === 'shell_exec' &&
-    policy.some(({ plan_mode }) => plan_mode.shell_allowlist?.length === 0)
-  )
-    return false;
+  const noShell = policy.some(({ plan_mode }) => plan_mode.shell_allowlist?.length === 0);
+  if (mode === 'plan' && tool_id === 'shell_exec' && noShell) return false;
   const operations = ONLY_WRITES.test(tool_id) ? ['set'] : MAY_WRITE.test(tool_id) ? ['get', 'set'] : ['get'];
-  return operations.some((operation) =>
-    policy.every((layer) => {
-      const step: Step = {
-        label: tool_id,
-        changes: operation === 'set' ? 'writes' : undefined,
-        categories: [],
-        reads: [],
-        writes: [],
-      };
-      const decisive = findRule(layer, tool_id, step);
-      const exceptions = decisive < 0 ? layer.rules : layer.rules.slice(0, decisive);
-      const excepted = exceptions.some(
-        (rule) =>
-          rule.command !== undefined &&
-          rule.decision !== 'deny' &&
-          namesTool(rule, tool_id) &&
-          fnmatch(rule.operation, operation),
-      );
-      return excepted || askLayer({ ...layer, approval_mode: 'ask' }, tool_id, step).decision !== 'deny';
-    }),
-  );
+  return operations.some((operation) => !policy.some((layer) => deniesOutright(layer, tool_id, operation)));
 }

@@ -38,6 +38,8 @@ export function matchesPart(listed: Part, part: Part): boolean {
     return false;
   const open = isOpen(listed);
   const words = open ? listed.words.slice(0, -1) : listed.words;
+  // `npm test -- *` with no further arguments is `npm test`.
+  if (open && words.at(-1)?.text === '--' && part.words.length === words.length - 1) words.pop();
   if (words.length === 0 || (!open && part.words.length !== words.length)) return false;
   // An interpreter runs its input, so that is part of what was approved.
   const sameInput = open || listed.input === part.input || Boolean(part.writes?.length);

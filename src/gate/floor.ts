@@ -5,7 +5,7 @@ import type { Access, Step } from './steps.ts';
 
 const SYSTEM_FOLDER =
   /^\/(etc|s?bin|usr|lib(32|64|x32)?|boot|dev(?!\/shm(\/|$))|proc|sys|System|Library|private\/etc)(\/|$)/;
-const HOLDS_EVERYTHING = /^\/(home|Users|root|var)?$/;
+const HOLDS_EVERYTHING = /^\/((home|Users)(\/[^/]+)?|root|var)?$/;
 
 /** Damage to the machine, which no setting and no approval can allow. */
 export function checkFloor(step: Step, situation: Situation): Ruling | undefined {

@@ -2,6 +2,7 @@ const TOKEN = /\[[!^]?\]?[^\]]*\]|[\s\S]/gu;
 
 /** `*` matches any text, `?` one character, and `[a-z]` or `[!a-z]` one of a set. It never backtracks far. */
 export function fnmatch(pattern: string, text: string): boolean {
+  if (!/^[*?[]/.test(pattern) && pattern[0] !== text[0]) return false;
   const tokens = pattern.match(TOKEN) ?? [];
   const chars = [...text];
   let token = 0;

@@ -24,19 +24,27 @@ export function absolute(path: string, { workspace, home }: Roots): string {
 
 export const isGlob = (text: string): boolean => /[*?[{]/.test(text);
 
-const compiled = new Map<string, (path: string) => boolean>();
+type Matcher = (path: string) => boolean;
 
-export function matchesGlob(glob: string, path: string, nocase = false): boolean {
-  if (glob === '') return false;
-  const key = `${nocase} ${glob}`;
-  let matches = compiled.get(key);
-  if (!matches) {
-    // Picomatch would read these three as a regular expression does.
-    matches = picomatch(glob.replace(/(?<!\\)[()|]/g, '\\$&'), { dot: true, nonegate: true, noextglob: true, nocase });
-    compiled.set(key, matches);
-  }
-  return glob === path || matches(path);
+function compile(glob: string, nocase: boolean): Matcher {
+  if (glob === '') return () => false;
+  // Picomatch would read these three as a regular expression does.
+  const escaped = glob.replace(/(?<!\\)[()|]/g, '\\$&');
+  const matches = picomatch(escaped, { dot: true, nonegate: true, noextglob: true, nocase });
+  return (path) => path === glob || matches(path);
 }
+
+function remember(cache: Map<string, Matcher>, key: string, make: () => Matcher): Matcher {
+  const matcher = cache.get(key) ?? make();
+  cache.set(key, matcher);
+  return matcher;
+}
+
+const exact = new Map<string, Matcher>();
+const caseless = new Map<string, Matcher>();
+
+export const matchesGlob = (glob: string, path: string, nocase = false): boolean =>
+  remember(nocase ? caseless : exact, glob, () => compile(glob, nocase))(path);
 
 /**
  * Matches `paths.protected` and `paths.secret` much as .gitignore would: a pattern with no slash applies at any
@@ -62,6 +70,9 @@ export const planGlob = (entry: string): string =>
     .replace(/^\.\/?$/, '**')
     .replace(/\/$/, '/**');
 
+const planGlobs = new Map<string, Matcher>();
+
 export function coversPath(globs: string[], relativePath: string): boolean {
-  return !/^(\/|\.\.(\/|$))/.test(relativePath) && globs.some((glob) => matchesGlob(planGlob(glob), relativePath));
+  if (/^(\/|\.\.(\/|$))/.test(relativePath)) return false;
+  return globs.some((entry) => remember(planGlobs, entry, () => compile(planGlob(entry), false))(relativePath));
 }

@@ -23,15 +23,28 @@ export function askLayer(layer: Layer, tool_id: string, step: Step): Ruling {
 
 /** The place of the first rule that matches, or -1. */
 export function findRule({ rules }: Layer, tool_id: string, step: Step): number {
+  const { part } = step;
   return rules.findIndex((rule) => {
-    if (!namesTool(rule, tool_id) || !fnmatch(rule.operation, operationOf(step))) return false;
-    if (rule.command === undefined) return true;
-    return step.part !== undefined && (rule.decision === 'allow' ? permits : catches)(rule.command, step.part);
+    const { command, decision } = rule;
+    if (command === undefined) return applies(rule, tool_id, operationOf(step));
+    if (part === undefined) return false;
+    if (decision === 'allow') return applies(rule, tool_id, operationOf(step)) && permits(command, part);
+    // What is restricted in the shell is restricted in every tool that runs commands.
+    return [tool_id, 'shell_exec'].some((id) => applies(rule, id, operationOf(step))) && catches(command, part);
   });
 }
 
-export const namesTool = (rule: Rule, tool_id: string): boolean =>
-  CONTROL_TOOLS.includes(tool_id) ? rule.tool_id === tool_id : matchesTool(rule.tool_id, tool_id);
+function applies(rule: Rule, tool_id: string, operation: string): boolean {
+  const named = CONTROL_TOOLS.includes(tool_id) ? rule.tool_id === tool_id : matchesTool(rule.tool_id, tool_id);
+  return named && fnmatch(rule.operation, operation);
+}
+
+/** Whether the layer denies every call of this tool and operation, whatever its command. */
+export function deniesOutright(layer: Layer, tool_id: string, operation: string): boolean {
+  const rule = layer.rules.find((one) => applies(one, tool_id, operation) && (!one.command || one.decision !== 'deny'));
+  const byDefault = layer.default_by_operation[operation as Decision['operation']] ?? layer.default_decision;
+  return rule ? rule.decision === 'deny' : byDefault === 'deny' && !CONTROL_TOOLS.includes(tool_id);
+}
 
 function forbidden(layer: Layer, { part, effect, label }: Step): Ruling | undefined {
   const index = part ? layer.command_blacklist.findIndex((pattern) => catches(pattern, part)) : -1;

@@ -54,3 +54,11 @@ function checkShell(
     ? undefined
     : refuse('shell_allowlist', `${label} is not on plan mode's list. Use one of: ${list.join(', ')}.`);
 }
+
+/** `plan_mode.mcp: all` stands in for the plan that there is not yet, except where a rule asks by name. */
+export function admitMcp(ruling: Ruling, layer: Layer, { effect, changes }: Step, { mode }: Situation): Ruling {
+  const admitted = mode === 'plan' && effect?.kind === 'mcp' && changes && layer.plan_mode.mcp === 'all';
+  if (!admitted || ruling.decision !== 'ask' || ruling.rule.startsWith('rules')) return ruling;
+  const reason = 'The policy admits every MCP tool to plan mode.';
+  return { decision: 'allow', rule: 'plan_mode.mcp', source: layer.source(['plan_mode', 'mcp']), reason };
+}

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { analyse } from '../shell/analyse.ts';
-import { type Arg, baseName, type Filter, GAP, spell } from '../shell/arg.ts';
+import { type Arg, baseName, GAP, spell } from '../shell/arg.ts';
 import { locate } from '../shell/builtins.ts';
 import { isSink, type Part, type Touch } from '../shell/part.ts';
 import type { Call, Effect, Situation } from './call.ts';
@@ -91,16 +91,14 @@ function stepsOfCommand(command: string | string[], cwd: string, category: Categ
   const { parts, problem } = analyse(command, { cwd, home: situation.home, folders: situation.disk });
   const steps = parts.map((part): Draft => {
     const accesses = (touches: Touch[] = []): Access[] =>
-      touches
-        .filter(({ arg, removes }) => removes || !isStream(arg))
-        .flatMap((one) => resolve(one, part.cwd, situation));
+      touches.flatMap((one) => resolve(one, one.fromTop ? situation.workspace : part.cwd, situation));
     const own = part.kind === 'redirect' ? 'write' : category;
     return {
       part,
       label: `\`${clip(spell(part.words))}\``,
       changes: part.changes,
       categories: part.flagged?.length ? [own, 'git'] : [own],
-      reads: accesses(part.reads),
+      reads: accesses(part.reads?.filter(({ arg }) => !isStream(arg))),
       writes: accesses(part.writes),
     };
   });
@@ -115,13 +113,9 @@ function resolve({ arg, ...how }: Touch, cwd: string | undefined, situation: Sit
   if (arg.listing) {
     const { roots, narrowed, ...filter } = arg.listing;
     const whole = how.reach !== 'name' && !(how.removes && narrowed);
-    const below = {
-      ...how,
-      reach: whole ? 'tree' : 'name',
-      filter: { ...filter, followsLinks: true } satisfies Filter,
-    } as const;
+    // Of a listing of a listing, only the inner one's filter is kept, which errs towards more files.
     return roots
-      .flatMap((root) => resolve({ ...below, arg: root }, cwd, situation))
+      .flatMap((root) => resolve({ ...how, arg: root, reach: whole ? 'tree' : 'name', filter }, cwd, situation))
       .map((access) => ({ ...access, listed: true }));
   }
   const shown = spell([arg]);

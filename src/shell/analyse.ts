@@ -1,3 +1,4 @@
+import { literal, ORDINARY } from './arg.ts';
 import { invoke } from './command.ts';
 import { type Context, type Folders, LIMITS, TooComplex } from './context.ts';
 import type { Part } from './part.ts';
@@ -12,7 +13,7 @@ export interface Place {
 
 export interface Analysis {
   parts: Part[];
-  /** Why the script cannot be judged, in which case `parts` may be incomplete. */
+  /** Why the script cannot be judged, in which case `parts` is incomplete. */
   problem?: string;
 }
 
@@ -23,7 +24,8 @@ export function analyse(command: string | string[], { cwd, home, folders }: Plac
   if (source.includes('\0') || source.includes('\u0001')) return { parts: [], problem: 'holds a control character' };
 
   const parts: Part[] = [];
-  const state = { cwd, variables: new Map() };
+  // The script itself is given no arguments.
+  const state = { cwd, variables: new Map([...'0123456789@*'].map((name) => [name, { value: ORDINARY }])) };
   const context: Context = {
     home,
     folders,
@@ -37,15 +39,10 @@ export function analyse(command: string | string[], { cwd, home, folders }: Plac
     walk: walkScript,
   };
   try {
-    if (typeof command === 'string') walkScript(command, state, context);
-    else
-      invoke(
-        command.map((text) => ({ text })),
-        state,
-        context,
-      );
+    if (Array.isArray(command)) invoke(command.map(literal), state, context);
+    else walkScript(command, state, context);
   } catch (error) {
-    if (error instanceof TooComplex) return { parts, problem: error.message };
+    if (error instanceof TooComplex) return { parts: [], problem: error.message };
     throw error;
   }
   const malformed = parts.find((part) => part.malformed)?.malformed;

@@ -34,6 +34,8 @@ export const ANYTHING: Arg = { text: GAP, unknown: 'any' };
 export const ORDINARY: Arg = { text: GAP, unknown: 'ordinary' };
 export const HERE: Arg = { text: '.' };
 
+export const literal = (text: string): Arg => ({ text });
+
 /** The text as it would be if every unknown stretch were empty. */
 export const knownText = (arg: Arg): string => arg.text.replaceAll(GAP, '');
 

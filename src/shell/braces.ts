@@ -8,7 +8,9 @@ const SEQUENCE = /^(?:(-?\d+)\.\.(-?\d+)|([a-z])\.\.([a-z])|([A-Z])\.\.([A-Z]))$
  * Returns nothing for the rare forms that it does not know, such as a sequence with a step.
  */
 export function expandBraces(word: string): string[] | undefined {
-  if (!word.includes('{') || !/,|\.\./.test(word.replace(/\\./gs, '_').replace(/^[^{]*|\}[^{}]*$/g, ''))) return [word];
+  const bare = word.replace(/\\./gs, '_');
+  const braced = bare.slice(bare.indexOf('{') + 1 || bare.length, bare.lastIndexOf('}') + 1);
+  if (!braced.includes(',') && !braced.split('{').some((group) => /^[^}]*\.\./.test(group))) return [word];
   const done: string[] = [];
   const waiting = [word];
   for (let next = waiting.pop(); next !== undefined; next = waiting.pop()) {

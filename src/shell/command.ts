@@ -1,7 +1,7 @@
 import type { Assignment, Command } from 'unbash';
 import { ANYTHING, type Arg, GAP, unglobbed } from './arg.ts';
 import { BUILTINS, locate, setVariables } from './builtins.ts';
-import { addPart, type Context, deeper, type Outcome, type State, unclear } from './context.ts';
+import { addPart, type Context, deeper, type Outcome, type State, unclear, type Variable } from './context.ts';
 import { expandValue, expandWord, walkSubstitutions } from './expand.ts';
 import type { Behaviour, Inner } from './part.ts';
 import { behaviourOf } from './programs/catalogue.ts';
@@ -81,7 +81,9 @@ function runInner({ args, script, env = [], cwd, noInput }: Inner, state: State,
 
   // Which variables reach a new shell depends on the environment, so none of their values is relied on.
   const names = [...state.variables.keys(), ...context.env.map(nameOf)];
-  const variables = new Map<string, { value: Arg }>(names.map((name) => [name, { value: ANYTHING }]));
+  const variables = new Map<string, Variable>(
+    names.map((name) => [name, { value: ANYTHING, exported: true, given: true }]),
+  );
   for (const [position, value] of args.entries()) {
     if (value.loose) break;
     variables.set(String(position), { value });

@@ -3,7 +3,7 @@ import type { Arg } from './arg.ts';
 import type { Part } from './part.ts';
 
 /** Past these, a script is refused unread. */
-export const LIMITS = { characters: 65_536, depth: 32, steps: 50_000, branches: 32 };
+export const LIMITS = { characters: 65_536, depth: 32, steps: 20_000, branches: 32 };
 
 /** What the shell's own expansions need to know of the file system. */
 export interface Folders {
@@ -17,7 +17,14 @@ export interface Folders {
 /** What one command leaves for the next. */
 export interface State {
   cwd: string | undefined;
-  variables: ReadonlyMap<string, { value: Arg; exported?: boolean }>;
+  variables: ReadonlyMap<string, Variable>;
+}
+
+export interface Variable {
+  value: Arg;
+  exported?: boolean;
+  /** It came from the enclosing shell, and this script has not set it. */
+  given?: boolean;
 }
 
 export interface Outcome {

@@ -1,5 +1,5 @@
 import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart } from 'unbash';
-import { ANYTHING, type Arg, GAP, ORDINARY } from './arg.ts';
+import { ANYTHING, type Arg, GAP, knownText, ORDINARY } from './arg.ts';
 import { expandBraces } from './braces.ts';
 import { type Context, type State, spend, unclear } from './context.ts';
 import { expandGlob, hasGlob, quote, unquote } from './glob.ts';
@@ -102,7 +102,7 @@ function draft(parts: readonly WordPart[], whole: boolean, state: State, context
 }
 
 const variable = (name: string, state: State, context: Context): Arg =>
-  name === '@' ? { ...ANYTHING, loose: true } : lookUp(name, state, context);
+  name === '@' ? { ...lookUp(name, state, context), loose: true } : lookUp(name, state, context);
 
 /** Nothing for the forms that assign, or that evaluate text as arithmetic or as a prompt. */
 function parameter(part: ParameterExpansionPart, state: State, context: Context): Arg | undefined {
@@ -130,7 +130,8 @@ function finish({ text, gaps }: Draft, state: State, context: Context): Arg[] {
   if (!hasGlob(text)) return [arg];
   const glob = { text: arg.text };
   const cwd = text.startsWith('/') ? '/' : state.cwd;
-  if (arg.unknown || cwd === undefined) return [{ ...arg, unknown: arg.unknown ?? 'ordinary', loose: true }];
+  if (arg.unknown || cwd === undefined)
+    return [{ ...arg, unknown: arg.unknown ?? 'ordinary', listing: undefined, loose: true }];
   const matches = expandGlob(text, cwd, context);
   if (!matches) return [{ ...arg, unknown: 'any', loose: true, glob }];
   return (matches.length > 0 ? matches : [arg.text]).map((match) => ({ text: match, glob }));
@@ -143,5 +144,7 @@ function withGaps(text: string, gaps: Arg[], splits: boolean): Arg {
   if (only && text === GAP) return gaps.length === 1 ? { ...only, loose } : { ...ANYTHING, loose };
   // A file's name is ordinary as a word of its own, but inside a longer word it could be anything.
   const ordinary = only && gaps.every((gap) => gap.unknown === 'ordinary' && !gap.listing);
-  return { text, unknown: ordinary ? 'ordinary' : 'any', loose };
+  return ordinary
+    ? { text, unknown: 'ordinary', loose: loose && knownText({ text }) === '' }
+    : { text, unknown: 'any', loose };
 }

@@ -15,11 +15,12 @@ export interface Syntax {
 
 export interface Parsed {
   operands: Arg[];
-  /** How many operands came before `--`. */
-  beforeDashes: number;
+
   /** Each option by its full name. */
   given: { name: string; value?: Arg }[];
   has(names: string): boolean;
+  /** Whether no other options were given. */
+  only(names: string): boolean;
   values(names: string): Arg[];
   /** Why the program may read these words otherwise. */
   doubt?: string;
@@ -27,7 +28,7 @@ export interface Parsed {
 
 const lists = new Map<string, string[]>();
 
-export function namesIn(list = ''): string[] {
+function namesIn(list = ''): string[] {
   let names = lists.get(list);
   if (!names) {
     names = (list.match(/\S+/g) ?? []).flatMap((word) =>
@@ -45,9 +46,10 @@ export function parseOptions(args: Arg[], syntax: Syntax): Parsed {
   const rest = [...args].reverse();
   const parsed: Parsed = {
     operands: [],
-    beforeDashes: Number.POSITIVE_INFINITY,
+
     given: [],
     has: (names) => parsed.given.some(({ name }) => namesIn(names).includes(name)),
+    only: (names) => parsed.given.every(({ name }) => namesIn(names).includes(name)),
     values: (names) => parsed.given.flatMap(({ name, value }) => (value && namesIn(names).includes(name) ? value : [])),
   };
   const record = (name: string, attached: Arg | undefined, takesNext: boolean): void => {
@@ -62,10 +64,7 @@ export function parseOptions(args: Arg[], syntax: Syntax): Parsed {
   for (let arg = rest.pop(); arg; arg = rest.pop()) {
     if (mayBeOption(arg)) parsed.doubt ??= `has a word, ${spell([arg])}, that may turn out to be an option`;
     const { text } = arg;
-    if (text === '--') {
-      parsed.beforeDashes = parsed.operands.length;
-      break;
-    }
+    if (text === '--') break;
     if (text.startsWith('--')) {
       const [written = ''] = text.split('=', 1);
       const matches = known.includes(written) ? [written] : known.filter((name) => name.startsWith(written));

@@ -5,6 +5,8 @@ export interface Touch {
   arg: Arg;
   reach: 'name' | 'file' | 'tree';
   filter?: Filter;
+  /** The path starts from the top of the repository, wherever the command runs. */
+  fromTop?: boolean;
   /** For a write: the target is deleted. */
   removes?: boolean;
 }

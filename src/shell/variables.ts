@@ -32,13 +32,13 @@ export function lookUp(name: string, state: State, context: Context): Arg {
 
 export function assign(state: State, name: string, value: Arg, exported?: boolean): State {
   const before = state.variables.get(name);
-  if (before?.value === value && !exported) return state;
+
   return { ...state, variables: new Map(state.variables).set(name, { value, exported: exported || before?.exported }) };
 }
 
 /** What a program may inherit. A name in capitals may be in the environment already, and so needs no `export`. */
 export function inherited(state: State): Arg[] {
   return [...state.variables]
-    .filter(([name, { exported }]) => exported || /^[A-Z][A-Z\d_]+$|_proxy$/.test(name))
+    .filter(([name, { exported, given }]) => !given && (exported || /^[A-Z][A-Z\d_]+$|_proxy$/.test(name)))
     .map(([name, { value }]) => settingOf(name, value));
 }

@@ -1,5 +1,5 @@
-import type { AndOr, CompoundList, For, ParsedScript, Pipeline, PipelineNode, Statement } from 'unbash';
-import { parse } from 'unbash';
+import type { AndOr, CompoundList, For, ParsedScript, Pipeline, PipelineNode, Statement, SyntaxNode } from 'unbash';
+import { forEachChild, parse } from 'unbash';
 import { ANYTHING, type Arg } from './arg.ts';
 import { setVariables } from './builtins.ts';
 import { walkCommand } from './command.ts';
@@ -92,23 +92,22 @@ function walk(node: Node, state: State, context: Context): Outcome {
         reads: touch(testedPaths(node.expression, state, context), 'name'),
       });
       return { states: [state] };
-    default: {
+    default:
       unclear(context, state, context.source.slice(node.pos, node.end), 'is syntax that the gate does not follow');
-      if (node.type === 'ArithmeticCommand') walkSubstitutions(node, state, context);
-      else {
-        const functions = node.type === 'Function' ? [...context.functions, node.name.value] : context.functions;
-        const headed =
-          node.type === 'ArithmeticFor'
-            ? [node.initialize, node.test, node.update]
-            : node.type === 'Select'
-              ? (node.wordlist ?? [])
-              : [];
-        for (const head of headed) if (head) walkSubstitutions(head, state, context);
-        walk(node.body, state, { ...context, functions, concurrent: false });
-      }
+      walkUnclear(node, state, context);
       return { states: [state] };
-    }
   }
+}
+
+/** Functions, arithmetic and the like are writes, but the commands inside them still count for the floor. */
+function walkUnclear(node: SyntaxNode, state: State, outer: Context): void {
+  const functions = node.type === 'Function' ? [...outer.functions, node.name.value] : outer.functions;
+  const context = { ...outer, functions, concurrent: false };
+  const body = node.type !== 'ArithmeticCommand' && 'body' in node ? (node.body as Node) : undefined;
+  forEachChild(node, (child) => {
+    if (child === body) walk(body, state, context);
+    else walkSubstitutions(child, state, context);
+  });
 }
 
 function walkStatement({ command, background }: Statement, state: State, outer: Context): Outcome {
@@ -149,16 +148,15 @@ function walkPipeline({ commands, operators, pos }: Pipeline, state: State, oute
 function walkFor(node: For, state: State, context: Context): Outcome {
   const name = node.name.value;
   const words = node.wordlist?.flatMap((word) => expandWord(word, state, context)) ?? [];
-  // A loose word may vanish or split, and either way each round sees one word.
-  const values =
-    words.length > 0
-      ? words.map((word) => ({ ...word, glob: undefined, loose: false, ...(word.unknown === 'any' && ANYTHING) }))
-      : [ANYTHING];
+  const one = (word: Arg): Arg => (word.unknown === 'any' ? ANYTHING : { ...word, glob: undefined, loose: false });
+  const values = words.length > 0 ? words.map(one) : [ANYTHING];
   const { changes } = setVariables([settingOf(name, ANYTHING)], state, context);
   if (changes) unclear(context, state, `for ${name}`, changes);
-  return repeat(state, (start) =>
-    values.flatMap((value) => walk(node.body, assign(start, name, value), { ...context, looping: true }).states),
-  );
+  const round = (start: State, value: Arg): State[] => {
+    const entered = assign(start, name, value);
+    return walk(node.body, entered, { ...context, looping: true }).states.filter((end) => end !== entered);
+  };
+  return repeat(assign(state, name, ANYTHING), (start) => values.flatMap((value) => round(start, value)));
 }
 
 /** Walks a loop's body, and again with all that it may have changed taken as unknown. */
@@ -167,7 +165,8 @@ function repeat(state: State, round: (start: State) => State[]): Outcome {
   for (const end of round(state)) {
     if (end.cwd !== widened.cwd && widened.cwd !== undefined) widened = { ...widened, cwd: undefined };
     for (const [name, now] of end.variables) {
-      if (now !== state.variables.get(name)) widened = assign(widened, name, ANYTHING, now.exported);
+      const changed = now !== state.variables.get(name);
+      if (changed) widened = assign(widened, name, ANYTHING, now.exported);
     }
   }
   if (widened !== state) round(widened);

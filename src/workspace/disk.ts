@@ -8,7 +8,9 @@ import { isGitConfig, isSecret } from '../gate/secrets.ts';
 type Where = Roots & { policy: Policy };
 
 const MOST_LINKS = 40;
-const CREDENTIAL = /extraheader|password|token|https?:\/\/[^/\s]*@|:\/\/[^/\s]*:[^/\s]*@|^\s*\[include/im;
+const CREDENTIAL = /extraheader|password|token|https?:\/\/[^/\s]*@|:\/\/[^/\s]*:[^/\s]*@/i;
+/** An included file may hold one too. */
+const INCLUDES = /^\s*\[include/im;
 
 /** The gate's view of the file system. The workspace is surveyed once, when a recursive read first needs it. */
 export function createDisk(where: Where): Disk {
@@ -16,12 +18,16 @@ export function createDisk(where: Where): Disk {
   return {
     realpath,
     isFolder,
+    exists: (file) => fs.existsSync(file),
     list: (folder) => attempt(() => fs.readdirSync(folder)) ?? [],
     hazards: () => {
       hazards ??= survey(where);
       return hazards;
     },
-    holdsGitCredentials: () => gitConfigs(where).some(holdsCredential),
+    holdsGitCredentials: () =>
+      gitConfigs(where)
+        .map(textOf)
+        .some((text) => CREDENTIAL.test(text) || INCLUDES.test(text)),
   };
 }
 
@@ -36,7 +42,7 @@ function attempt<T>(action: () => T): T | undefined {
 const isFolder = (file: string): boolean =>
   attempt(() => fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) ?? false;
 
-const holdsCredential = (file: string): boolean => CREDENTIAL.test(attempt(() => fs.readFileSync(file, 'utf8')) ?? '');
+const textOf = (file: string): string => attempt(() => fs.readFileSync(file, 'utf8')) ?? '';
 
 /** Goes a segment at a time, as the kernel does, so that `link/..` and a link to a missing file come out right. */
 function realpath(file: string): string {
@@ -61,7 +67,7 @@ function realpath(file: string): string {
 
 function gitConfigs({ workspace, home }: Where): string[] {
   // In a worktree or a submodule, .git is a file that names the real folder.
-  const pointer = attempt(() => /^gitdir: (.+)/.exec(fs.readFileSync(`${workspace}/.git`, 'utf8'))?.[1]);
+  const pointer = /^gitdir: (.+)/.exec(textOf(`${workspace}/.git`))?.[1];
   const own = path.resolve(workspace, pointer ?? '.git');
   const common = own.replace(/\/worktrees\/[^/]+$/, '');
   return [`${common}/config`, `${own}/config.worktree`, `${home}/.gitconfig`, `${home}/.config/git/config`];
@@ -70,7 +76,7 @@ function gitConfigs({ workspace, home }: Where): string[] {
 function survey(where: Where): Hazard[] {
   const hazards: Hazard[] = [];
   const links: string[] = [];
-  const secret = (file: string): boolean => (isGitConfig(file) ? holdsCredential(file) : isSecret(file, where));
+  const secret = (file: string): boolean => (isGitConfig(file) ? CREDENTIAL.test(textOf(file)) : isSecret(file, where));
   const folders = [where.workspace];
   for (const parent of folders) {
     for (const entry of attempt(() => fs.readdirSync(parent, { withFileTypes: true })) ?? []) {

@@ -85,6 +85,7 @@ function tokenise(program: string): string[] | undefined {
     const token = pattern.exec(program)?.[0];
     if (!token || token === '"' || token === '\\') return undefined;
     if (pattern === REGEX && token.slice(1, -1).replace(/\\./g, '').includes('/')) return undefined;
+    if (/^\d/.test(token) && /\w/.test(program[at + token.length] ?? '')) return undefined;
     if (token === '\\\n' && /\w/.test(program[at - 1] ?? '')) return undefined;
     at += token.length;
     if (token === '(') opened.push(previous);

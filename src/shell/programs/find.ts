@@ -1,5 +1,6 @@
-import { ANYTHING, type Arg, GAP, knownText, type Listing, mayBeOption, ORDINARY } from '../arg.ts';
+import { ANYTHING, type Arg, GAP, knownText, mayBeOption, ORDINARY } from '../arg.ts';
 import { type Behaviour, isSink, merge, touch, writing } from '../part.ts';
+import { namesKept, onlyPlainFiles, type Primary } from './find-filter.ts';
 import { orHere } from './usage.ts';
 
 const words = (list: string): string[] => list.split(/\s+/);
@@ -16,11 +17,6 @@ const WITH_VALUE =
 const WRITES_FILE = words('-fls -fprint -fprint0 -fprintf');
 const RUNS = words('-exec -execdir -ok -okdir');
 
-interface Primary {
-  name: string;
-  values: Arg[];
-}
-
 export function find(args: Arg[]): Behaviour {
   const start = args.findIndex(({ text }) => !/^(-[HLPEXxs]|-O\d|--)$/.test(text));
   const rest = start < 0 ? [] : args.slice(start);
@@ -29,8 +25,9 @@ export function find(args: Arg[]): Behaviour {
   const primaries = readExpression(end < 0 ? [] : rest.slice(end));
   const listing = {
     roots,
-    ...selection(primaries),
-    followsLinks: args.some(({ text }) => /^(-L|-follow)$/.test(text)),
+    only: namesKept(primaries),
+    narrowed: primaries.some(narrows),
+    followsLinks: args.some(({ text }) => /^(-L|-follow)$/.test(text)) || !onlyPlainFiles(primaries),
   };
   const found: Arg = { ...ORDINARY, listing };
 
@@ -46,6 +43,11 @@ export function find(args: Arg[]): Behaviour {
     roots.some(mayBeOption) || shifts || hidden ? { changes: 'has a word that may turn out to be an action' } : {},
     { reads: touch(roots, 'name'), prints: printsPaths ? found : undefined },
   );
+}
+
+function narrows({ name, values }: Primary): boolean {
+  if (name === '-type') return !/^[df]$/.test(values[0]?.text ?? '');
+  return TESTS.includes(name) || (WITH_VALUE.includes(name) && !name.endsWith('depth'));
 }
 
 function readExpression(args: Arg[]): Primary[] {
@@ -95,28 +97,4 @@ export function substitute(word: Arg, placeholder: string, value: Arg): Arg {
   if (word.text === placeholder) return value;
   if (!word.text.includes(placeholder)) return word;
   return { text: word.text.replaceAll(placeholder, GAP), unknown: 'any' };
-}
-
-/** The names that the expression is sure to keep to, read from the tests before its first action. */
-function selection(primaries: Primary[]): Omit<Listing, 'roots'> {
-  const narrowed = primaries.some(
-    ({ name }) => TESTS.includes(name) || (WITH_VALUE.includes(name) && !/depth$|^-type$/.test(name)),
-  );
-  const isAction = ({ name }: Primary): boolean => /^-(print|exec|ok|delete|ls|fp|fls)/.test(name);
-  const action = primaries.findIndex(isAction);
-  const [tests, later] = action < 0 ? [primaries, []] : [primaries.slice(0, action), primaries.slice(action)];
-  // One letter for each primary: n for -name, | for -o, and . for any other test.
-  const letter = ({ name, values }: Primary): string => {
-    if (name === '-name' && !values[0]?.unknown) return 'n';
-    return { '-o': '|', '-or': '|', '!': '!', '-not': '!', '(': '(', ')': ')', ',': ',' }[name] ?? '.';
-  };
-  const shape = tests.map(letter).join('');
-  const names = (from: number, to: number): string[] =>
-    tests.slice(from, to).flatMap(({ name, values }) => (name === '-name' ? values.map(({ text }) => text) : []));
-  if (/[|,]/.test(later.map(letter).join(''))) return { narrowed };
-  if (/^\.*n\.*(\|\.*n\.*)*$/.test(shape)) return { narrowed, only: names(0, shape.length) };
-  const [, before, group] = /^((?:!?\.|!n)*)(n|\(n(?:\|n)*\))[.!n]*$/.exec(shape) ?? [];
-  return before === undefined || group === undefined
-    ? { narrowed }
-    : { narrowed, only: names(before.length, before.length + group.length) };
 }

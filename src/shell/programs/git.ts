@@ -133,7 +133,7 @@ export function git(args: Arg[]): Behaviour {
   if (folders.length === 0) return behaviour;
   const move = (one: Touch): Touch => ({
     ...one,
-    arg: folders.reduceRight((path, folder) => within(folder, path), one.arg),
+    arg: one.fromTop ? one.arg : folders.reduceRight((path, folder) => within(folder, path), one.arg),
   });
   return {
     ...behaviour,

@@ -1,9 +1,11 @@
-import { ANYTHING, type Arg, GAP, HERE, mayBeOption, ORDINARY } from '../arg.ts';
-import { namesIn, type Parsed } from '../options.ts';
+import { ANYTHING, type Arg, GAP, HERE, knownText, mayBeOption, ORDINARY } from '../arg.ts';
+import type { Parsed } from '../options.ts';
 import { type Behaviour, isSink, merge, touch, writing } from '../part.ts';
-import { passesLines, type Table } from './usage.ts';
+import { fromUsage, passesLines, type Table, type Usage } from './usage.ts';
 
 const DIGITS = '-0123456789';
+
+const XXD: Usage = { strict: true, ordered: true, flags: '-abCeEipru', values: '-cglos', more: inputThenOutput };
 
 /** Programs that read files and text, and the options that make them do more. */
 export const READERS: Table = {
@@ -24,11 +26,11 @@ export const READERS: Table = {
   wc: {
     operands: 'files',
     lists: '--files0-from',
-    more: ({ operands }) => ({ prints: operands.length === 0 ? ORDINARY : undefined }),
+    more: ({ operands, only }) => ({ prints: operands.length === 0 && only('-clmw') ? ORDINARY : undefined }),
   },
-  'strings readelf size': {
+  'strings readelf size nm objdump': {
     operands: 'files',
-    values: '-n',
+    refuses: '--plugin',
     more: ({ operands }) => ({
       reads: operands.some(({ text }) => text.startsWith('@')) ? touch([ANYTHING], 'file') : [],
     }),
@@ -43,6 +45,9 @@ export const READERS: Table = {
       }),
     }),
   },
+  sdiff: { operands: 'files', strict: true, flags: '-abBilstWZ --suppress-common-lines', values: '-w --width' },
+  'zdiff zcmp diff3': { operands: 'files', strict: true, flags: '-Aemqsu' },
+  bc: { operands: 'files' },
   diffstat: { operands: 'files', strict: true, flags: '-bcCEklmqRstTuv', values: '-fnNprw' },
   sort: {
     operands: 'files',
@@ -68,7 +73,12 @@ export const READERS: Table = {
     values: '-fsw --check-chars --skip-chars --skip-fields',
     more: (parsed, input) => merge(inputThenOutput(parsed), passesLines('-diuz')(parsed, input)),
   },
-  xxd: { strict: true, flags: '-abCeEipru', values: '-cglos', more: inputThenOutput },
+  // It goes by the first letter of each option, so `-ps` is one flag.
+  xxd: (args, input) =>
+    fromUsage(XXD)(
+      args.map((arg) => (/^-[a-z]+$/i.test(arg.text) ? { text: arg.text.slice(0, 2) } : arg)),
+      input,
+    ),
   'base64 base32': {
     operands: 'files',
     strict: true,
@@ -103,6 +113,7 @@ export const READERS: Table = {
       --ignore-case`,
     values: '-ILP --charset --filelimit --sort --timefmt',
     writes: '-o',
+    refuses: '-oR',
   },
   'test [': test,
 
@@ -111,10 +122,7 @@ export const READERS: Table = {
       ? undefined
       : { text: `${args.map(({ text }) => text).join(' ')}\n` },
   }),
-  printf: ([format]) =>
-    format && (mayBeOption(format) || format.unknown === 'any' || /^-v|%[^a-z%]*[hjlLtz]*n/.test(format.text))
-      ? { changes: 'can assign to a variable' }
-      : {},
+  printf,
   'basename dirname tr seq expr yes sleep factor numfmt true false : exit return break continue': () => ({}),
   wait: (args) =>
     args.some((arg) => mayBeOption(arg) || arg.text.startsWith('-')) ? { changes: 'can assign to a variable' } : {},
@@ -127,11 +135,19 @@ function inputThenOutput({ operands }: Parsed): Behaviour {
   return merge({ reads: touch(first ? [first] : [], 'file') }, written.length > 0 ? writing(written) : {});
 }
 
-function listed({ given, operands }: Parsed): Behaviour {
-  if (!given.every(({ name }) => namesIn('-1dtrS').includes(name))) return {};
+function listed({ only, operands, doubt }: Parsed): Behaviour {
+  if (!only('-1dtrS') || doubt) return {};
   // The names inside a folder are printed without it, so they are read from here.
   const skipDotfiles = operands.every(({ text }) => !/(^|\/)\.[^/]/.test(text));
-  return { prints: { ...ORDINARY, listing: { roots: [HERE, ...operands], skipDotfiles, narrowed: true } } };
+  return {
+    prints: { ...ORDINARY, listing: { roots: [HERE, ...operands], skipDotfiles, followsLinks: true, narrowed: true } },
+  };
+}
+
+function printf(args: Arg[]): Behaviour {
+  const format = args[args[0]?.text === '--' ? 1 : 0];
+  const assigns = format && (format.unknown === 'any' || /^-v|%[^a-z%]*[hjltz]*n/.test(knownText(format)));
+  return assigns ? { changes: 'can assign to a variable' } : {};
 }
 
 function test(args: Arg[]): Behaviour {

@@ -1,11 +1,13 @@
 import { type Arg, baseName, type Filter, HERE, ORDINARY } from '../arg.ts';
-import { findOption, namesIn, type Parsed, parseOptions } from '../options.ts';
-import { type Behaviour, merge, type Program, touch } from '../part.ts';
-import { fromUsage, orHere, type Table, type Usage } from './usage.ts';
+import type { Parsed } from '../options.ts';
+import { type Behaviour, touch } from '../part.ts';
+import { orHere, someOf, type Table, type Usage } from './usage.ts';
 
 const GIVES_PATTERN = '-ef --regexp --file';
-const LISTS_FILES = '-lL --files-with-matches --files-without-match';
+
 const KEEPS_LINES = '-EFPeivwxz';
+const KEEPS_NAMES = `${KEEPS_LINES} -0IRSZglnrst --exclude --exclude-dir --files --files-with-matches --glob --hidden
+  --include --null --recursive --type`;
 
 const GREP: Usage = {
   flags: '--recursive --dereference-recursive --files-with-matches --files-without-match',
@@ -34,6 +36,7 @@ const RIPGREP: Usage = {
     --max-columns --max-count --max-depth --max-filesize --regexp --replace --sort --sortr --threads --type --type-add
     --type-not`,
   reads: '-f --file --ignore-file',
+  refuses: '--pre --hostname-bin --search-zip',
   more: (parsed, input) => {
     const paths = parsed.operands.slice(parsed.has(`${GIVES_PATTERN} --files`) ? 0 : 1);
     const globs = parsed.values('-g --glob').map(({ text, unknown }) => (unknown ? '*' : text));
@@ -52,43 +55,38 @@ const RIPGREP: Usage = {
       skipDotfiles: !reveals,
       followsLinks: parsed.has('-L --follow'),
     };
+    if (parsed.has('-z')) return { changes: 'runs other programs to decompress' };
     if (!parsed.has('--files')) return searches(parsed, paths.length > 0 || input ? paths : [HERE], filter, input);
     const roots = orHere(paths);
-    return { reads: touch(roots, 'name'), prints: { ...ORDINARY, listing: { ...filter, roots, narrowed: true } } };
+    return { reads: touch(roots, 'name'), prints: parsed.only(KEEPS_NAMES) ? listOf(roots, filter) : undefined };
   },
 };
 
 export const SEARCHERS: Table = {
   'grep egrep fgrep': GREP,
   'zgrep zegrep bzgrep xzgrep': { ...GREP, strict: true, flags: '-acEFGhHilLnoqsvwx' },
-  rg: refusing('--pre --hostname-bin --search-zip', RIPGREP),
+  rg: RIPGREP,
+  'fd fdfind': {
+    values: '-EdeStc --exclude --extension --max-depth --size --type',
+    refuses: '-lxX --base-directory --exec --exec-batch --list-details --search-path',
+    more: ({ operands }) => ({ reads: touch(orHere(operands.slice(1)), 'name') }),
+  },
 };
 
-/** For a program with too many options to list, of which these run other programs. */
-function refusing(options: string, usage: Usage): Program {
-  return (args, input) => {
-    const { doubt, has } = parseOptions(args, { ...usage, values: `${usage.values} ${usage.reads}` });
-    const option = findOption(args, options) ?? (has('-z') ? '-z' : undefined);
-    return merge({ changes: option ? `runs another program through ${option}` : doubt }, fromUsage(usage)(args, input));
-  };
+function searches(parsed: Parsed, paths: Arg[], filter: Filter | undefined, input: Arg | undefined): Behaviour {
+  const [pattern] = parsed.operands;
+  // A pattern that splits has files among its words, and when paths vanish a recursive search starts from here.
+  const spilled = pattern?.loose && pattern.listing ? [pattern] : [];
+  const shifts = pattern?.loose || (paths.length > 0 && paths.every(({ loose }) => loose));
+  const reads = touch([...spilled, ...paths, ...(shifts && filter ? [HERE] : [])], filter ? 'tree' : 'file', {
+    filter,
+  });
+  if (paths.length === 0) return { reads, prints: parsed.only(KEEPS_LINES) ? someOf(input) : undefined };
+  const lists = parsed.has('-l --files-with-matches') && parsed.only(KEEPS_NAMES) && parsed.values('-r').length === 0;
+  return { reads, prints: lists ? listOf(paths, filter) : undefined };
 }
 
-function searches(parsed: Parsed, paths: Arg[], filter: Filter | undefined, input: Arg | undefined): Behaviour {
-  // A pattern that splits into several words has files among them.
-  const [pattern] = parsed.operands;
-  const spilled = pattern?.loose && pattern.listing ? [pattern] : [];
-  const reads = touch([...spilled, ...paths], filter ? 'tree' : 'file', { filter });
-  const only = (options: string): boolean => parsed.given.every(({ name }) => namesIn(options).includes(name));
-  if (paths.length === 0) return { reads, prints: input?.listing && only(KEEPS_LINES) ? input : undefined };
-  const lists =
-    parsed.has('-l --files-with-matches') &&
-    only(
-      `${LISTS_FILES} ${KEEPS_LINES} -0IRSZgnrst --include --exclude --exclude-dir --glob --null --recursive --type`,
-    );
-  const listing =
-    paths[0]?.listing && paths.length === 1 && !filter ? paths[0].listing : { ...filter, roots: paths, narrowed: true };
-  return { reads, prints: lists && !parsed.values('-r').length ? { ...ORDINARY, listing } : undefined };
-}
+const listOf = (roots: Arg[], filter?: Filter): Arg => ({ ...ORDINARY, listing: { ...filter, roots, narrowed: true } });
 
 const texts = (args: Arg[]): string[] => args.map(({ text }) => text);
 

@@ -45,7 +45,8 @@ function scanSed(script: string): Behaviour {
     if (!delimiter || /[\\\n[\]]|[^ -~]/.test(delimiter)) return false;
     while (at < script.length && script[at] !== delimiter) {
       const set = isPattern && script[at] === '[' ? take(/\[\^?\]?(\[:\w+:\]|[^\]\n])*\]/y) : '';
-      if (set.includes(delimiter) && !harmlessEitherWay(script.slice(at - set.length))) return false;
+      const disputed = set.includes(delimiter) || /.\[[.=:]/.test(set.replace(/(?!^)\[:\w+:\]/g, ''));
+      if (disputed && !harmlessEitherWay(script.slice(at - set.length))) return false;
       if (!set) at += script[at] === '\\' ? 2 : 1;
     }
     return script[at++] === delimiter;
@@ -68,8 +69,9 @@ function scanSed(script: string): Behaviour {
     else if (command === 'e') found.push({ changes: 'runs a command', runs: [{ args: [], script: restOfLine() }] });
     else if (command === '#') restOfLine();
     else if (/[aic]/.test(command)) take(/(\\[\s\S]|[^\n])*/y);
-    else if (/[:btT]/.test(command)) take(/[ \t]*[\w.-]*/y);
-    else if (/[lqQ]/.test(command)) take(/[ \t]*\d*/y);
+    else if (/[:btT]/.test(command)) {
+      if (!/^[ \t]*[\w.-]*\}*$/.test(take(/[ \t]*[^\s;]*/y))) return merge(...found, UNCLEAR);
+    } else if (/[lqQ]/.test(command)) take(/[ \t]*\d*/y);
     else if (!/[{}=dDFgGhHnNpPxz]/.test(command)) return merge(...found, UNCLEAR);
   }
   return merge(...found);

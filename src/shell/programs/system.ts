@@ -21,9 +21,12 @@ const noOperands = ({ operands }: Parsed): Behaviour => (operands.length > 0 ? C
 
 /** Programs that report on the machine, or act on it. */
 export const SYSTEM: Table = {
-  'whoami id groups logname uname arch nproc tty which': () => ({ prints: ORDINARY }),
+  'whoami id groups logname uname arch nproc tty which': (args) => ({
+    prints: args.every(({ text }) => /^(-[a-gi-z]+|\w[\w.+-]*)$/.test(text)) ? ORDINARY : undefined,
+  }),
   'whereis type uptime users who w free df cal ncal locale getconf printenv lscpu lsblk lsmod lsusb vmstat': () => ({}),
-  'pgrep pidof pstree netstat lsb_release sw_vers': () => ({}),
+  'pgrep pidof pstree netstat last findmnt mountpoint lspci lsb_release sw_vers apropos whatis help dirs tput clear':
+    () => ({}),
   ps: (args) => ({ reads: touch(args.some(showsEnvironment) ? [{ text: '/proc/self/environ' }] : [], 'file') }),
   date: {
     operands: 'text',
@@ -40,6 +43,9 @@ export const SYSTEM: Table = {
     flags: '-AadfiIs --fqdn --short --domain --ip-address --all-ip-addresses',
     more: noOperands,
   },
+  lsof: { operands: 'text', refuses: '-D' },
+  locate: { more: () => ({ reads: touch([{ text: '/' }], 'name') }) },
+  shopt: reportsIf(/^(-[pq] ?)?\w*$/),
   history: reportsIf(/^\d*$/),
   jobs: reportsIf(/^(-[lprs]+)?$/),
   'alias mount': reportsIf(/^$/),
@@ -52,8 +58,9 @@ export const SYSTEM: Table = {
   'nvidia-smi': reportsIf(/^((-L|-q|--list-gpus|--query-gpu=\S+|--format=\S+)( |$))*$/),
   'pip pip3': reportsIf(/^(-V|--version|freeze|list( --format=\w+)?|show( -f)?( \w[\w.-]*)+)$/),
   dpkg: reportsIf(/^(-[lLsS]|--list|--get-selections)( [^-\s]\S*)*$/),
+  rpm: reportsIf(/^-q[afil]*( [\w/][\w./+-]*)*$/),
   'java javac': reportsIf(/^--?version$/),
-  'node ruby perl php npm': reportsIf(/^(-v|--version)$/),
+  'node ruby php npm': reportsIf(/^(-v|--version)$/),
   'python python2 python3': reportsIf(/^(-VV?|--version)$/),
   'gcc g++ cc clang clang++ make cmake ninja nvcc deno bun uv docker': reportsIf(/^--version$/),
 

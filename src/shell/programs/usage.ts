@@ -1,8 +1,8 @@
 import { ANYTHING, type Arg, HERE } from '../arg.ts';
-import { namesIn, type Parsed, parseOptions, type Syntax } from '../options.ts';
+import { findOption, type Parsed, parseOptions, type Syntax } from '../options.ts';
 import { type Behaviour, isSink, merge, type Program, touch, writing } from '../part.ts';
 
-/** A row of the tables: what a program's options and operands do. One with any way to write must be `strict`. */
+/** A row of the tables: what a program's options and operands do. One that can write is `strict`, or `refuses`. */
 export interface Usage extends Syntax {
   /** Files that it reads, paths whose content it leaves alone (`.` by default), or text. Without it, `more` says. */
   operands?: 'files' | 'names' | 'text';
@@ -12,6 +12,8 @@ export interface Usage extends Syntax {
   lists?: string;
   /** Options whose value is a file that it writes. */
   writes?: string;
+  /** Options that write or run a program, looked for in every word. For a program with too many to be `strict`. */
+  refuses?: string;
   /** What a table cannot say. */
   more?: (parsed: Parsed, input: Arg | undefined) => Behaviour;
 }
@@ -21,12 +23,14 @@ export function fromUsage(usage: Usage): Program {
     const { operands, reads = '', lists = '', writes = '', values = '' } = usage;
     const parsed = parseOptions(args, { ...usage, values: `${values} ${reads} ${lists} ${writes}` });
     const written = parsed.values(writes).filter((target) => !isSink(target));
+    const refused = usage.refuses && findOption(args, usage.refuses);
     // An option that cannot be seen may name a file too.
     const unseen = parsed.has(lists) || (parsed.doubt && operands !== 'text') ? [ANYTHING] : [];
     return merge(
       written.length > 0 ? writing(written) : {},
       usage.more?.(parsed, input) ?? {},
-      { changes: usage.strict ? parsed.doubt : undefined },
+      { changes: refused && `writes a file or runs a program through ${refused}` },
+      { changes: usage.strict || usage.refuses ? parsed.doubt : undefined },
       { reads: touch([...parsed.values(reads), ...(operands === 'files' ? parsed.operands : [])], 'file') },
       { reads: operands === 'names' ? touch(orHere(parsed.operands), 'name') : [] },
       { reads: touch(unseen, 'file') },
@@ -42,10 +46,9 @@ export const orHere = (paths: Arg[]): Arg[] => (paths.length > 0 ? paths : [HERE
 /** For a filter that, with no other options than these, prints some of its input's lines unchanged. */
 export const passesLines =
   (options: string) =>
-  (parsed: Parsed, input: Arg | undefined): Behaviour => {
-    const plain =
-      parsed.operands.length === 0 &&
-      !parsed.doubt &&
-      parsed.given.every(({ name }) => namesIn(options).includes(name));
-    return { prints: plain && input?.listing ? input : undefined };
-  };
+  (parsed: Parsed, input: Arg | undefined): Behaviour => ({
+    prints: parsed.operands.length === 0 && !parsed.doubt && parsed.only(options) ? someOf(input) : undefined,
+  });
+
+export const someOf = (input: Arg | undefined): Arg | undefined =>
+  input?.listing && { ...input, listing: { ...input.listing, narrowed: true } };

@@ -9,6 +9,8 @@ const NETWORK: Behaviour = { changes: 'uses the network' };
 
 const writesOperands = ({ operands }: Parsed): Behaviour => writing(operands);
 
+const CP = copies('-S --suffix', (sources) => ({ reads: touch(sources, 'tree') }));
+
 const TAR: Usage = {
   operands: 'text',
   strict: true,
@@ -49,7 +51,10 @@ export const WRITERS: Table = {
     flags: '-aip --append --ignore-interrupts',
     more: ({ operands }) => (operands.every(isSink) ? {} : writing(operands.filter((file) => !isSink(file)))),
   },
-  cp: copies('-S --suffix', (sources) => ({ reads: touch(sources, 'tree') })),
+  cp: (args, input) =>
+    args[1] && args.length === 2 && isSink(args[1])
+      ? { changes: 'copies a file', reads: touch(args.slice(0, 1), 'file') }
+      : fromUsage(CP)(args, input),
   install: copies('-gmoS --group --mode --owner', (sources, parsed) =>
     parsed.has('-d') ? writing(sources, 'name') : { reads: touch(sources, 'file') },
   ),
@@ -80,6 +85,18 @@ export const WRITERS: Table = {
     writes: '-do --directory --output',
     more: ({ operands }) => writing(operands.slice(0, 1)),
   },
+  perl: {
+    operands: 'text',
+    values: '-eE',
+    optional: '-0iIlmM',
+    more: (parsed) => {
+      if (parsed.only('-v') && parsed.given.length > 0 && parsed.operands.length === 0) return {};
+      return merge(
+        { changes: 'runs code' },
+        parsed.has('-i') ? writing(parsed.operands.slice(parsed.has('-eE') ? 0 : 1)) : {},
+      );
+    },
+  },
   curl: {
     operands: 'text',
     values: '-AbdeFHuXw',
@@ -94,14 +111,15 @@ export const WRITERS: Table = {
     flags: '-123456789cdfklnqtv --decompress --force --keep --list --quiet --stdout --test --to-stdout --verbose',
     more: (parsed) => {
       const files = parsed.operands.filter(({ text }) => text !== '-');
-      return parsed.has('-clt --list --stdout --test --to-stdout') || files.length === 0 ? {} : writing(files);
+      const looks = parsed.has('-lt --list --test') && !parsed.has('-d --decompress');
+      return looks || parsed.has('-c --stdout --to-stdout') || files.length === 0 ? {} : writing(files);
     },
   },
   tar: ([first, ...rest], input) =>
     // The oldest form has its letters in the first word, with no dash.
     fromUsage(TAR)(
       first
-        ? [/^[a-zA-Z]+$/.test(first.text) ? { text: `-${first.text.replace(/f(.+)/, '$1f')}` } : first, ...rest]
+        ? [/^[a-zJO]+$/.test(first.text) ? { text: `-${first.text.replace(/f(.+)/, '$1f')}` } : first, ...rest]
         : [],
       input,
     ),

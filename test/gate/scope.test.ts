@@ -1,0 +1,94 @@
+import { expect, it } from 'vitest';
+import { beyondPlan, describeAllowed } from '../../src/gate/describe.ts';
+import { checkScope, coversCommand, coversPath, usesEntry, withinScope } from '../../src/gate/scope.ts';
+import { NO_PLAN, openGate, policyOf } from './harness.ts';
+
+const scope = (some) => ({ ...NO_PLAN, ...some });
+
+it('accepts a scope that an act could carry out', async () => {
+  const { situation } = await openGate({ files: { 'task.yaml': '' } });
+  const commands = ['npm test -- *', 'rm *', 'make > build.log', 'git reset --hard', 'git commit *'];
+  const draft = scope({
+    commands,
+    paths: ['**', 'src/', 'build.log'],
+    hosts: ['example.com:8080'],
+    tools: ['mcp__a__b'],
+  });
+  expect(checkScope(draft, situation)).toEqual([]);
+});
+
+it.each([
+  ['commands', 'npm publish', 'denied by the policy'],
+  ['commands', 'echo x > /etc/x', 'system folder'],
+  ['commands', 'git push -f origin main', 'force-push'],
+  ['commands', 'make > build.log', 'not in `paths`'],
+  ['commands', 'env *', 'names no program'],
+  ['commands', 'echo "', 'not valid bash'],
+  ['paths', '../x', 'relative to the workspace'],
+  ['paths', 'src', 'src/**'],
+  ['paths', '.github/workflows/*.yml', 'protected'],
+  ['paths', 'task.yaml', 'never writable'],
+  ['hosts', 'example.org', 'network.allow'],
+  ['hosts', 'https://example.com/', 'host name alone'],
+  ['tools', 'mcp__bank__pay', 'denied by the policy'],
+])('says why %s cannot hold %s', async (key, entry, cause) => {
+  const rules = [
+    { command: 'npm publish', decision: 'deny' },
+    { tool_id: 'mcp__bank__*', decision: 'deny' },
+  ];
+  const { situation } = await openGate({
+    files: { 'src/a': '' },
+    layers: [{ rules, network: { allow: ['example.com'] } }],
+  });
+  expect(checkScope(scope({ [key]: [entry] }), situation)).toEqual([expect.stringContaining(cause)]);
+});
+
+it.each([
+  ['commands', 'CI=1 npm test | tail', 'npm test', true],
+  ['commands', 'npm test -- a *', 'npm test *', true],
+  ['commands', 'npm test *', 'npm test', false],
+  ['commands', 'npm *', 'npm test *', false],
+  ['commands', 'sed *', 'npm test', false],
+  ['commands', 'npm test; make', 'npm test', false],
+  ['commands', 'git reset --hard', 'git *', false],
+  ['paths', 'docs/a.md', 'docs/*.md', true],
+  ['paths', 'docs/api/*.md', 'docs/**/*.md', true],
+  ['paths', 'docs/**', 'docs/*', false],
+  ['paths', 'docs/*', 'docs/**/*.md', false],
+  ['paths', '{docs,src}/**', 'docs/**', false],
+  ['hosts', 'a.example.com', '*.example.com', true],
+  ['hosts', '*', '*.example.com', false],
+  ['hosts', 'example.com', 'example.com:443', false],
+  ['tools', 'mcp__*', 'mcp__a__*', false],
+])('%s: %s within %s is %s', (key, inner, outer, expected) => {
+  expect(withinScope(scope({ [key]: [inner] }), scope({ [key]: [outer] }))).toBe(expected);
+});
+
+it('matches paths as globs and nothing more', () => {
+  expect(['a/.b/c', 'x/y'].map((file) => coversPath(['./a/'], file))).toEqual([true, false]);
+  expect([
+    coversPath(['**'], '../x'),
+    coversPath(['a|b'], 'b'),
+    coversPath(['!a'], 'b'),
+    coversPath(['a'], 'a/b'),
+  ]).not.toContain(true);
+});
+
+it('tells covering a script from being used in one', () => {
+  const script = 'npm ci && npm test | tail';
+  expect([coversCommand(['npm ci'], script), coversCommand(['npm ci', 'npm test'], script)]).toEqual([false, true]);
+  expect([usesEntry('npm ci', script), usesEntry('make | tail', script)]).toEqual([true, false]);
+});
+
+it('tells the reviewer what needs no plan entry', async () => {
+  const lint = { rules: [{ command: 'npm run lint', decision: 'allow' }] };
+  expect(beyondPlan(await policyOf('default'))).toEqual([]);
+  expect(beyondPlan(await policyOf('trusted'))).toContain('any shell command');
+  expect(beyondPlan(await policyOf(lint))).toEqual(['the command npm run lint']);
+  expect(beyondPlan(await policyOf(lint, 'trusted', 'default'))).toEqual([]);
+});
+
+it('tells the model what it may run', async () => {
+  const { situation } = await openGate({ layers: ['strict'], granted: ['npm test'] });
+  expect(describeAllowed(situation)).toMatch(/`git log`.*one plain command.*`npm test`.*`\.env\*`/s);
+});
