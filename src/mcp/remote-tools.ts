@@ -1,8 +1,8 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { McpServer } from '../config/task.ts';
+import { clip } from '../events/clip.ts';
 import { fnmatch } from '../gate/fnmatch.ts';
-import { clip } from '../tools/text/clip.ts';
 import { count, defineTool, type Tool } from '../tools/tool.ts';
 import type { Connection } from './connect.ts';
 import { toolId } from './names.ts';

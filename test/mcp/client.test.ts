@@ -81,7 +81,7 @@ test('pages are gathered, names mapped and results bounded', async () => {
     'mcp__s__a_b',
   ]);
   expect((await call('a_b_')).text).toBe('dot');
-  expect((await tools[3].run({}, {})).text).toMatch(/^x{30000} \[cut\]$/);
+  expect((await tools[3].run({}, {})).text).toMatch(/^x{29999}…$/);
 });
 
 test('neither a stubborn server nor its child outlives close', async (context) => {

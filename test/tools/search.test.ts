@@ -43,7 +43,7 @@ test('results are bounded, and a cut never splits a secret', async () => {
   expect((await text('grep_search', { pattern: 'hit' })).split('\n').slice(100)).toEqual([
     expect.stringMatching(/first 100/),
   ]);
-  expect(await text('grep_search', { pattern: 'xx' })).toBe(`long:1:${'x'.repeat(485)}[REDACTED]xxxxx [cut]`);
+  expect(await text('grep_search', { pattern: 'xx' })).toBe(`long:1:${'x'.repeat(485)}[REDACTED]xxxx…`);
   expect(await text('glob_search', { pattern: 'many/*' })).toMatch(/first 100/);
   expect(await text('list_directory', { path: 'many' })).toMatch(/first 500/);
 });

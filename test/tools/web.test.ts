@@ -18,6 +18,12 @@ test('web_fetch turns HTML into text', async () => {
   expect(text).toMatch(/^\[HTTP 200 from .*\]\nTitle\n\nA & B \[\/b\]\n\n1 \| 2/);
 });
 
+test('web_fetch drops a comment, and keeps one that the page shows', async () => {
+  expect((await fetched('text/html', '<!-- unseen --><pre>&lt;!-- seen --&gt;</pre>')).text).toMatch(
+    /\]\n<!-- seen -->$/,
+  );
+});
+
 test('web_fetch honours a charset, pages, names a binary and reports a failure', async () => {
   expect((await fetched('text/plain; charset=koi8-r', Buffer.from([0xc4, 0xc1]))).text).toMatch(/\nда$/);
   expect((await fetched('application/json', '1\n2\n3', { offset: 3 })).text).toMatch(/\]\n3$/);

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type { Env } from '../../config/task.ts';
+import { clip } from '../../events/clip.ts';
 import { inside, realPath } from '../../workspace/files.ts';
 import { RUNNER_IDENTITY, SAFE_GIT_ARGS } from '../../workspace/git.ts';
 import { type ProcessResult, runProcess } from '../../workspace/process.ts';
 import { commandResult } from '../command-result.ts';
 import { statOf } from '../files/access.ts';
 import { gitRecords } from '../search/git-records.ts';
-import { clip } from '../text/clip.ts';
 import type { ToolContext, ToolResult, ToolSetup } from '../tool.ts';
 import { gitEnvironment } from './environment.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { clip } from '../../events/clip.ts';
 import type { Redactor } from '../../events/redact.ts';
-import { clip } from '../text/clip.ts';
 import { count, defineTool, type Tool } from '../tool.ts';
 import type { Bank } from './bank.ts';
 

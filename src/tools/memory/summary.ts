@@ -1,7 +1,7 @@
 // MEMORY.md: whatever the owner wrote there, then one line for each thing that was stored.
 import path from 'node:path';
+import { clip } from '../../events/clip.ts';
 import { appendText, readBytes, statOf } from '../files/access.ts';
-import { clip } from '../text/clip.ts';
 import type { Chunk } from './chunks.ts';
 
 const SHOWN_CHARS = 4000;

@@ -22,7 +22,9 @@ export async function readable(body: Buffer, contentType: string): Promise<strin
   return isHtml ? htmlText(text) : text;
 }
 
-export const htmlText = (html: string): string => stripHidden(convert(html, HTML_OPTIONS));
+/** Real comments go in the conversion. One that is left is text that the page shows, so it stays. */
+export const htmlText = (html: string): string =>
+  convert(html, HTML_OPTIONS).split('<!--').map(stripHidden).join('<!--');
 
 function declaredText(body: Buffer, contentType: string): string | undefined {
   const meta = /html/i.test(contentType) ? body.toString('latin1', 0, 1024) : '';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { WebSearch } from '../../config/task.ts';
+import { clip } from '../../events/clip.ts';
 import { invalid, Stop } from '../../events/result.ts';
 import { keyOf, openService } from '../service.ts';
-import { clip } from '../text/clip.ts';
 import { count, defineTool, type Tool, type ToolSetup } from '../tool.ts';
 import { MAX_RESULTS, PROVIDERS } from './providers.ts';
 
