@@ -12,7 +12,7 @@ import { hostRules, rulesFor } from './host-rules.ts';
 import type { Launcher, Site } from './launch.ts';
 import { buildView, type Rule } from './mounts.ts';
 import { realPath, requireProgram } from './programs.ts';
-import { gitFolders } from './repository.ts';
+import { gitFolders, isGitFolder } from './repository.ts';
 import { survey } from './survey.ts';
 
 /** Each is a mount, and every mount slows every command. The check of the final diff covers the rest. */
@@ -30,7 +30,8 @@ export async function bubblewrapLauncher(site: Site): Promise<Launcher> {
     throw new Stop(failed('sandbox', `${cause}. Name their folders instead.`));
   }
   const hidden = [...site.hidden, ...found.secret].flatMap((file) => realPath(file) ?? []);
-  const gitData = found.repositories.flatMap((dotGit) => [dotGit, ...Object.values(gitFolders(dotGit))]);
+  const gitData = found.repositories.flatMap((dotGit) => Object.values(gitFolders(dotGit))).filter(isGitFolder);
+  const guarded = site.guarded.flatMap((file) => [file, ...linkHolders(file, workspace)]);
   const [configs, index] = await Promise.all([configFiles(git, found.repositories), quietIndex(git, hidden, control)]);
 
   const source = site.access === 'copy' ? path.join(site.scratch, 'copy') : workspace;
@@ -42,11 +43,8 @@ export async function bubblewrapLauncher(site: Site): Promise<Launcher> {
     { kind: 'mount', path: workspace, source, writable: site.access !== 'read' },
     { kind: 'mount', path: site.spills, source: site.spills, writable: false },
     ...rulesFor('show', gitData),
-    ...rulesFor('guard', [...gitData, ...configs, ...site.guarded, ...found.protected.slice(0, MAX_PROTECTED)]),
-    ...rulesFor(
-      'guard',
-      site.guarded.flatMap((file) => linkHolders(file, workspace)),
-    ),
+    ...rulesFor('guard', [...found.repositories, ...gitData, ...configs]),
+    ...rulesFor('guard', [...guarded, ...found.protected.slice(0, MAX_PROTECTED)]),
     ...rulesFor('hide', [...hidden, control, site.temp]),
   ];
   const view = buildView(rules, site.temp);

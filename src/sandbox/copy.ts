@@ -3,7 +3,7 @@ import path from 'node:path';
 import { failed, Stop } from '../events/result.ts';
 import { isInside } from '../gate/globs.ts';
 import { runProcess } from '../workspace/process.ts';
-import { gitFolders, readText, withoutCredentials } from './repository.ts';
+import { gitFolders, isGitFolder, readText, withoutCredentials } from './repository.ts';
 
 export interface Copying {
   PATH: string;
@@ -46,7 +46,7 @@ export async function detachCopy(from: string, to: string, repositories: string[
 
 async function copyRepository(dotGit: string, to: string, copying: Copying): Promise<void> {
   const { own, common } = gitFolders(dotGit);
-  if (!fs.existsSync(path.join(own, 'HEAD'))) return;
+  if (!isGitFolder(own) || !isGitFolder(common)) return;
   fs.mkdirSync(path.join(to, 'objects/info'), { recursive: true });
   for (const folder of new Set([common, own])) {
     const state = fs.readdirSync(folder).filter((name) => GIT_STATE.test(name));

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
 import type { Git } from '../workspace/git.ts';
 import { realPath } from './programs.ts';
-import { gitFolders, readText, withoutCredentials } from './repository.ts';
+import { gitFolders, isGitFolder, readText, withoutCredentials } from './repository.ts';
 
 // Git replaces its files by renaming, which undoes a mount. So these stand-ins are mounted anew for each command.
 
@@ -21,10 +21,10 @@ export async function configFiles(git: Git, repositories: string[]): Promise<str
 }
 
 function configsBelow(folder: string): string[] {
-  if (fs.existsSync(path.join(folder, 'HEAD'))) {
+  if (isGitFolder(folder)) {
     return [path.join(folder, 'config'), ...configsBelow(path.join(folder, 'modules'))];
   }
-  if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (!fs.existsSync(folder) || !fs.lstatSync(folder).isDirectory()) return [];
   return fs.readdirSync(folder).flatMap((name) => configsBelow(path.join(folder, name)));
 }
 

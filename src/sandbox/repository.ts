@@ -14,16 +14,19 @@ export function gitFolders(dotGit: string): GitFolders {
   return { own, common: follow(own, readText(path.join(own, 'commondir'))) ?? own };
 }
 
+/** An earlier run may have left a `.git` that points anywhere. */
+export const isGitFolder = (folder: string): boolean => fs.existsSync(path.join(folder, 'HEAD'));
+
 /** A git configuration file without the lines and the parts of URLs in which checkouts keep their tokens. */
 export const withoutCredentials = (config: string): string =>
   config
     .replace(/(?<=^|\])[ \t]*(extraheader|helper|\w*(password|token|pass))\s*=(.*\\\r?\n)*.*/gim, '')
     .replace(/(https?:\/\/)[^/\s]*@/gi, '$1');
 
-/** Empty where the file is missing, unreadable or a folder. */
+/** Empty where the file is missing, unreadable or not a plain file. */
 export function readText(file: string): string {
   try {
-    return fs.readFileSync(file, 'utf8');
+    return fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8') : '';
   } catch {
     return '';
   }

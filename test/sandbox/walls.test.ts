@@ -181,6 +181,13 @@ test("a submodule's settings are read-only and hold no token, and git still sees
   expect((await shell.run('echo 2 >lib/a; git status --porcelain')).output).toBe(' M lib\n');
 });
 
+test('a .git left by an earlier run cannot bring a folder into sight', async () => {
+  const [workspace, temp] = [repository(), scratch({ token: 'PLANTED' })];
+  writeFiles(workspace, { 'left/.git': `gitdir: ${temp}\n`, 'odd/.git': 'nonsense' });
+  const scripts = [`cat ${temp}/token`, 'true'];
+  expect(await succeeding(shellWith({ workspace }), scripts)).toEqual(['true']);
+});
+
 test('a bwrap in the workspace is not the one that runs', async () => {
   const workspace = repository({ 'bin/bwrap': '#!/bin/sh\nexit 9\n' });
   fs.chmodSync(path.join(workspace, 'bin/bwrap'), 0o755);
