@@ -12,7 +12,7 @@ export function checkPaths({ label, reads, writes, part }: Step, situation: Situ
     firstOf(accesses, (access) => {
       if (access.path !== undefined) return check(access.path, access, situation);
       const instead = 'Spell the path out, or use grep_search or glob_search.';
-      return deny('paths.allow', `${label} uses a path that is only known once it runs. ${instead}`);
+      return deny('paths.allow', `${label} uses a path that cannot be known before it runs. ${instead}`);
     });
   if (part?.showsGitConfig && situation.disk.holdsGitCredentials()) {
     const instead = 'Ask for one harmless key, or use `git remote` for the names alone.';

@@ -118,7 +118,7 @@ function resolve({ arg, ...how }: Touch, cwd: string | undefined, situation: Sit
       .flatMap((root) => resolve({ ...how, arg: root, reach: whole ? 'tree' : 'name', filter }, cwd, situation))
       .map((access) => ({ ...access, listed: true }));
   }
-  const shown = spell([arg]);
+  const shown = clip(spell([arg]));
   const full = locate(cwd, arg);
   if (full === undefined || full.includes(GAP)) return [{ ...how, shown, written: /^\/[^\0]*\//.exec(arg.text)?.[0] }];
   const { realpath } = situation.disk;

@@ -23,6 +23,8 @@ export function analyse(command: string | string[], { cwd, home, folders }: Plac
   if (source.length > LIMITS.characters) return { parts: [], problem: `is over ${LIMITS.characters} characters long` };
   if (source.includes('\0') || source.includes('\u0001')) return { parts: [], problem: 'holds a control character' };
 
+  if (isBottomless(source)) return { parts: [], problem: `is nested more than ${LIMITS.depth} deep` };
+
   const parts: Part[] = [];
   // The script itself is given no arguments.
   const state = { cwd, variables: new Map([...'0123456789@*'].map((name) => [name, { value: ORDINARY }])) };
@@ -47,4 +49,13 @@ export function analyse(command: string | string[], { cwd, home, folders }: Plac
   }
   const malformed = parts.find((part) => part.malformed)?.malformed;
   return { parts, problem: malformed && `is not valid bash (${malformed})` };
+}
+
+/** The parser is slow to give up on thousands of nested substitutions, so a rough count comes first. */
+function isBottomless(source: string): boolean {
+  let depth = 0;
+  return (source.match(/[$<>][({]|[)}]/g) ?? []).some((mark) => {
+    depth = Math.max(0, depth + (mark.length === 2 ? 1 : -1));
+    return depth > LIMITS.depth * 8;
+  });
 }

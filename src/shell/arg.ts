@@ -59,4 +59,4 @@ export const spell = (args: Arg[]): string =>
     .join(' ')
     .replaceAll(GAP, '…');
 
-export const baseName = (path: string): string => path.replace(/\/+$/, '').replace(/^.*\//s, '');
+export const baseName = (path: string): string => path.split('/').findLast(Boolean) ?? '';

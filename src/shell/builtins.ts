@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { ANYTHING, type Arg } from './arg.ts';
-import type { Context, State } from './context.ts';
+import { type Context, LONGEST_PATH, type State } from './context.ts';
 import { parseOptions } from './options.ts';
 import { type Behaviour, touch } from './part.ts';
 import { assign, isPotent, nameOf, settingOf } from './variables.ts';
@@ -45,7 +45,8 @@ export function setVariables(settings: Arg[], state: State, context: Context, ex
 /** The absolute path of a word, where both it and the folder are known. */
 export function locate(cwd: string | undefined, path: Arg): string | undefined {
   if (path.unknown || (cwd === undefined && !path.text.startsWith('/'))) return undefined;
-  return path.text.startsWith('/') ? path.text : `${cwd}/${path.text}`;
+  const full = path.text.startsWith('/') ? path.text : `${cwd}/${path.text}`;
+  return full.length > LONGEST_PATH ? undefined : full;
 }
 
 function changeFolder(args: Arg[], state: State, context: Context): Result {

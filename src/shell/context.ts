@@ -5,6 +5,8 @@ import type { Part } from './part.ts';
 /** Past these, a script is refused unread. */
 export const LIMITS = { characters: 65_536, depth: 32, steps: 20_000, branches: 32 };
 
+export const LONGEST_PATH = 4096;
+
 /** What the shell's own expansions need to know of the file system. */
 export interface Folders {
   /** Resolves `..` and symlinks in an absolute path, as far as it exists. */

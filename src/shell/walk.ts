@@ -24,7 +24,7 @@ type Node = PipelineNode | AndOr | Statement | CompoundList;
 
 /** Follows a script as bash would run it, taking every branch, and records its parts in the context. */
 export function walkScript(script: string | ParsedScript | undefined, state: State, context: Context): Outcome {
-  if (typeof script === 'string') spend(context, script.length / 100);
+  spend(context, (typeof script === 'string' ? script.length : (script?.end ?? 0) - (script?.pos ?? 0)) / 10);
   const parsed = typeof script === 'string' ? parse(script) : script;
   const source = typeof script === 'string' ? script : (script?.source ?? context.source);
   const problem = parsed ? parsed.errors?.[0]?.message : 'a substitution has no end';

@@ -50,10 +50,11 @@ function realpath(file: string): string {
   let resolved = '/';
   let links = 0;
   for (let name = waiting.pop(); name !== undefined; name = waiting.pop()) {
-    const next = path.join(resolved, name);
+    if (name === '' || name === '.') continue;
+    const next = name === '..' ? path.dirname(resolved) : `${resolved === '/' ? '' : resolved}/${name}`;
     // Links under /proc mean something else to each process.
     if (isInside('/proc', next)) return [next, ...waiting.reverse()].join('/');
-    const isLink = next !== resolved && attempt(() => fs.lstatSync(next, { throwIfNoEntry: false })?.isSymbolicLink());
+    const isLink = attempt(() => fs.lstatSync(next, { throwIfNoEntry: false })?.isSymbolicLink());
     if (!isLink || ++links > MOST_LINKS) {
       resolved = next;
       continue;

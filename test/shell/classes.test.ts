@@ -51,7 +51,7 @@ const READS = {
     sed ':top;N;$!btop;y/we/ew/' a.txt
     sed '2i we write' a.txt
     sed -E 's|[^/]+/||; \,x,d' a.txt
-    sed 's/[^/]*$//' a.txt
+    sed 's/[^/]*$/w e/' a.txt
     sed -n "§{FROM},§{TO}p" a.txt
   `,
   awk: commands`

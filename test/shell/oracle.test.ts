@@ -26,6 +26,8 @@ const VOCABULARY = {
     "'1a w out'",
     "'/w/d;W out'",
     "':w;p'",
+    "'s/[/]/w out/'",
+    "'s/[/]/a/w out'",
   ],
   awk: [
     '-F',

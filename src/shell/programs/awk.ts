@@ -20,7 +20,8 @@ export const AWK: Usage = {
 const UNCLEAR: Behaviour = { changes: 'has a program that is not known to be read-only' };
 const TOKEN =
   /[ \t\r]+|\\\n|#[^\n]*|"(\\[\s\S]|[^"\\\n])*"|[A-Za-z_]\w*|\d+\.?\d*([eE]\d+)?|\|\||&&|\+\+|--|>>|[<>]=|[\s\S]/y;
-const REGEX = /\/(\\.|\[\^?\]?(\[:\w+:\]|\\.|[^\]\\\n])*\]|[^/\\[\n])*\//y;
+/** Each character can be matched in only one way, so that it never backtracks far. */
+const REGEX = /\/(\\.|\[(\^|(?!\^))(\]|(?!\]))(\[:\w+:\]|\\.|(?!\[:\w+:\])[^\]\\\n])*\]|[^/\\[\n])*\//y;
 const BEFORE_REGEX = /^([-\n{};(,!~=<>&|?:+*%^[/]|&&|\|\||[<>]=|print|printf|return|case|do|else|exit)$/;
 
 /** gawk opens a connection for a file named `/inet/…`. */

@@ -40,13 +40,14 @@ function scanSed(script: string): Behaviour {
     const file = restOfLine();
     if (!isSink(file)) found.push(writing([file]));
   };
-  /** Moves past the closing delimiter. Versions of sed disagree on one inside brackets, so that fails. */
+  /** Moves past the closing delimiter. One inside brackets does not count, and rare forms of those fail. */
   const delimited = (delimiter: string | undefined, isPattern: boolean): boolean => {
     if (!delimiter || /[\\\n[\]]|[^ -~]/.test(delimiter)) return false;
     while (at < script.length && script[at] !== delimiter) {
-      const set = isPattern && script[at] === '[' ? take(/\[\^?\]?(\[:\w+:\]|[^\]\n])*\]/y) : '';
-      const disputed = set.includes(delimiter) || /.\[[.=:]/.test(set.replace(/(?!^)\[:\w+:\]/g, ''));
-      if (disputed && !harmlessEitherWay(script.slice(at - set.length))) return false;
+      const opens = isPattern && script[at] === '[';
+      const set = opens ? take(/\[\^?\]?(\[:\w+:\]|(?!\[:\w+:\])[^\]\n])*\]/y) : '';
+      if (opens && !set) return false;
+      if (/.\[[.=:]/.test(set.replace(/(?!^)\[:\w+:\]/g, ''))) return false;
       if (!set) at += script[at] === '\\' ? 2 : 1;
     }
     return script[at++] === delimiter;
@@ -76,6 +77,3 @@ function scanSed(script: string): Behaviour {
   }
   return merge(...found);
 }
-
-/** Without the letters of the commands that write, run or read, no reading of the text can do so. */
-const harmlessEitherWay = (text: string): boolean => !/[wWerR]/.test(text);

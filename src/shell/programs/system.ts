@@ -4,7 +4,7 @@ import { type Behaviour, type Program, touch } from '../part.ts';
 import type { Table } from './usage.ts';
 
 const POWER: Behaviour = { changes: 'stops the machine', floor: "changes the machine's power state" };
-const CHANGES: Behaviour = { changes: 'changes the system' };
+const CHANGES: Behaviour = { changes: 'is not known to be read-only with these arguments' };
 
 /** A program that only reports when its words, joined by spaces, fit the pattern. */
 const reportsIf =
@@ -86,5 +86,5 @@ function showsEnvironment(arg: Arg, index: number, args: Arg[]): boolean {
   if (arg.unknown === 'any' || /environ/.test(arg.text) || /^-[a-zA-Z]*E/.test(arg.text)) return true;
   const isValue = /^(-[a-zA-Z]*[oOCuUp]|[a-z]*o|--(sort|format|user))$/.test(args[index - 1]?.text ?? '');
   // Linux reads `-auxe` as BSD options too.
-  return !isValue && /^([a-zA-Z]*e[a-zA-Z]*|-(?=[a-z]*x)[a-z]*e[a-z]*)$/.test(arg.text);
+  return !isValue && arg.text.includes('e') && /^(-(?=.*x))?[a-zA-Z]+$/.test(arg.text);
 }
