@@ -14,19 +14,10 @@ const { version } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 
 const banner =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
 
-const missing = {
-  name: 'missing',
-  setup(b) {
-    b.onResolve({ filter: /^\.\.?\/.*\.ts$/ }, (a) =>
-      fs.existsSync(path.resolve(a.resolveDir, a.path)) ? undefined : { external: true },
-    );
-  },
-};
-
 fs.rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { cli: 'src/cli/main.ts', ...(fs.existsSync(`${root}/src/action/main.ts`) && { action: 'src/action/main.ts' }), index: 'src/index.ts' },
+  entryPoints: { cli: 'src/cli/main.ts', action: 'src/action/main.ts', index: 'src/index.ts' },
   outdir,
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
@@ -39,9 +30,12 @@ const { metafile } = await build({
   metafile: true,
   banner: { js: banner },
   define: { RUNNER_VERSION: JSON.stringify(version) },
-  // This build of yaml is ESM, so the parts that we do not use are left out.
-  alias: { yaml: './node_modules/yaml/browser/index.js' },
-  plugins: [missing],
+  alias: {
+    // This build of yaml is ESM, so the parts that we do not use are left out.
+    yaml: './node_modules/yaml/browser/index.js',
+    // Only for downloading artifacts, which we never do, and it needs a package that has no licence.
+    'unzip-stream': './scripts/bundle/absent.mjs',
+  },
 });
 
 fs.writeFileSync(path.join(outdir, 'LICENSES.txt'), licencesOf(root, Object.keys(metafile.inputs)));

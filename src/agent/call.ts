@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { clip } from '../events/clip.ts';
 import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
 import { type Denial, messageOf, Stop } from '../events/result.ts';
@@ -90,7 +91,7 @@ export function prepareCall(desk: Desk, call: ToolCall): Prepared {
   const unfit = (text: string): Prepared => ({
     parallel: true,
     async run() {
-      emit({ type: 'warning', message: `A call to ${call.name.slice(0, 80)} did not run. ${text.slice(0, 300)}` });
+      emit({ type: 'warning', message: clip(redactor.text(`A call to ${call.name} did not run. ${text}`), 400) });
       return { text: redactor.text(text), error: true };
     },
   });

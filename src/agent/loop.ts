@@ -91,10 +91,11 @@ export async function runLoop(agent: Agent): Promise<Ending> {
     const reply = await nextReply(agent, tools);
     if (isOutcome(reply)) return stopped(reply);
     const { message, usage, cut } = reply;
-    history.add(desk.redactor.value(message), usage.input_tokens + usage.output_tokens);
+    const recorded = desk.redactor.value(message);
+    history.add(recorded, usage.input_tokens + usage.output_tokens);
 
     if (message.calls.length === 0) {
-      if (reminded) return stopped(onlyTalked(message.text || cut));
+      if (reminded) return stopped(onlyTalked(recorded.text || cut));
       say(SAY.reminder(['submit_plan', 'finish'].filter(has)));
       reminded = true;
       continue;

@@ -1,5 +1,5 @@
 import { failed, type Outcome, type Usage } from '../events/result.ts';
-import { addUsage } from '../events/usage.ts';
+import { addUsage, NO_USAGE } from '../events/usage.ts';
 import { type RunningLimit, reached, type Spent } from '../plan/budget.ts';
 import type { Limits } from '../plan/plan.ts';
 
@@ -22,6 +22,7 @@ export function createMeter(limits: Limits, before: Spent): Meter {
   const start = Date.now();
   const warned = new Set<RunningLimit>();
   let usage: Usage = before;
+  let last = NO_USAGE;
   const spent = (): Spent => ({ ...usage, minutes: before.minutes + (Date.now() - start) / 60_000 });
 
   return {
@@ -34,11 +35,12 @@ export function createMeter(limits: Limits, before: Spent): Meter {
       return limit;
     },
     add(more) {
+      last = more;
       usage = addUsage(usage, { ...more, requests: 0 });
     },
     warning() {
-      // Counting the next request too leaves even a tiny budget one turn in which to end well.
-      const soon = { ...spent(), requests: usage.requests + 1 };
+      // Counting one more request like the last leaves even a tiny budget one turn in which to end well.
+      const soon = { ...spent(), ...addUsage(usage, last) };
       const limit = reached(limits, soon, WARN_AT).find((key) => !warned.has(key));
       if (limit) warned.add(limit);
       return limit;

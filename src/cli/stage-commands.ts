@@ -9,13 +9,34 @@ import { reportResult } from './result.ts';
 
 interface StageCommand extends Pick<Command, 'usage' | 'describe' | 'examples'>, Partial<Pick<Command, 'flags'>> {
   call(options: Options, args: Args): Promise<Result>;
+  /** The Action's mode that does the same on an issue or a pull request. */
+  onThread?: 'auto' | 'plan' | 'act' | 'publish';
 }
 
-const stage = ({ call, flags, ...about }: StageCommand): Command => ({
+const THREAD = {
+  thread: value('Plan and approve by comment on this GitHub issue or pull request', { type: 'number' }),
+};
+
+async function callOnThread(options: Options, thread: number, mode: StageCommand['onThread']): Promise<Result> {
+  if (!Number.isInteger(thread) || thread < 1)
+    throw new Stop(invalid('--thread takes the number of an issue or a pull request.'));
+  return (await import('../stages/github.ts')).runOnGitHub({ ...options, thread, mode });
+}
+
+const stage = ({ call, flags, onThread, ...about }: StageCommand): Command => ({
   ...about,
   positionals: about.usage.includes('<id>') ? { ...TASK, id: "The plan's id, from plan.md" } : TASK,
-  flags: { ...flags, ...TASK_FLAGS, outputs: value("Write the job's outputs to this file, as dotenv") },
-  run: async (args, signal) => reportResult(await call(optionsOf(args, signal), args), args),
+  flags: {
+    ...flags,
+    ...TASK_FLAGS,
+    ...(onThread && THREAD),
+    outputs: value("Write the job's outputs to this file, as dotenv"),
+  },
+  async run(args, signal) {
+    const options = optionsOf(args, signal);
+    const result = args.thread === undefined ? call(options, args) : callOnThread(options, args.thread, onThread);
+    return reportResult(await result, args);
+  },
 });
 
 async function openEditor(file: string): Promise<void> {
@@ -35,6 +56,7 @@ export const STAGE_COMMANDS: Command[] = [
     flags: REQUEST,
     examples: [['runner plan task.yaml --input hint="see parse()"', 'Plan, with a value for an input']],
     call: stages.plan,
+    onThread: 'plan',
   }),
   stage({
     usage: 'approve <task> <id>',
@@ -72,12 +94,14 @@ export const STAGE_COMMANDS: Command[] = [
     describe: 'Carry out the approved plan and run the checks (also --act)',
     examples: [['runner act task.yaml --plan-file plan.json --approval-file ok.json', 'Act on a plan made elsewhere']],
     call: stages.act,
+    onThread: 'act',
   }),
   stage({
     usage: 'publish <task>',
     describe: 'Commit the patch, and open or update a pull request',
     examples: [['GITHUB_TOKEN=… runner publish task.yaml', 'Publish what act made']],
     call: stages.publish,
+    onThread: 'publish',
   }),
   stage({
     usage: 'run <task>',
@@ -85,6 +109,7 @@ export const STAGE_COMMANDS: Command[] = [
     flags: REQUEST,
     examples: [['runner run task.yaml --store git', 'One tick, with state on the remote']],
     call: stages.run,
+    onThread: 'auto',
   }),
   stage({
     usage: 'retry <task>',

@@ -9,7 +9,7 @@ import { canonicalJson } from '../plan/digest.ts';
 import { draftOf, draftShape } from '../plan/draft.ts';
 import type { Draft, Plan } from '../plan/plan.ts';
 import { draftText } from '../plan/revision.ts';
-import { readIfExists, remove, writeAtomic } from '../workspace/files.ts';
+import { jsonText, readIfExists, remove, writeAtomic } from '../workspace/files.ts';
 import { staleness } from './basis.ts';
 import type { Editing } from './options.ts';
 import { propose } from './propose.ts';
@@ -26,7 +26,7 @@ async function changesFile(
 ): Promise<string | undefined> {
   if (from !== undefined) return path.resolve(options.cwd, from);
   const text = readIfExists(folder.planFile)?.toString();
-  if (text !== undefined && text.trim() !== JSON.stringify(plan, null, 2)) return folder.planFile;
+  if (text !== undefined && text !== jsonText(plan)) return folder.planFile;
   if (!editor) return undefined;
   // A draft that was refused is still there, to be mended.
   if (!fs.existsSync(folder.draft)) writeAtomic(folder.draft, draftText(plan));

@@ -1,12 +1,13 @@
 import type { Desk } from '../agent/call.ts';
 import type { Ending } from '../agent/ending.ts';
+import type { RunEvent } from '../events/event.ts';
 import { type Check, failed, type Outcome } from '../events/result.ts';
 import { tallyOf } from '../events/tally.ts';
 import type { Change, Snapshot } from '../workspace/snapshot.ts';
 import { verify } from './checks.ts';
 import type { Session } from './session.ts';
 import { trackChanges } from './tracker.ts';
-import { mayChange, type Span } from './work.ts';
+import { EDITORS, mayChange, type Span } from './work.ts';
 import type { Workbench } from './workbench.ts';
 
 /** The runner's own view of an act's work. */
@@ -17,6 +18,22 @@ export interface Inspection {
   check(): Promise<Check[] | Outcome>;
   /** The changes that become the patch. */
   close(ending: Ending): Promise<Span>;
+}
+
+/** An act that changed nothing is green only if nothing stood in its way. */
+function hindrance(events: readonly RunEvent[]): Outcome | undefined {
+  const denial = tallyOf(events).denied.at(-1);
+  if (denial)
+    return failed(
+      'blocked',
+      `Nothing was changed, and ${denial.tool_id} ${denial.subject} was declined: ${denial.reason}`,
+    );
+  const edit = events
+    .filter((event) => event.type === 'tool_result')
+    .findLast(({ tool_id }) => EDITORS.includes(tool_id));
+  return edit?.ok === false
+    ? failed('incomplete', `Nothing was changed, and ${edit.tool_id} ${edit.subject} failed: ${edit.outcome}`)
+    : undefined;
 }
 
 export function inspect(session: Session, bench: Workbench, desk: Desk, baseline: Snapshot): Inspection {
@@ -35,13 +52,8 @@ export function inspect(session: Session, bench: Workbench, desk: Desk, baseline
       await desk.own.close?.();
       checked = await tracker.span();
       const changes = await changesIn(checked);
-      const denial = tallyOf(session.events).denied.at(-1);
-      if (changes.length === 0 && denial) {
-        return failed(
-          'blocked',
-          `Nothing was changed, and ${denial.tool_id} ${denial.subject} was declined: ${denial.reason}`,
-        );
-      }
+      const hindered = changes.length === 0 ? hindrance(session.events) : undefined;
+      if (hindered) return hindered;
       if (config.task.verify.length === 0) return [];
       const strays = changes.filter((change) => !inScope(change));
       const { failures, span } = await tracker.verify(checked, strays, () =>

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { invalid, messageOf, Stop } from '../events/result.ts';
 import type { Plan } from '../plan/plan.ts';
 import { renderPlan } from '../plan/render.ts';
-import { inside, listIfExists, readIfExists, realPath, writeAtomic, writeJson } from '../workspace/files.ts';
+import { inside, jsonText, listIfExists, readIfExists, realPath, writeAtomic, writeJson } from '../workspace/files.ts';
 import type { Options } from './options.ts';
 
 const NAMES = {
@@ -60,7 +60,7 @@ export function createRunFolder({ dir }: RunFolder): void {
 }
 
 export function savePlan(folder: RunFolder, plan: Plan): void {
-  if (readIfExists(folder.plan)?.includes(`"id": "${plan.id}"`) && fs.existsSync(folder.planText)) return;
+  if (readIfExists(folder.plan)?.toString() === jsonText(plan) && fs.existsSync(folder.planText)) return;
   writeJson(path.join(folder.revisions, `${plan.revision}.json`), plan);
   writeAtomic(folder.planText, renderPlan(plan));
   writeJson(folder.plan, plan);

@@ -13,6 +13,8 @@ import type { Session } from './session.ts';
 
 const NOTE_LINES = 25;
 
+export const EDITORS = ['write_file', 'edit_file', 'apply_patch'];
+
 /** Saved work as two trees: the repository without it, and with it. */
 export interface Span {
   baseline: Snapshot;
@@ -40,7 +42,12 @@ export async function workOf({ trees }: Project, { baseline, tree }: Span, note:
   const hunks = patch
     .toString('latin1')
     .split(/^diff --git /m)
-    .map((file) => file.split(/^@@ /m).slice(1).join(''));
+    .map((file) =>
+      file
+        .split(/^@@ .*$/m)
+        .slice(1)
+        .join(''),
+    );
   const lines = hunks.join('').match(/^[+-]/gm)?.length ?? 0;
   return {
     digest: sha256(patch),
@@ -80,9 +87,7 @@ export function mayChange(
   // A patch changes a link and not what it points to, so the path is judged as it stands.
   const literal = { ...situation, disk: { ...situation.disk, realpath: (one: string) => one } };
   const effects = [{ kind: 'write', path: path.join(situation.workspace, file) } as const];
-  return ['write_file', 'edit_file', 'apply_patch'].some(
-    (tool_id) => decide({ tool_id, effects }, literal).decision === 'allow',
-  );
+  return EDITORS.some((tool_id) => decide({ tool_id, effects }, literal).decision === 'allow');
 }
 
 export const outsideGlobs =

@@ -17,8 +17,9 @@ export function writeAtomic(file: string, data: string | Uint8Array): void {
   }
 }
 
-export const writeJson = (file: string, value: unknown): void =>
-  writeAtomic(file, `${JSON.stringify(value, null, 2)}\n`);
+export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+export const writeJson = (file: string, value: unknown): void => writeAtomic(file, jsonText(value));
 
 export function readIfExists(file: string): Buffer | undefined {
   try {

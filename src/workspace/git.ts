@@ -46,7 +46,9 @@ export function findRoot(dir: string): string | undefined {
 }
 
 export function openGit(root: string, env: Variables, abort?: AbortSignal): Git {
-  const base = Object.fromEntries(Object.entries(env).filter(([name, value]) => value && !AMBIENT.test(name)));
+  const base = Object.fromEntries(
+    Object.entries(env).filter(([name, value]) => value !== undefined && !AMBIENT.test(name)),
+  );
 
   async function bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
     const variables = { ...base, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...options.env };
@@ -54,7 +56,8 @@ export function openGit(root: string, env: Variables, abort?: AbortSignal): Git 
     await simpleGit(root, {
       ...(abort && { abort }),
       timeout: { block: SILENCE_MS },
-      completion: { onExit: 2000 },
+      // ssh and credential helpers can leave a daemon that holds the pipes open.
+      completion: { onExit: /^(fetch|push|ls-remote)$/.test(args[0] ?? '') && 2000 },
       // The arguments are ours and the environment is the owner's, so simple-git's guards have nothing to guard.
       allowConfig: ['*'],
       allowEnvironment: Object.keys(variables),

@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { loadConfig } from '../src/config/load.ts';
+import { loadPolicy } from '../src/config/policy.ts';
+import { ROOT } from './support/cli.ts';
+import { read, scratch } from './support/scratch.ts';
+
+const under = (folder) =>
+  fs.readdirSync(path.join(ROOT, folder), { recursive: true }).map((name) => `${folder}/${name}`);
+const PAGES = ['README.md', ...under('docs'), ...under('examples')].filter((name) => name.endsWith('.md'));
+
+/** A whole task or policy starts with its file's name as a comment. */
+const blocks = PAGES.flatMap((page) =>
+  [...read(ROOT, page).matchAll(/^```\w+\n(# ((task|policy)\.\w+).*?)^```/gms)].map(([, text, name, kind], index) => ({
+    page,
+    index,
+    text,
+    name,
+    kind,
+  })),
+);
+
+/** The files that the examples name. */
+const NAMED = {
+  'policy.yaml': 'sandbox: auto',
+  'org-policy.yaml': 'sandbox: auto',
+  'prompt.md': 'Fix it.',
+  allowed_signers: 'a@example.com ssh-ed25519 AAAA',
+};
+
+const load = (kind, file, cwd) =>
+  kind === 'task' ? loadConfig({ task: file, cwd, env: {} }) : loadPolicy({ policy: [file], cwd, env: {} });
+
+test.each(blocks)('$kind $index of $page loads', async ({ text, name, kind }) => {
+  expect((await load(kind, name, scratch({ ...NAMED, [name]: text }))).warnings).toEqual([]);
+});
+
+const examples = under('examples').filter(
+  (name) => /\.ya?ml$/.test(name) && !/^(jobs|stages|act):/m.test(read(ROOT, name)),
+);
+
+test.each(examples)('%s loads', async (name) => {
+  const kind = /^prompt(_file)?:/m.test(read(ROOT, name)) ? 'task' : 'policy';
+  expect((await load(kind, name, ROOT)).warnings).toEqual([]);
+});
+
+test.each(PAGES)('the links in %s lead somewhere', (page) => {
+  const links = [
+    ...read(ROOT, page)
+      .replace(/^```.*?^```/gms, '')
+      .matchAll(/\]\((?!https?:)([^)#]+)/g),
+  ].map(([, link]) => link);
+  expect(links.filter((link) => !fs.existsSync(path.join(ROOT, path.dirname(page), link)))).toEqual([]);
+});

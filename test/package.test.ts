@@ -1,0 +1,73 @@
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { DIST, ROOT } from './support/cli.ts';
+import { commit, git, repository, scratch, writeFiles } from './support/scratch.ts';
+
+/** Offline, with an empty cache: an install that needed anything else would fail. */
+function run(cwd, file, ...args) {
+  const env = {
+    PATH: process.env.PATH,
+    HOME: scratch(),
+    npm_config_offline: 'true',
+    npm_config_update_notifier: 'false',
+  };
+  return promisify(execFile)(file, args, { cwd, env });
+}
+
+const SOURCES = {
+  async 'npm pack'() {
+    const folder = scratch();
+    const { stdout } = await run(ROOT, 'npm', 'pack', '--silent', '--pack-destination', folder);
+    return path.join(folder, stdout.trim());
+  },
+  async 'a git URL'() {
+    const copy = repository();
+    for (const name of ['package.json', 'package-lock.json', '.npmrc', 'policies', 'schemas']) {
+      fs.cpSync(path.join(ROOT, name), path.join(copy, name), { recursive: true });
+    }
+    fs.cpSync(DIST, path.join(copy, 'dist'), { recursive: true });
+    commit(copy);
+    return `git+file://${copy}`;
+  },
+};
+
+test.each(Object.keys(SOURCES))('installed from %s, the command and the typed library work', async (source) => {
+  const root = repository({ '.gitignore': 'node_modules\n' });
+  fs.cpSync(path.join(ROOT, 'examples/demo/project'), root, { recursive: true });
+  await run(root, 'npm', 'install', '--no-audit', await SOURCES[source]());
+  commit(root);
+  expect(fs.readdirSync(`${root}/node_modules`).filter((name) => !name.startsWith('.'))).toEqual(['gated-runner']);
+
+  const { stdout } = await run(root, 'npx', '--no', 'runner', '--plan', 'task.yaml', '--json');
+  const use = `import { act, approve, type Result } from 'gated-runner';
+    await approve({ task: 'task.yaml', id: '${JSON.parse(stdout).plan_id}' });
+    const result: Result = await act({ task: 'task.yaml' });
+    console.log(result.status);`;
+  writeFiles(root, { 'use.ts': use });
+  await run(
+    root,
+    path.join(ROOT, 'node_modules/.bin/tsc'),
+    '--strict',
+    '--module',
+    'nodenext',
+    '--target',
+    'es2022',
+    'use.ts',
+  );
+  expect((await run(root, process.execPath, 'use.js')).stdout).toBe('succeeded\n');
+  expect(git(root, 'diff', '--name-only')).toBe('src/slug.js');
+});
+
+test('the demo runs with no key', async () => {
+  const { stdout } = await run(ROOT, 'env', `TMPDIR=${scratch()}`, 'npm', 'run', 'demo');
+  expect(stdout).toMatch(/planned.*not_approved.*Approved.*succeeded/s);
+});
+
+test('dist is small, and carries the licences of what it bundles', () => {
+  const files = fs.readdirSync(DIST, { recursive: true }).map((name) => fs.statSync(path.join(DIST, name)));
+  expect(files.reduce((sum, { size }) => sum + size, 0)).toBeLessThan(10 * 2 ** 20);
+  expect(fs.readFileSync(path.join(DIST, 'LICENSES.txt'), 'utf8')).toMatch(/^zod \d.*Permission is hereby granted/ms);
+});
