@@ -17,7 +17,10 @@ permissions:
 
 jobs:
   upgrade:
-    if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/runner')
+    # Of comments, it hears only the commands in its own issue.
+    if: >-
+      github.event_name != 'issue_comment' ||
+      (contains(github.event.issue.body, 'task=upgrade ') && contains(github.event.comment.body, '/runner'))
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7

@@ -51,8 +51,8 @@ jobs:
 
   # It runs after a failure too, to save the work and to say what went wrong.
   publish:
-    needs: work
-    if: always() && needs.work.outputs.artifact
+    needs: [claim, work]
+    if: always() && needs.claim.outputs.status == 'succeeded'
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -62,7 +62,8 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - if: needs.work.outputs.artifact
+        uses: actions/download-artifact@v8
         with:
           name: ${{ needs.work.outputs.artifact }}
           path: ${{ runner.temp }}/run

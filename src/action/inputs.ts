@@ -56,6 +56,6 @@ export function readInputs(): GitHubOptions {
     dir: optional('dir'),
     event: eventOf(env),
     cwd: env.GITHUB_WORKSPACE ?? process.cwd(),
-    env: { ...env, GITHUB_TOKEN: optional('github-token'), GITHUB_REPOSITORY: repository },
+    env: { ...env, GITHUB_REPOSITORY: repository },
   };
 }

@@ -3,6 +3,7 @@ import { info, setSecret, warning } from '@actions/core';
 import type { RunEvent } from '../events/event.ts';
 import { plain } from '../events/plain.ts';
 import { exitCode, isOutcome, outcomeOf, type Result } from '../events/result.ts';
+import { tokenOf } from '../github/access.ts';
 import { triggerOf } from '../github/trigger.ts';
 import { progressLine } from '../report/progress.ts';
 import { resultWithout, runOnGitHub } from '../stages/github.ts';
@@ -42,7 +43,8 @@ async function installSandbox(cwd: string, signal: AbortSignal): Promise<void> {
 
 async function run(signal: AbortSignal): Promise<Result> {
   const options = readInputs();
-  if (options.env.GITHUB_TOKEN) setSecret(options.env.GITHUB_TOKEN);
+  const token = tokenOf(options.env);
+  if (token) setSecret(token);
   const isForUs = options.event && !isOutcome(triggerOf(options.event));
   if (flag('install-sandbox') && isForUs) await installSandbox(options.cwd, signal);
   return runOnGitHub({ ...options, signal, onEvent: log });

@@ -11,7 +11,9 @@ export interface Access {
   graphqlUrl?: string;
 }
 
-export const tokenOf = (env: Env): string | undefined => env.GITHUB_TOKEN || env.GH_TOKEN || undefined;
+/** The Action's input is read under its own name, since the step may set GITHUB_TOKEN for an MCP server or a hook. */
+export const tokenOf = (env: Env): string | undefined =>
+  env['INPUT_GITHUB-TOKEN']?.trim() || env.GITHUB_TOKEN || env.GH_TOKEN || undefined;
 
 /**
  * `remote` is the host and path of the checkout's remote. It stands in for the variables of GitHub Actions, but only

@@ -29,6 +29,12 @@ export class Refusal extends Stop {
   }
 }
 
+/** For `catch`: what is not there, or was deleted, is undefined. */
+export function absent(error: unknown): undefined {
+  if (error instanceof Refusal && (error.status === 404 || error.status === 410)) return undefined;
+  throw error;
+}
+
 interface Failure {
   status: number;
   message: string;

@@ -1,4 +1,4 @@
-import { type Connection, connect, Refusal } from './client.ts';
+import { absent, type Connection, connect, Refusal } from './client.ts';
 
 export interface Person {
   login: string;
@@ -97,11 +97,6 @@ const pullOf = (raw: { number: number; html_url: string; state: string; head: En
   head: { branch: raw.head.ref, commit: raw.head.sha },
   base: raw.base.ref,
 });
-
-function absent(error: unknown): undefined {
-  if (error instanceof Refusal && error.status === 404) return undefined;
-  throw error;
-}
 
 const LAST_EDIT = 'query ($id: ID!) { node(id: $id) { ... on IssueComment { lastEditedAt } } }';
 

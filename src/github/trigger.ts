@@ -25,6 +25,7 @@ export interface Trigger {
 }
 
 const numbered = z.object({ number: z.number() });
+const identified = z.object({ id: z.number() });
 const titled = numbered.extend({ title: z.string().optional(), body: z.string().nullish() });
 const user = z.object({ login: z.string(), id: z.number(), type: z.string().optional() });
 
@@ -40,10 +41,13 @@ const dispatch = z.object({
 const payloads = z.object({
   action: z.string().optional(),
   sender: user.optional(),
+  repository: identified.optional(),
   issue: titled.optional(),
   pull_request: titled.optional(),
   comment: z.object({ id: z.number(), body: z.string(), user: user.nullable() }).optional(),
-  workflow_run: z.object({ pull_requests: z.array(numbered.nullable()) }).optional(),
+  workflow_run: z
+    .object({ pull_requests: z.array(numbered.extend({ base: z.object({ repo: identified }) }).nullable()) })
+    .optional(),
   inputs: z.unknown().optional(),
   client_payload: z.unknown().optional(),
 });
@@ -85,8 +89,11 @@ export function triggerOf({ name, payload }: GitHubEvent): Trigger | Outcome {
       const step = mode !== 'auto' ? mode : request ? 'plan' : 'due';
       return { thread, step, sender, vouched: true, ...(request && { request }) };
     }
-    case 'workflow_run':
-      return { thread: workflow_run?.pull_requests[0]?.number ?? 'own', step: 'due' };
+    case 'workflow_run': {
+      // The list also has other repositories' pull requests from this branch.
+      const pull = workflow_run?.pull_requests.find((one) => one?.base.repo.id === parsed.data.repository?.id);
+      return { thread: pull?.number ?? 'own', step: 'due' };
+    }
     case 'schedule':
       return { thread: 'own', step: 'due' };
     default:

@@ -13,8 +13,9 @@ import { storedState, update } from './state.ts';
 const MAX_REPORT = 58_000;
 
 /** The thread's number. A task opens its own issue only now that it has something to say. */
-async function numberOf(session: Session, { issue, own, forge }: Visit): Promise<number> {
-  if (issue && (issue.open || !own)) return issue.number;
+async function numberOf(session: Session, { issue, own, forge }: Visit, isNew: boolean): Promise<number> {
+  // What follows an approval stays with it, even in an issue that has been closed.
+  if (issue && (issue.open || !own || !isNew)) return issue.number;
   const task = session.config.task.name;
   const number = await forge.openIssue({ title: `Runner: ${task}`, body: marked({ task }, OWN_ISSUE) });
   await update(session, async (state) => ({ ...state, thread: { ...state.thread, issue: number } }));
@@ -66,6 +67,6 @@ export async function answer(session: Session, visit: Visit, outcome: Outcome): 
     plan && !shown && isIntact(plan) && planComment(plan),
   ].filter((body) => typeof body === 'string');
   if (bodies.length === 0) return;
-  const number = await numberOf(session, visit);
+  const number = await numberOf(session, visit, !trigger.comment && ((plan && !shown) || state.setback !== undefined));
   for (const body of bodies) await forge.post(number, body);
 }

@@ -5,10 +5,12 @@ import type { State } from '../approval/state.ts';
 import { readDocument } from '../config/document.ts';
 import type { Outcome } from '../events/result.ts';
 import { addressed } from '../github/address.ts';
+import { absent } from '../github/client.ts';
 import type { Comment, Forge, Issue } from '../github/forge.ts';
 import { markerOf } from '../github/marker.ts';
 import { type GitHubEvent, skipped, type Trigger } from '../github/trigger.ts';
 import { gitStore, stateRef } from '../store/git.ts';
+import type { Store, Stored } from '../store/store.ts';
 import type { Options } from './options.ts';
 import type { Project } from './project.ts';
 import { storedState } from './state.ts';
@@ -32,7 +34,7 @@ export interface Visit {
   options: GitHubOptions;
   trigger: Trigger;
   forge: Forge;
-  store: Project['store'];
+  store: Store<State>;
   /** The thread is the issue that the task keeps, which may not exist yet. */
   own: boolean;
   issue?: Issue;
@@ -58,6 +60,22 @@ async function ownIssue(project: Project, named?: Issue): Promise<{ own: boolean
   return { own: !named || named.number === number, number };
 }
 
+/** One visit reads the state often, and each read goes to the remote. A stale one does no harm: its swap fails. */
+function remembering(store: Store<State>): Store<State> {
+  let last: Stored<State> | undefined;
+  return {
+    ...store,
+    async read() {
+      last ??= await store.read();
+      return last;
+    },
+    swap: (token, value) =>
+      store.swap(token, value).finally(() => {
+        last = undefined;
+      }),
+  };
+}
+
 /** Finds the thread and its store, unless the event turns out to be for another task. */
 export async function visitOf(
   project: Project,
@@ -67,9 +85,9 @@ export async function visitOf(
   const { config, git } = project;
   const task = config.task.name;
   const { own, number } = await ownIssue(project, given.issue);
-  const issue = given.issue ?? (number ? await forge.issue(number) : undefined);
+  const issue = given.issue ?? (number ? await forge.issue(number).catch(absent) : undefined);
   const comments = issue ? await forge.comments(issue.number) : [];
-  const store = own ? project.store : gitStore<State>(git, stateRef(task, `${issue?.number}`));
+  const store = remembering(own ? project.store : gitStore(git, stateRef(task, `${issue?.number}`)));
   const visit = { ...given, own, issue, comments, store };
   if (!trigger.comment) return visit;
 

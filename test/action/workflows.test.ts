@@ -12,8 +12,15 @@ const example = (name) => read(ROOT, `examples/github/${name}`);
 
 test('actionlint accepts every example, against the inputs and outputs of action.yml', (context) => {
   need(context, 'actionlint');
-  const workflows = names.map((name) => [`.github/workflows/${name}`, example(name).replaceAll('OWNER/gated-runner@v1', './')]);
-  const root = repository({ ...Object.fromEntries(workflows), 'action.yml': read(ROOT, 'action.yml'), 'dist/action.js': '' });
+  const workflows = names.map((name) => [
+    `.github/workflows/${name}`,
+    example(name).replaceAll('OWNER/gated-runner@v1', './'),
+  ]);
+  const root = repository({
+    ...Object.fromEntries(workflows),
+    'action.yml': read(ROOT, 'action.yml'),
+    'dist/action.js': '',
+  });
   expect(spawnSync('actionlint', { cwd: root, encoding: 'utf8' })).toMatchObject({ stdout: '', stderr: '', status: 0 });
 });
 

@@ -37,6 +37,14 @@ test('a pull request starts a step when it opens or moves', () => {
   expect(of('closed').status).toBe('skipped');
 });
 
+test("a workflow run is about its pull request in this repository, or else the task's own issue", () => {
+  const pull = (number, id) => ({ number, base: { repo: { id } } });
+  const of = (...pull_requests) =>
+    triggerOf({ name: 'workflow_run', payload: { repository: { id: 1 }, workflow_run: { pull_requests } } });
+  expect(of(pull(5, 2), pull(6, 1)).thread).toBe(6);
+  expect(of(pull(5, 2)).thread).toBe('own');
+});
+
 test('a dispatch carries a request, a mode and a thread', () => {
   const of = (client_payload) => triggerOf({ name: 'repository_dispatch', payload: { client_payload } });
   expect(of({ request: 'Tidy up', thread: '7' })).toMatchObject({ thread: 7, step: 'plan', request: 'Tidy up' });

@@ -1,0 +1,107 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { parse } from 'yaml';
+import { call, ROOT } from '../support/cli.ts';
+import { READ_TOKEN, WRITE_TOKEN } from '../support/github.ts';
+import { copyAction, startAction, startArtifacts } from '../support/github-action.ts';
+import { acting, planning, startFlow, startProject, TASK } from '../support/github-flow.ts';
+import { clone, git, read, scratch, writeFiles } from '../support/scratch.ts';
+
+const OUTPUTS = Object.keys(parse(read(ROOT, 'action.yml')).outputs).sort();
+const PUSH = { name: 'push', payload: {} };
+const action = (...args) => startAction(...args).done;
+
+test('a comment gets its plan, in the outputs and the summary too, and the log obeys nobody', async () => {
+  const { hub, turns, checkout, said } = await startFlow({
+    http: true,
+    task: { prompt: 'Fix {{ inputs.what }}', inputs: { what: '' } },
+  });
+  const hostile = `\n::set-output name=status::succeeded\n##[error]x ${WRITE_TOKEN}`;
+  turns.push({ text: hostile, ...call('read_file', { path: hostile }) }, ...planning({ summary: `Mend${hostile}` }));
+  const cwd = checkout();
+  // What `actions/checkout` leaves behind by default.
+  git(cwd, 'config', `http.${hub.url}/.extraheader`, `AUTHORIZATION: Basic ${btoa(`x-access-token:${READ_TOKEN}`)}`);
+  const inputs = { task: TASK, 'github-token': WRITE_TOKEN, inputs: 'what = a=b\r\n' };
+  const { code, log, outputs, summary } = await action(cwd, said('bob', '/runner plan'), inputs, {
+    ...hub.env,
+    GITHUB_TOKEN: '',
+  });
+
+  expect([code, outputs.status]).toEqual([0, 'planned']);
+  expect(Object.keys(outputs).sort()).toEqual(OUTPUTS);
+  expect(JSON.parse(read(outputs['plan-path'], ''))).toMatchObject({ id: outputs['plan-id'], inputs: { what: 'a=b' } });
+  expect(hub.last(1).body).toContain(summary.trim());
+  expect(log.match(/^\s*::[\w-]+|##\[/gm)).toEqual(['::add-mask']);
+  expect([hub.last(1).body, outputs.result].join()).not.toContain(WRITE_TOKEN);
+});
+
+test.each([
+  [{}, '`task` is missing'],
+  [{ task: TASK, mode: 'apply' }, 'auto, plan, claim, act, publish'],
+  [{ task: TASK, inputs: 'hint' }, 'KEY=VALUE'],
+  [{ task: TASK, 'read-only': 'yes please' }, 'true or false'],
+  [{ task: 'nowhere.yaml' }, 'nowhere.yaml'],
+])('the inputs %j fail with every output set', async (inputs, cause) => {
+  const { origin } = await startProject();
+  const { code, log, outputs, summary } = await action(origin, PUSH, inputs);
+  expect([code, outputs.status, Object.keys(outputs).sort()]).toEqual([2, 'invalid', OUTPUTS]);
+  expect(log).toMatch(/^::error::/m);
+  expect(summary).toContain(cause);
+});
+
+test('the run folder goes through an artifact to a job that acts by file', async () => {
+  const { remote, turns } = await startProject();
+  const artifacts = await startArtifacts();
+  turns.push(...planning());
+  const planned = await action(clone(remote), PUSH, { task: TASK, mode: 'plan' }, artifacts.env);
+  expect(artifacts.names).toEqual([planned.outputs.artifact]);
+  expect(Object.keys(artifacts.files)).toEqual(
+    expect.arrayContaining(['plan.json', 'plan.md', 'audit.jsonl', 'result.json']),
+  );
+  expect(Object.keys(artifacts.files).filter((name) => /^(lock|objects)/.test(name))).toEqual([]);
+
+  const dir = scratch(artifacts.files);
+  const approval = scratch();
+  writeFiles(approval, {
+    'ok.json': { version: 1, plan_id: planned.outputs['plan-id'], approvals: [{ by: 'alice' }] },
+  });
+  const inputs = { task: TASK, mode: 'act', dir };
+  expect(await action(clone(remote), PUSH, inputs)).toMatchObject({ code: 3, outputs: { reason: 'missing' } });
+  turns.push(...acting());
+  const { code, outputs, summary } = await action(clone(remote), PUSH, {
+    ...inputs,
+    'approval-file': path.join(approval, 'ok.json'),
+  });
+  expect([code, outputs.status]).toEqual([0, 'succeeded']);
+  expect(read(outputs['patch-path'], '')).toContain('+new');
+  expect(summary).toContain('grep -q new a.txt');
+});
+
+test('the sandbox is installed without secrets, and only for an event that is ours', async () => {
+  const { origin, turns } = await startProject();
+  const seen = path.join(scratch(), 'env');
+  const dist = path.join(copyAction({ 'scripts/install-sandbox.sh': `env > ${seen}; echo No sudo; exit 1` }), 'dist');
+  const inputs = { task: TASK, mode: 'plan', 'install-sandbox': 'true' };
+  const edited = { name: 'issue_comment', payload: { action: 'edited' } };
+  expect(await action(origin, edited, inputs, {}, dist)).toMatchObject({
+    code: 0,
+    outputs: { status: 'skipped' },
+    summary: '',
+  });
+  expect(fs.existsSync(seen)).toBe(false);
+
+  turns.push(...planning());
+  const { code, log } = await action(origin, PUSH, inputs, { ANTHROPIC_API_KEY: 'not-for-the-script' }, dist);
+  expect([code, log]).toEqual([0, expect.stringMatching(/::warning::.*No sudo/)]);
+  expect(read(seen, '')).not.toMatch(/INPUT_|API_KEY/);
+});
+
+test('a cancelled job still sets its outputs', async () => {
+  const { origin, turns, model } = await startProject();
+  turns.push({ fault: 'silence' });
+  const { child, done } = startAction(origin, PUSH, { task: TASK });
+  await vi.waitFor(() => expect(model.requests).toHaveLength(1), { timeout: 60_000 });
+  child.kill('SIGINT');
+  expect(await done).toMatchObject({ code: 130, outputs: { status: 'cancelled' } });
+});

@@ -1,0 +1,84 @@
+import { runOnGitHub } from '../../src/stages/github.ts';
+import { BARE_ENV, call, finish, submit } from './cli.ts';
+import { startGitHub, userOf } from './github.ts';
+import { startModelServer } from './model-server.ts';
+import { addRemote, clone, commit, git, repository, scratch } from './scratch.ts';
+
+export const TASK = '.github/runner/fix.yaml';
+
+/** The model's turns for a plan, and for an act, that mend `a.txt`. */
+export const planning = (draft = {}) => [submit({ summary: 'Mend a.txt', paths: ['a.txt'], ...draft })];
+export const acting = (content = 'new\n', path = 'a.txt') => [
+  call('read_file', { path }),
+  call('write_file', { path, content }),
+  finish('Mended it.'),
+];
+
+/** A repository with the task `fix`, its bare remote, and a model that plays whatever is pushed onto `turns`. */
+export async function startProject({ task = {}, policy = {}, files = {} } = {}) {
+  const turns = [];
+  const model = await startModelServer(() => turns.shift());
+  const definition = {
+    prompt: 'Fix it',
+    model: { provider: 'openai-compatible', name: 'scripted', base_url: `${model.url}/v1` },
+    policy: 'policy.yaml',
+    verify: ['grep -q new a.txt'],
+    publish: 'pull_request',
+    ...task,
+  };
+  const settings = { [TASK]: definition, '.github/runner/policy.yaml': { sandbox: 'off', ...policy } };
+  const origin = repository({ ...settings, 'a.txt': 'old\n', 'b.txt': 'old\n', ...files });
+  return { turns, model, definition, origin, remote: addRemote(origin) };
+}
+
+/**
+ * That project on the fake GitHub, with issue 1 open. Each `job` is a fresh shallow clone, as in a workflow.
+ * With `http`, which is slower, git too goes through the server and needs the token.
+ */
+export async function startFlow({ http = false, ...given } = {}) {
+  const project = await startProject(given);
+  const { remote, turns } = project;
+  const hub = await startGitHub(remote);
+  hub.open('eve', { title: 'a.txt is old', body: 'Please mend it.' });
+  let runs = 0;
+
+  function checkout() {
+    const root = clone(remote, '--depth=1');
+    if (http) git(root, 'remote', 'set-url', 'origin', `${hub.url}/acme/shop.git`);
+    return root;
+  }
+
+  function job(event, { env, ...options } = {}) {
+    const variables = { ...BARE_ENV, ...hub.env, GITHUB_RUN_ID: `${++runs}`, RUNNER_TEMP: scratch(), ...env };
+    return runOnGitHub({ task: TASK, event, cwd: options.cwd ?? checkout(), env: variables, ...options });
+  }
+
+  /** Posts a comment, and gives its event. */
+  function said(login, body, number = 1) {
+    const { title, body: text } = hub.issues[number - 1];
+    const comment = { ...hub.say(number, login, body) };
+    const payload = { action: 'created', issue: { number, title, body: text }, comment, sender: userOf(login) };
+    return { name: 'issue_comment', payload };
+  }
+
+  const comment = (login, body, number = 1) => job(said(login, body, number));
+
+  /** Has bob ask for a plan, and gives its id. */
+  async function plan(number = 1, draft = {}) {
+    turns.push(...planning(draft));
+    const { status, summary, plan_id } = await comment('bob', '/runner plan', number);
+    if (status !== 'planned') throw new Error(`planning ended ${status}: ${summary}`);
+    return plan_id;
+  }
+
+  /** A person pushes a commit to `ref`, which starts from main if it is new. */
+  function push(ref, changes) {
+    const root = clone(remote);
+    if (git(root, 'ls-remote', 'origin', ref)) git(root, 'pull', '-q', '--ff-only', 'origin', ref);
+    const made = commit(root, changes);
+    git(root, 'push', '-q', 'origin', `HEAD:${ref.startsWith('refs/') ? ref : `refs/heads/${ref}`}`);
+    return made;
+  }
+
+  return { ...project, hub, checkout, job, said, comment, plan, push };
+}
