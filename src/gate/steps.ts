@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { clip } from '../events/clip.ts';
 import { analyse } from '../shell/analyse.ts';
 import { type Arg, baseName, GAP, spell } from '../shell/arg.ts';
 import { locate } from '../shell/builtins.ts';
@@ -95,19 +96,21 @@ function stepsOfCommand(command: string | string[], cwd: string, category: Categ
     const own = part.kind === 'redirect' ? 'write' : category;
     return {
       part,
-      label: `\`${clip(spell(part.words))}\``,
+      label: `\`${labelOf(part.words)}\``,
       changes: part.changes,
       categories: part.flagged?.length ? [own, 'git'] : [own],
-      reads: accesses(part.reads?.filter(({ arg }) => !isStream(arg))),
+      reads: accesses(part.reads?.filter(({ arg }) => !holdsNothing(arg))),
       writes: accesses(part.writes),
     };
   });
   return problem ? [...steps, { label: 'The command', changes: problem, problem }] : steps;
 }
 
-const isStream = (arg: Arg): boolean => isSink(arg) || /^(-|\/dev\/(stdin|u?random))$/.test(arg.text);
+/** Streams, and the links that name a command's own namespaces, hold nobody's data. */
+const holdsNothing = (arg: Arg): boolean =>
+  isSink(arg) || /^(-|\/dev\/(stdin|u?random)|\/proc\/self\/ns\/[a-z]+)$/.test(arg.text);
 
-const clip = (text: string): string => (text.length > 120 ? `${text.slice(0, 119)}…` : text);
+const labelOf = (words: Arg[]): string => clip(spell(words), 120);
 
 function resolve({ arg, ...how }: Touch, cwd: string | undefined, situation: Situation): Access[] {
   if (arg.listing) {
@@ -118,7 +121,7 @@ function resolve({ arg, ...how }: Touch, cwd: string | undefined, situation: Sit
       .flatMap((root) => resolve({ ...how, arg: root, reach: whole ? 'tree' : 'name', filter }, cwd, situation))
       .map((access) => ({ ...access, listed: true }));
   }
-  const shown = clip(spell([arg]));
+  const shown = labelOf([arg]);
   const full = locate(cwd, arg);
   if (full === undefined || full.includes(GAP)) return [{ ...how, shown, written: /^\/[^\0]*\//.exec(arg.text)?.[0] }];
   const { realpath } = situation.disk;
