@@ -39,4 +39,4 @@ const { metafile } = await build({
 });
 
 fs.writeFileSync(path.join(outdir, 'LICENSES.txt'), licencesOf(root, Object.keys(metafile.inputs)));
-if (process.argv[2] === undefined || process.env.TYPES) writeTypes(root, path.join(outdir, 'types'));
+if (!process.env.NO_TYPES) writeTypes(root, path.join(outdir, 'types'));

@@ -1,0 +1,97 @@
+// Prints the table in docs/performance.md. Usage: npm run bench [-- RUNS]
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { act, CLI, folder, repository } from './stage.mjs';
+
+const RUNS = Number(process.argv[2] ?? 9);
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const row = (name, ...cells) => console.log(`| ${name} | ${cells.join(' | ')} |`);
+const ms = (value) => `${value.toFixed(value < 20 ? 1 : 0)} ms`;
+const mib = (value) => `${value.toFixed(0)} MiB`;
+const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+const echoes = (count) => times(count, (n) => ['shell_exec', { command: `echo ${n}` }]);
+
+function timed(file, args, cwd) {
+  const once = () => {
+    const start = performance.now();
+    execFileSync(file, args, { cwd, stdio: 'ignore' });
+    return performance.now() - start;
+  };
+  return median(times(RUNS, once));
+}
+
+/** Runs the act without and with the sandbox, in turns, and gives a way to print a row of medians. */
+async function compare(root, calls, runs = RUNS) {
+  const results = [[], []];
+  for (let run = 0; run < runs; run++) {
+    for (const sandbox of [false, true]) results[Number(sandbox)].push(await act(root, calls, { sandbox }));
+  }
+  return (name, show, pick) => row(name, ...results.map((some) => show(median(some.map(pick)))));
+}
+
+console.log(
+  `Node ${process.version}, ${os.availableParallelism()} cores (${os.cpus()[0].model}), medians of ${RUNS}\n`,
+);
+row('measure', 'no sandbox', 'sandbox');
+row('---', '---', '---');
+
+const small = repository(20);
+const shell = await compare(small, echoes(20));
+shell('Process start to the first model request', ms, ({ first }) => first);
+shell(
+  'Size of that request',
+  (bytes) => `${(bytes / 1000).toFixed(1)} KB`,
+  ({ bytes }) => bytes,
+);
+shell('A shell call', ms, ({ gaps }) => median(gaps));
+shell('Peak memory, 20 shell calls', mib, ({ memory }) => memory);
+const long = await compare(small, echoes(500), 1);
+long('Peak memory, 500 shell calls (one run)', mib, ({ memory }) => memory);
+const flood = await compare(
+  small,
+  [['shell_exec', { command: 'yes 0123456789012345678901234567890123456789 | head -c 200000000' }]],
+  3,
+);
+flood('Peak memory while a command prints 200 MB (of 3)', mib, ({ memory }) => memory);
+
+const large = repository(100_000);
+const [idleSmall, idleLarge] = [await compare(small, [], 3), await compare(large, [], 3)];
+idleSmall('A whole act with no calls, 20 files (of 3)', ms, ({ total }) => total);
+idleLarge('The same on 100,000 files', ms, ({ total }) => total);
+const busyLarge = await compare(large, echoes(20), 3);
+busyLarge('The first shell call on 100,000 files', ms, ({ gaps }) => gaps[0]);
+busyLarge('A later one', ms, ({ gaps }) => median(gaps));
+
+const fleet = folder();
+const { dir } = await act(small, []);
+for (let n = 0; n < 1000; n++) fs.cpSync(`${dir}/result.json`, `${fleet}/${n}/result.json`);
+const batch = path.join(folder(), 'commands.jsonl');
+const SHAPES = [
+  'git log --oneline -N | head',
+  'grep -rn "x N" src | sort | uniq -c',
+  "sed -n '1,Np' src/0/1.txt",
+  'npm test -- N 2>&1 | tail -40',
+];
+fs.writeFileSync(
+  batch,
+  times(10_000, (n) => JSON.stringify({ command: SHAPES[n % 4].replace('N', n + 1) })).join('\n'),
+);
+const dist = path.dirname(CLI);
+const size = fs
+  .readdirSync(dist, { recursive: true })
+  .reduce((sum, name) => sum + fs.statSync(path.join(dist, name)).size, 0);
+
+console.log();
+row('measure', 'result');
+row('---', '---');
+row('`node -e 0`, for scale', ms(timed(process.execPath, ['-e', '0'])));
+row('`git status` on 100,000 files, for scale', ms(timed('git', ['status', '--porcelain'], large)));
+row(
+  '`runner explain --batch` on 10,000 commands',
+  ms(timed(process.execPath, [CLI, 'explain', '--batch', batch], small)),
+);
+row('`runner report` on 1,000 run folders', ms(timed(process.execPath, [CLI, 'report', fleet])));
+row('Size of `dist/`', `${(size / 2 ** 20).toFixed(1)} MiB`);

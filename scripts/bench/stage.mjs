@@ -1,0 +1,86 @@
+// Times one act of the built command against a model on loopback that answers at once.
+import { execFile, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import os from 'node:os';
+import path from 'node:path';
+import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+
+export const CLI = path.resolve(import.meta.dirname, '../../dist/cli.js');
+
+const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'gated-runner-bench-'));
+process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+
+export const folder = () => fs.mkdtempSync(path.join(scratch, 'x-'));
+
+const env = { PATH: process.env.PATH, HOME: folder() };
+
+export function repository(files) {
+  const root = folder();
+  for (let n = 0; n < files; n++) {
+    fs.mkdirSync(path.join(root, `src/${Math.floor(n / 100)}`), { recursive: true });
+    fs.writeFileSync(path.join(root, `src/${Math.floor(n / 100)}/${n}.txt`), `file ${n}\n`);
+  }
+  const commit = 'git -c user.name=Bench -c user.email=bench@example.com -c gc.auto=0 commit -qm Start';
+  execFileSync('sh', ['-c', `git init -q && git add . && ${commit} && sleep 1 && git status`], { cwd: root, env });
+  return root;
+}
+
+async function startModel(turns) {
+  const log = [];
+  const server = http.createServer({ noDelay: true }, async (request, response) => {
+    const at = performance.now();
+    const bytes = Buffer.byteLength(await text(request));
+    const [name, input] = turns[log.length];
+    const call = { index: 0, id: `call_${log.length}`, function: { name, arguments: JSON.stringify(input) } };
+    const chunk = { choices: [{ index: 0, delta: { tool_calls: [call] }, finish_reason: 'tool_calls' }] };
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
+    log.push({ at, bytes, answered: performance.now() });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return { log, server, url: `http://127.0.0.1:${server.address().port}/v1` };
+}
+
+/** The most memory that the process has held so far, in MiB. Linux only. */
+function peakOf(pid) {
+  try {
+    return Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
+  } catch {
+    return 0;
+  }
+}
+
+/** Plans and approves, untimed, then times the act. `calls` are `[tool, input]`. */
+export async function act(cwd, calls, { sandbox = false } = {}) {
+  const draft = { summary: 'Measure', findings: '', steps: ['Measure'], paths: ['src/0/*'] };
+  const { log, server, url } = await startModel([['submit_plan', draft], ...calls, ['finish', { summary: 'Done' }]]);
+  const home = folder();
+  const model = `model:\n  provider: openai-compatible\n  name: instant\n  base_url: ${url}\n  context_window: 100000000`;
+  fs.writeFileSync(
+    `${home}/task.yaml`,
+    `prompt: Measure.\npolicy: policy.yaml\nlimits: { iterations: 1000 }\n${model}\n`,
+  );
+  fs.writeFileSync(`${home}/policy.yaml`, `sandbox: ${sandbox ? 'required' : 'off'}\n`);
+  const args = (command, ...more) => [CLI, command, `${home}/task.yaml`, ...more, '--dir', `${home}/run`, '--json'];
+  const run = (...words) => promisify(execFile)(process.execPath, args(...words), { cwd, env });
+  await run('approve', JSON.parse((await run('plan')).stdout).plan_id);
+
+  const start = performance.now();
+  const child = spawn(process.execPath, args('act'), { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
+  let memory = 0;
+  const sampler = setInterval(() => {
+    memory = Math.max(memory, peakOf(child.pid));
+  }, 20);
+  const [output] = await Promise.all([text(child.stdout), once(child, 'exit')]);
+  const total = performance.now() - start;
+  clearInterval(sampler);
+  server.close();
+  const result = JSON.parse(output);
+  if (child.exitCode !== 0 || result.denied.length > 0) throw new Error(`The act did not go as planned: ${output}`);
+  const [, first, ...rest] = log;
+  const gaps = rest.map((entry, index) => entry.at - log[index + 1].answered);
+  return { first: first.at - start, bytes: first.bytes, gaps, memory, total, dir: `${home}/run` };
+}
