@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Emit } from '../events/event.ts';
 import { NO_USAGE } from '../events/usage.ts';
 import type { Mode } from '../gate/call.ts';
@@ -29,7 +30,7 @@ export async function openReplay(source: string, mode: Mode, emit: Emit): Promis
   }
 
   return {
-    name: `replay/${source}`,
+    name: `replay/${path.basename(source)}`,
     window: Number.MAX_SAFE_INTEGER,
     priced: async () => true,
     async complete(request) {
