@@ -55,23 +55,30 @@ const verdicts = (comments: Comment[], plan: Plan, verb: 'approve' | 'reject'): 
     return command?.verb === verb && id === plan.id ? [[comment, rest]] : [];
   });
 
-async function whyNotApprove(
-  forge: Forge,
-  policy: Policy,
-  person: Person,
-  askers: Askers,
-): Promise<string | undefined> {
-  const own = policy.some((layer) => !layer.approvals.self) && askers.some((login) => sameLogin(login, person.login));
-  if (own) return `${code(person.login)} asked for this change, and the policy wants somebody else to approve it.`;
-  return whyNot(forge, policy, person, 'approve');
-}
-
 interface Vote {
   person: Person;
   note?: string;
-  url?: string;
-  /** Why it cannot count, whoever cast it. */
-  spoiled?: Outcome;
+  comment?: Comment;
+}
+
+async function flawIn(
+  forge: Forge,
+  policy: Policy,
+  { person, comment }: Vote,
+  askers: Askers,
+): Promise<Outcome | undefined> {
+  if (policy.some((layer) => !layer.approvals.self) && askers.some((login) => sameLogin(login, person.login))) {
+    return refused(
+      'unauthorized',
+      `${code(person.login)} asked for this change, and the policy wants somebody else to approve it.`,
+    );
+  }
+  const why = await whyNot(forge, policy, person, 'approve');
+  if (why) return refused('unauthorized', why);
+  const edited = comment && (await forge.edited(comment));
+  return edited
+    ? refused('tampered', `The approval ${comment.url} was edited. Approve again in a new comment.`)
+    : undefined;
 }
 
 /** One vote a person. When there are too few, the last that did not count says why. */
@@ -79,8 +86,7 @@ async function tally(forge: Forge, policy: Policy, votes: Vote[], askers: Askers
   const counted = new Map<string, Vote>();
   let refusal: Outcome | undefined;
   for (const vote of votes) {
-    const why = vote.spoiled ? undefined : await whyNotApprove(forge, policy, vote.person, askers);
-    refusal = why ? refused('unauthorized', why) : vote.spoiled;
+    refusal = await flawIn(forge, policy, vote, askers);
     if (!refusal) counted.set(vote.person.login, vote);
   }
   const count = Math.max(...policy.map((layer) => layer.approvals.count));
@@ -88,7 +94,7 @@ async function tally(forge: Forge, policy: Policy, votes: Vote[], askers: Askers
     return refusal ?? refused('missing', `This plan has ${counted.size} of the ${count} approvals that it needs.`);
   }
   const all = [...counted.values()];
-  const rule = all.flatMap((vote) => vote.url ?? []).join(' ');
+  const rule = all.flatMap((vote) => vote.comment?.url ?? []).join(' ');
   return { by: [...counted.keys()], via: 'comment', rule, notes: all.flatMap((vote) => vote.note || []), trust: [] };
 }
 
@@ -121,16 +127,7 @@ export async function commentGrant(
   // The store could have been put back to before a rejection, or the job that records it may not have run yet.
   const rejection = await rejectionIn(forge, policy, later, plan);
   if (rejection) return refused('rejected', `${code(rejection.by)} rejected this plan. ${PLAN_AGAIN}`);
-  const votes: Vote[] = [];
-  for (const [comment, note] of verdicts(later, plan, 'approve')) {
-    const edited = refused('tampered', `The approval ${comment.url} was edited. Approve again in a new comment.`);
-    votes.push({
-      person: comment.author,
-      note,
-      url: comment.url,
-      ...((await forge.edited(comment)) && { spoiled: edited }),
-    });
-  }
+  const votes = verdicts(later, plan, 'approve').map(([comment, note]) => ({ person: comment.author, comment, note }));
   return tally(forge, policy, votes, askers);
 }
 

@@ -66,7 +66,9 @@ export function connect({ token, apiUrl, env, signal, onWait }: Connection): Cli
     // AbortSignal.timeout can be collected before it fires when only AbortSignal.any holds it.
     const deadline = new AbortController();
     setTimeout(() => deadline.abort(new Error('timed out')), REQUEST_MS).unref();
-    return send(url, { ...init, signal: AbortSignal.any([deadline.signal, ...(signal ? [signal] : [])]) });
+    // A request made after a cancellation is the one that tells the thread of it.
+    const cancel = signal && !signal.aborted ? [signal] : [];
+    return send(url, { ...init, signal: AbortSignal.any([deadline.signal, ...cancel]) });
   };
   const client = getOctokit(token, { baseUrl: apiUrl, userAgent: 'gated-runner', request: { fetch } });
 

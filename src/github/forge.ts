@@ -104,6 +104,9 @@ export function openForge(connection: Connection): Forge {
   const { rest, paginate, request } = connect(connection);
   const here = { owner: connection.owner, repo: connection.repo };
 
+  // One look-up a person, however many comments they have written.
+  const roles = new Map<string, string[]>();
+
   const forge: Forge = {
     async issue(number) {
       const { data } = await rest.issues.get({ ...here, issue_number: number });
@@ -136,8 +139,11 @@ export function openForge(connection: Connection): Forge {
     },
 
     async roles(username) {
-      const found = await rest.repos.getCollaboratorPermissionLevel({ ...here, username }).catch(absent);
-      return found ? [found.data.role_name, found.data.permission] : [];
+      if (!roles.has(username)) {
+        const found = await rest.repos.getCollaboratorPermissionLevel({ ...here, username }).catch(absent);
+        roles.set(username, found ? [found.data.role_name, found.data.permission] : []);
+      }
+      return roles.get(username) ?? [];
     },
 
     async inTeam(team, username) {

@@ -8,6 +8,7 @@ const HEADLINES: Partial<Record<Status, string>> = {
   succeeded: '✅ **Done**',
   no_changes: '✅ **Nothing to do**',
   invalid: '❓ **That cannot be run**',
+  cancelled: '🛑 **Cancelled**',
   not_approved: '⛔ **Nothing was run**',
 };
 

@@ -37,15 +37,22 @@ function isNews({ trigger, comments, options }: Visit, state: State, outcome: Ou
   return status === 'succeeded' || (exitCode(outcome) !== 0 && !repeated);
 }
 
-function textOf({ issue }: Visit, { acted, phase, publication }: State, outcome: Outcome, shown?: Comment): string {
-  const report = acted?.report?.slice(0, MAX_REPORT);
+/** An act speaks through its report, unless a pull request of its own has that. */
+function textOf({ issue }: Visit, { acted, phase, publication }: State, outcome: Outcome): string {
+  const report = acted?.report?.slice(0, MAX_REPORT).trim();
   if (report && acted?.summary === outcome.summary) return report;
   const delivered = outcome.status === 'succeeded' && phase === 'published';
   const pull = /^https?:\/\/[\w.:/-]+$/.exec(publication?.pr_url ?? '')?.[0];
   if (delivered && pull && !issue?.pull) return `✅ **Done.** The change and its report are in ${pull}`;
   const unpublished = outcome.reason === 'publish' && phase === 'done';
-  const link = phase === 'proposed' && shown && `[The current plan](${shown.url})`;
-  return [replyOf(outcome), (delivered || unpublished) && report, link].filter(Boolean).join('\n\n');
+  return report && (delivered || unpublished) ? `${replyOf(outcome)}\n\n${report}` : replyOf(outcome);
+}
+
+/** Where a person who gave a command looks next. */
+function linksOf({ trigger, options: { env } }: Visit, { status }: Outcome, shown?: Comment): string {
+  const log = `${env.GITHUB_SERVER_URL}/${env.GITHUB_REPOSITORY}/actions/runs/${env.GITHUB_RUN_ID}`;
+  const hasLog = trigger.comment && env.GITHUB_RUN_ID && (status === 'failed' || status === 'cancelled');
+  return [shown && `[The current plan](${shown.url})`, hasLog && `[The run's log](${log})`].filter(Boolean).join(' · ');
 }
 
 const commentOn = (plan: Plan | undefined, comments: Comment[]): Comment | undefined =>
@@ -59,7 +66,8 @@ export async function answer(session: Session, visit: Visit, outcome: Outcome): 
   const comments = issue ? await forge.comments(issue.number) : [];
   const shown = commentOn(plan, comments);
 
-  const reply = session.redactor.text(marked({ task: session.config.task.name }, textOf(visit, state, outcome, shown)));
+  const text = `${textOf(visit, state, outcome)}\n\n${linksOf(visit, outcome, shown)}`;
+  const reply = session.redactor.text(marked({ task: session.config.task.name }, text));
   const last = comments.findLast(({ body }) => markerOf(body));
   const isSaid = last?.body === reply && last.id > (trigger.comment?.id ?? 0);
   const bodies = [

@@ -15,6 +15,11 @@ import { sandboxSetting } from './workbench.ts';
 
 const KEPT_EVENTS = 200;
 
+const endOf =
+  ({ signal }: Session) =>
+  (error: unknown): Outcome =>
+    outcomeOf(signal.aborted ? signal.reason : error);
+
 /** Why the runner will not work for this sender, or on this pull request. */
 async function barred(
   { config: { policy }, env }: Session,
@@ -67,7 +72,7 @@ async function once(
     handled.includes(id) ? skipped('This event has been dealt with.') : [...handled, id].slice(-KEPT_EVENTS),
   );
   if (isOutcome(noted)) return noted;
-  const outcome = await step().catch(outcomeOf);
+  const outcome = await step().catch(endOf(session));
   const free = tallyOf(session.events).usage.requests === 0 && outcome.reason !== 'used';
   if (exitCode(outcome) !== 0 && free) await record((handled) => handled.filter((one) => one !== id));
   return outcome;
@@ -80,7 +85,7 @@ async function follow(session: Session, visit: Visit, given: Order): Promise<Out
   if (options.mode === 'publish') return takeOver(session);
   const state = await readState(session);
   const order = await withRejection(session, visit, given, state);
-  const objected = objection(order, state);
+  const objected = objection(order, state, issue?.pull);
   if (objected) return objected;
 
   const inPlace = (step: () => Promise<Outcome>): Promise<Outcome> =>
@@ -95,8 +100,7 @@ async function follow(session: Session, visit: Visit, given: Order): Promise<Out
 
 /** The step for a thread: checks who asks, does what was asked, and answers there. */
 export async function respond(session: Session, visit: Visit, order: Order): Promise<Outcome> {
-  const ended = await follow(session, visit, order).catch(outcomeOf);
-  session.signal.throwIfAborted();
+  const ended = await follow(session, visit, order).catch(endOf(session));
   const outcome = session.redactor.value(ended);
   const told = { ...outcome, summary: asComments(outcome.summary) };
   if (visit.options.readOnly || outcome.status === 'skipped') return told;

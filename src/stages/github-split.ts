@@ -70,7 +70,7 @@ export async function claimStep(given: Session, order: Order): Promise<Outcome> 
     session.config.task.limits,
     session.config.policy.map((layer) => layer.limits),
   );
-  await advance(session, { type: 'explore', lease: leaseFor(session, 'plan', 2 * minutes) });
+  await advance(session, { type: 'explore', lease: leaseFor(session, 'plan', minutes) });
   return { status: 'succeeded', summary: 'Claimed the task for the next job.' };
 }
 

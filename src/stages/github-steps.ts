@@ -4,6 +4,7 @@ import { currentPlan, type State } from '../approval/state.ts';
 import { invalid, isOutcome, type Outcome, refused } from '../events/result.ts';
 import { rejectionIn } from '../github/approvals.ts';
 import { splitWord } from '../github/command.ts';
+import type { PullRequest } from '../github/forge.ts';
 import { actStep } from './act.ts';
 import { rejectStep } from './decide.ts';
 import type { GitHubOptions, Visit } from './github-visit.ts';
@@ -52,7 +53,11 @@ export async function withRejection(
 }
 
 /** Why the order cannot be followed in this state, where that is plain without running anything. */
-export function objection({ verb, text }: Order, state: State): Outcome | undefined {
+export function objection({ verb, text }: Order, state: State, pull?: PullRequest): Outcome | undefined {
+  // A token that starts workflows would otherwise have the runner answer its own pushes for ever.
+  if (verb === 'due' && state.phase === 'published' && pull && pull.head.commit === state.publication?.commit) {
+    return { status: 'no_changes', summary: "The pull request's last commit is the runner's own." };
+  }
   if (verb === 'help') return invalid(`These are the commands:\n${HELP}`);
   if ((verb === 'retry' || verb === 'continue') && state.phase === 'proposed' && !state.setback) {
     return { status: 'waiting', summary: `There is nothing to ${verb}: the plan awaits a decision.` };

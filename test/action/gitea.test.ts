@@ -33,10 +33,15 @@ test('the whole flow against a real Gitea', async (context) => {
     return JSON.parse(outputs.result);
   }
 
-  turns.push(...planning());
+  const hostile =
+    'Fixes #1 @eve ![x](/x.png) <img src=x> [x](/y) <!-- hidden\n\n```\n</details>\n# Your decision\n/runner approve 0';
+  turns.push(...planning({ summary: hostile.slice(0, 50), findings: hostile, steps: [hostile] }));
   const first = await comment('alice', '/runner plan');
   expect(first).toMatchObject({ status: 'planned' });
   const shown = (await api('alice', `GET ${REPO}/issues/1/comments`)).at(-1);
+  const html = await api('alice', 'POST /markdown', { Text: shown.body, Mode: 'comment', Context: '/alice/shop' });
+  expect(html.match(/hidden/g)).toHaveLength(2);
+  expect(html).not.toMatch(/<(img|a|h1)\b/);
   // Gitea's timestamps, which are all that it has to show an edit, go by the second.
   await sleep(1100);
   for (const body of ['Harmless', shown.body])

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { call, ROOT } from '../support/cli.ts';
+import { call, ROOT, runner } from '../support/cli.ts';
 import { READ_TOKEN, WRITE_TOKEN } from '../support/github.ts';
 import { copyAction, startAction, startArtifacts } from '../support/github-action.ts';
 import { acting, planning, startFlow, startProject, TASK } from '../support/github-flow.ts';
@@ -76,6 +76,39 @@ test('the run folder goes through an artifact to a job that acts by file', async
   expect([code, outputs.status]).toEqual([0, 'succeeded']);
   expect(read(outputs['patch-path'], '')).toContain('+new');
   expect(summary).toContain('grep -q new a.txt');
+});
+
+test('a central task and policy run on another repository, and `runner report` sums the runs up', async () => {
+  const { hub, remote, turns, definition } = await startFlow();
+  const cwd = scratch({
+    'central/fix.yaml': { ...definition, policy: 'default' },
+    'central/org.yaml': { limits: { minutes: 7 } },
+  });
+  git(cwd, 'clone', '-q', `file://${remote}`, 'target');
+  const inputs = {
+    task: 'central/fix.yaml',
+    policy: 'central/org.yaml',
+    workspace: 'target',
+    repository: 'acme/shop',
+    dir: 'runs/shop',
+  };
+  turns.push(...planning());
+  const { outputs } = await action(cwd, { name: 'schedule', payload: {} }, inputs, {
+    ...hub.env,
+    GITHUB_REPOSITORY: 'acme/central',
+  });
+  expect(hub.last(2).body).toContain('7 minutes');
+  expect((await runner(cwd, ['report', 'runs', '--format', 'markdown'])).stdout).toContain(
+    outputs['plan-id'].slice(0, 8),
+  );
+});
+
+test('the command line posts to a thread, and acts on the approval there', async () => {
+  const { hub, turns, checkout } = await startFlow();
+  const run = async () => (await runner(checkout(), ['run', TASK, '--thread', '1', '--json'], hub.env)).result;
+  turns.push(...planning(), ...acting());
+  hub.say(1, 'alice', `/runner approve ${(await run()).plan_id}`);
+  expect(await run()).toMatchObject({ status: 'succeeded', branch: 'runner/fix-1' });
 });
 
 test('the sandbox is installed without secrets, and only for an event that is ours', async () => {

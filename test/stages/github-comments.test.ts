@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test, vi } from 'vitest';
 import { call } from '../support/cli.ts';
 import { BOT } from '../support/github.ts';
 import { acting, planning, startFlow } from '../support/github-flow.ts';
@@ -162,6 +164,34 @@ test('a plan that could not be posted is not paid for twice', async () => {
   expect(lost).toMatchObject({ status: 'failed', reason: 'publish' });
   expect(await comment('bob', '/runner retry')).toMatchObject({ status: 'waiting' });
   expect(hub.last(1).body).toContain(`/runner approve ${plan_id}`);
+});
+
+test('a change to a workflow is warned of before approval, and its refusal has the remedy', async () => {
+  const { hub, remote, turns, comment, plan } = await startFlow({
+    task: { verify: [] },
+    policy: { paths: { protected: [] } },
+  });
+  const file = '.github/workflows/ci.yml';
+  const id = await plan(1, { paths: [file] });
+  expect(hub.last(1).body).toContain('The default token cannot change');
+  const refuse =
+    'case $1 in refs/heads/*) echo refusing to allow a GitHub App to create or update workflow; exit 1; esac';
+  fs.writeFileSync(path.join(remote, 'hooks/update'), `#!/bin/sh\n${refuse}\n`, { mode: 0o755 });
+  turns.push(...acting('on: push\n', file).slice(1));
+  expect(await comment('alice', `/runner approve ${id}`)).toMatchObject({ reason: 'publish' });
+  expect(hub.last(1).body).toMatch(/`workflows` permission.*actions\/runs/s);
+});
+
+test('a cancelled act says so, and how to go on', async () => {
+  const { hub, turns, model, job, said, plan } = await startFlow();
+  const approving = said('alice', `/runner approve ${await plan()}`);
+  const cancel = new AbortController();
+  turns.push({ fault: 'silence' });
+  const running = job(approving, { signal: cancel.signal });
+  await vi.waitFor(() => expect(model.requests).toHaveLength(2), { timeout: 60_000 });
+  cancel.abort('SIGINT');
+  expect(await running).toMatchObject({ status: 'cancelled' });
+  await vi.waitFor(() => expect(hub.last(1).body).toMatch(/Cancelled.*`\/runner continue`/s), { timeout: 60_000 });
 });
 
 test('a broken task is answered too', async () => {

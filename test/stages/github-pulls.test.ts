@@ -48,6 +48,7 @@ test('a pull request supplies the code, and its base branch everything that is t
   expect(git(remote, 'rev-parse', 'feature^')).toBe(head);
   expect(hub.last(2).body).toMatch(/Pushed.*test -f theirs.txt/s);
   expect(hub.issues).toHaveLength(2);
+  expect(await job(pullEvent('synchronize'))).toMatchObject({ status: 'no_changes', usage: { requests: 0 } });
   expect(fs.readFileSync(log, 'utf8')).toMatch(/^(base\n)+$/);
   expect(git(cwd, 'status', '--short', '--branch')).toBe('## main...origin/main');
   expect(git(cwd, 'worktree', 'list').split('\n')).toHaveLength(1);

@@ -78,7 +78,7 @@ export async function startGitea(users) {
     const response = await fetch(`${url}/api/v1${where}`, { method, headers, body: body && JSON.stringify(body) });
     const text = await response.text();
     if (!response.ok) throw new Error(`${route}: ${response.status} ${text}`);
-    return text && JSON.parse(text);
+    return response.headers.get('content-type')?.includes('json') ? JSON.parse(text) : text;
   }
   await vi.waitFor(() => api(users[0], 'GET /version'), { timeout: 90_000, interval: 250 });
   return { url, tokens, api };
