@@ -4,11 +4,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { licencesOf } from './bundle/licences.mjs';
+import { oneCoreChunk, requireBuiltins } from './bundle/start-up.mjs';
 import { writeTypes } from './bundle/types.mjs';
 
 const root = path.resolve(import.meta.dirname, '..');
 const outdir = path.resolve(process.argv[2] ?? path.join(root, 'dist'));
-const { version } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
 
 // Packages written as CommonJS call `require` for Node's own modules.
 const banner =
@@ -29,8 +29,9 @@ const { metafile } = await build({
   legalComments: 'none',
   metafile: true,
   banner: { js: banner },
-  define: { RUNNER_VERSION: JSON.stringify(version) },
+  plugins: [oneCoreChunk(['src/stages/api.ts', 'src/stages/plan.ts', 'src/stages/act.ts']), requireBuiltins],
   alias: {
+    'string-width': './scripts/bundle/string-width.mjs',
     // This build of yaml is ESM, so the parts that we do not use are left out.
     yaml: './node_modules/yaml/browser/index.js',
     // Only for downloading artifacts, which we never do, and it needs a package that has no licence.
@@ -38,5 +39,8 @@ const { metafile } = await build({
   },
 });
 
+const cli = path.join(outdir, 'cli.js');
+fs.writeFileSync(cli, `#!/usr/bin/env node\n${fs.readFileSync(cli, 'utf8')}`);
+fs.chmodSync(cli, 0o755);
 fs.writeFileSync(path.join(outdir, 'LICENSES.txt'), licencesOf(root, Object.keys(metafile.inputs)));
 if (!process.env.NO_TYPES) writeTypes(root, path.join(outdir, 'types'));

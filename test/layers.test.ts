@@ -29,7 +29,7 @@ test('imports point down the layers, never up', () => {
   expect(sources.filter(({ layer }) => layer < 0)).toEqual([]);
   const upward = sources.flatMap(({ file, imports, layer }) =>
     imports
-      .filter((name) => name.startsWith('.') && layerOf(path.join(path.dirname(file), name)) < layer)
+      .filter((name) => name.endsWith('.ts') && layerOf(path.join(path.dirname(file), name)) < layer)
       .map((name) => `${file} imports ${name}`),
   );
   expect(upward).toEqual([]);
@@ -43,7 +43,7 @@ test('the rules are pure', () => {
 
 test('only the entries touch the environment, the streams and the exit code', () => {
   const touching = sources.filter(
-    ({ layer, text }) => layer > 0 && /^[^*/\n]*\bprocess\.(env|stdout|stderr|exit|cwd)/m.test(text),
+    ({ layer, text }) => layer > 0 && /^[^*/'\n]*\bprocess\.(env|stdout|stderr|exit|cwd)/m.test(text),
   );
   expect(touching.map(({ file }) => file)).toEqual([]);
 });

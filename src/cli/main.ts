@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { exitCode, outcomeOf } from '../events/result.ts';
 import { flush, printEnd } from './output.ts';
 import { parse } from './parse.ts';

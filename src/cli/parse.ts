@@ -1,4 +1,5 @@
 import yargs, { type Argv } from 'yargs';
+import manifest from '../../package.json' with { type: 'json' };
 import { invalid, Stop } from '../events/result.ts';
 import type { Args, Command } from './command.ts';
 import { print } from './output.ts';
@@ -9,11 +10,12 @@ const COMMANDS = [...STAGE_COMMANDS, ...TOOL_COMMANDS];
 
 const nameOf = (command: Command): string => command.usage.replace(/ .*/, '');
 
-/** `runner --plan TASK` is `runner plan TASK`, and likewise `--act`. */
+/** `runner --plan TASK` is `runner plan TASK`, and likewise `--act`. Flags may come before the command. */
 function withCommandFirst(argv: string[]): string[] {
-  if (COMMANDS.some((command) => nameOf(command) === argv[0])) return argv;
-  const at = argv.findIndex((word) => /^--(plan|act)(=|$)/.test(word));
-  const [, name, task] = /^--(\w+)(?:=(.*))?$/s.exec(argv[at] ?? '') ?? [];
+  if (!argv[0]?.startsWith('-')) return argv;
+  const flag = argv.findIndex((word) => /^--(plan|act)(=|$)/.test(word));
+  const at = flag >= 0 ? flag : argv.findIndex((word) => COMMANDS.some((command) => nameOf(command) === word));
+  const [, name, task] = /^(?:--)?(\w+)(?:=(.*))?$/s.exec(argv[at] ?? '') ?? [];
   return name ? [name, ...argv.toSpliced(at, 1, ...(task ? [task] : []))] : argv;
 }
 
@@ -27,17 +29,10 @@ function refuseRepeats({ flags }: Command, args: Record<string, unknown>): void 
   if (repeated) throw new Stop(invalid(`--${repeated} was given more than once. Keep one.`));
 }
 
-/** The command that the words ask for. Undefined after `--help` or `--version`, which are printed here. */
-export async function parse(words: string[]): Promise<{ command: Command; args: Args } | undefined> {
-  const argv = withCommandFirst(words);
-  const named = COMMANDS.find((command) => nameOf(command) === argv[0]);
-  let parsed: { command: Command; args: Args } | undefined;
-  const parser = yargs()
-    .scriptName('runner')
+function parserFor(name: string, usage = ''): Argv {
+  return yargs()
+    .scriptName(name)
     .detectLocale(false)
-    .usage(
-      'Lets a coding agent change a repository only as far as a person approved.\n\nUsage: runner <command> [options]',
-    )
     .parserConfiguration({
       'greedy-arrays': false,
       'populate--': true,
@@ -45,38 +40,59 @@ export async function parse(words: string[]): Promise<{ command: Command; args: 
       'dot-notation': false,
     })
     .strict()
-    .recommendCommands()
-    .demandCommand(1, 'Name a command.')
-    .version(RUNNER_VERSION)
+    .version(manifest.version)
     .alias('h', 'help')
     .wrap(Math.min(110, process.stdout.columns || 110))
     .fail((message, error) => {
-      const help = named ? `runner ${nameOf(named)} --help` : 'runner --help';
-      const usage = named ? `Usage: runner ${named.usage}. ` : '';
-      throw error instanceof Stop ? error : new Stop(invalid(`${message ?? error.message}\n${usage}See \`${help}\`.`));
+      throw error instanceof Stop
+        ? error
+        : new Stop(invalid(`${message ?? error.message}\n${usage}See \`${name} --help\`.`));
     });
-  for (const command of named ? [named] : COMMANDS) {
-    parser.command(
-      command.usage,
-      command.describe,
-      (own) => describe(own, command),
-      (args) => {
-        refuseRepeats(command, args);
-        parsed = { command, args: args as unknown as Args };
-      },
-    );
-  }
-  if (!named) {
-    parser.example([
+}
+
+/** Undefined after `--help` or `--version`, which are printed here. */
+async function argsFrom(parser: Argv, words: string[]): Promise<Record<string, unknown> | undefined> {
+  let printed = '';
+  const args = await parser.parseAsync(words, {}, (_error, _args, output) => {
+    printed = output;
+  });
+  if (printed) print(printed);
+  return printed ? undefined : args;
+}
+
+/** With no command, all that the words can do is ask for help or be wrong. */
+function overview(): Argv {
+  const parser = parserFor('runner')
+    .usage(
+      'Lets a coding agent change a repository only as far as a person approved.\n\nUsage: runner <command> [options]',
+    )
+    .recommendCommands()
+    .demandCommand(1, 'Name a command.')
+    .example([
       ['runner init', 'Write a task, a policy and a workflow'],
       ['runner --plan task.yaml', 'Explore read-only and write a plan'],
       ['runner approve task.yaml ID', 'Approve exactly that plan'],
       ['runner --act task.yaml', 'Carry it out and run the checks'],
     ]);
-  }
-  await parser.parseAsync(argv, {}, (_error, _args, help) => (help ? print(help) : undefined));
-  return parsed;
+  for (const { usage, describe } of COMMANDS) parser.command(usage, describe);
+  return parser;
 }
 
-/** The package's version, filled in by the bundler. */
-declare const RUNNER_VERSION: string;
+/** The command that the words ask for, if they ask for more than help. */
+export async function parse(words: string[]): Promise<{ command: Command; args: Args } | undefined> {
+  const [name, ...rest] = withCommandFirst(words);
+  const command = COMMANDS.find((one) => nameOf(one) === name);
+  if (!command) {
+    if (await argsFrom(overview(), words)) throw new Stop(invalid('Name the command first. See `runner --help`.'));
+    return undefined;
+  }
+  // As the default command, because for any other yargs lays out the help text on every run.
+  const parser = parserFor(`runner ${name}`, `Usage: runner ${command.usage}. `).command(
+    command.usage.replace(/^\w+/, () => '$0'),
+    command.describe,
+    (own) => describe(own, command),
+  );
+  const args = await argsFrom(parser, rest);
+  if (args) refuseRepeats(command, args);
+  return args && { command, args: args as unknown as Args };
+}

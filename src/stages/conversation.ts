@@ -19,6 +19,7 @@ import { nextTranscript } from './run-folder.ts';
 import type { Session } from './session.ts';
 
 const HAND_BACKS = 2;
+const WARM_AFTER_MS = 200;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function modelFor(
@@ -92,6 +93,8 @@ export function openAgent(session: Session, { model, meter, desk, tool, asked, b
 export async function converse(agent: Agent, check: () => Promise<Check[] | Outcome>): Promise<Ending> {
   const { context, situation } = agent.desk;
   let failures: Check[] = [];
+  // By then the first request is on its way, and the model's thinking time is free.
+  setTimeout(context.shell.warm, WARM_AFTER_MS).unref();
   try {
     for (let round = 0; ; round++) {
       const ending = await runLoop(agent);
