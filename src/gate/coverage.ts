@@ -1,4 +1,5 @@
 import type { Scope } from '../plan/plan.ts';
+import type { Part } from '../shell/part.ts';
 import { isCosmetic, nameOf } from '../shell/variables.ts';
 import type { Ruling, Situation } from './call.ts';
 import { isListed, isVerbatim } from './entries.ts';
@@ -13,7 +14,7 @@ export function answer(asked: Ruling, tool_id: string, step: Step, situation: Si
   const allow = (rule: string, why: string): Ruling => ({ decision: 'allow', rule, reason: `${step.label} ${why}.` });
   if (isGranted(step, situation))
     return mode === 'plan'
-      ? allow('probes', "is one of the task's probes")
+      ? allow('probes', "is one of the task's probes, or on plan mode's list")
       : allow('verify', "is one of the task's checks");
   if (mode === 'plan')
     return { ...asked, reason: `${asked.reason} Nothing is approved while planning, so use another tool.` };
@@ -41,10 +42,28 @@ function entriesFor(scope: Scope, { effect, part, reads, writes }: Step): string
   return reads.length + writes.length > 0 ? scope.paths : scope.tools;
 }
 
-/** Whether the task itself names the command, as a probe or a check. */
+/**
+ * Whether the owner names the command: as a probe or a check, or on every layer's list for plan mode. The gate cannot
+ * prove a listed program that it does not know to be read-only, so that too runs on the throw-away copy.
+ */
 export function isGranted(step: Step, situation: Situation): boolean {
-  return step.effect?.kind === 'run' && listsCommand(situation.granted, step, situation);
+  const { effect, part } = step;
+  if (effect?.kind !== 'run') return false;
+  const vouched =
+    situation.mode === 'plan' &&
+    part?.unknown &&
+    part.env.every(isCosmetic) &&
+    situation.policy.every(({ plan_mode }) => onAllowlist(plan_mode.shell_allowlist ?? [], part));
+  return vouched || listsCommand(situation.granted, step, situation);
 }
+
+export const onAllowlist = (list: string[], { words }: Part): boolean =>
+  list.some((entry) =>
+    entry
+      .trim()
+      .split(/\s+/)
+      .every((word, index) => word === words[index]?.text || (word === '*' && index > 0)),
+  );
 
 function covers(scope: Scope, tool_id: string, step: Step, situation: Situation): boolean {
   const { effect, part } = step;

@@ -1,5 +1,5 @@
 import { deny, type Ruling, type Situation } from './call.ts';
-import { isGranted } from './coverage.ts';
+import { isGranted, onAllowlist } from './coverage.ts';
 import type { Layer } from './policy.ts';
 import type { Step } from './steps.ts';
 
@@ -43,14 +43,7 @@ function checkShell(
     );
   }
   if (!list || probe || part?.kind !== 'command') return undefined;
-  const words = part.words.map(({ text }) => text);
-  const listed = list.some((entry) =>
-    entry
-      .trim()
-      .split(/\s+/)
-      .every((word, index) => word === words[index] || (word === '*' && index > 0)),
-  );
-  return listed
+  return onAllowlist(list, part)
     ? undefined
     : refuse('shell_allowlist', `${label} is not on plan mode's list. Use one of: ${list.join(', ')}.`);
 }

@@ -15,6 +15,8 @@ export interface Touch {
 export interface Effects {
   /** Why it is not a read, to follow the command in a sentence. */
   changes?: string;
+  /** That is only because nothing is known of the program. */
+  unknown?: boolean;
   reads?: Touch[];
   writes?: Touch[];
   /** The damage to the machine that it would do. */

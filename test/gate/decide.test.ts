@@ -45,6 +45,15 @@ describe('plan mode', () => {
     expect((await openGate({ layers: [all, 'default'] })).call('mcp__a__b', MCP).decision).toBe('deny');
   });
 
+  it('runs a listed program that it does not know on the copy, if every layer lists it', async () => {
+    const listing = { plan_mode: { shell_allowlist: ['tokei', 'node'] } };
+    const { run } = await openGate({ layers: [listing] });
+    expect(run('tokei src')).toMatchObject({ decision: 'allow', class: 'write', probe: true });
+    const cases = ['tokei > out.txt', 'PATH=. tokei', 'node build.js', 'tokei; touch x'];
+    expect(other(cases, (script) => run(script).decision, 'deny')).toEqual([]);
+    expect((await openGate({ layers: [listing, {}] })).run('tokei src').decision).toBe('deny');
+  });
+
   it('keeps to shell_allowlist, by whole words and without writing options', async () => {
     const { run } = await openGate({ layers: [{ plan_mode: { shell_allowlist: ['git log', 'find', 'touch'] } }] });
     expect(run('git log --oneline; find . -name x').decision).toBe('allow');

@@ -40,7 +40,7 @@ export function behaviourOf(program: Arg, args: Arg[], input: Arg | undefined): 
   // `mkfs.ext4` and `python3.12` go by their families.
   const name = baseName(program.text).replace(/^(mkfs|python\d|pip\d)\..+/, '$1');
   const model = catalogue.get(name);
-  if (!model) return { changes: 'is not a program that is known to be read-only' };
+  if (!model) return { changes: 'is not a program that is known to be read-only', unknown: true };
   const behaviour = model(args, input);
   if (!SYSTEM_PROGRAM.test(program.text))
     return merge({ changes: "runs a program that is not the system's own" }, behaviour);
