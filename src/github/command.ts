@@ -14,8 +14,8 @@ export interface Command {
 const MAIL_FOOTER =
   /^(?:(?:--|—)[ \t]*$|-+ ?Original Message|_{10,}|From: .*\n(?:Sent|Date|To): |On .{5,200}(?:\n.{0,200})?wrote:[ \t]*$|Sent (?:from|with) |Get Outlook |Reply to this email directly)/m;
 
-/** Markup that an app appends, from a line's start or from a tag that nobody writes in a sentence. */
-const HTML_TRAILER = /(?:^[ \t]*<[a-z]+\b|<(?:br|sub|sup|img|details)\b).*>\s*$(?![\s\S])/ims;
+/** Markup that an app ends a comment with, from a line's start or from a tag that nobody writes in a sentence. */
+const HTML_TRAILER = /(?:^[ \t]*<[a-z]+\b|<(?:br|sub|sup|img|details)\b)/im;
 
 /** Each swallows what Markdown would show as a quote or as code, or the rest of the comment when it is left open. */
 const NOT_SPOKEN = new RegExp(
@@ -43,8 +43,9 @@ export function parseCommand(body: string): Command | undefined {
   const found = COMMAND.exec(own.replace(NOT_SPOKEN, (text) => text.replace(/[^\n]/g, '\0')));
   if (!found) return undefined;
   const word = found[1]?.toLowerCase().replace(/[.,:!]$/, '');
-  const rest = own.slice(found.index + found[0].length);
-  return { verb: VERBS.find((verb) => verb === word) ?? 'help', text: before(rest, HTML_TRAILER).trim() };
+  const rest = own.slice(found.index + found[0].length).trimEnd();
+  const text = rest.endsWith('>') ? before(rest, HTML_TRAILER) : rest;
+  return { verb: VERBS.find((verb) => verb === word) ?? 'help', text: text.trim() };
 }
 
 /** The first word, without the backticks and punctuation around it, and what follows. */

@@ -9,10 +9,10 @@ const COMMENTS_CHARS = 20_000;
 
 /** What a rendered page does not show: an image's description, a link's title or definition, a tag's attributes. */
 const UNSEEN: [RegExp, string][] = [
-  [/!\[[^\]]{1,2000}\]/g, '![]'],
-  [/(\]\([^\s)]{0,2000})\s+(?:"[^"]*"|'[^']*')\)/g, '$1)'],
+  [/!\[(?:[^[\]]|\[[^[\]]*\])+\](?=[([])/g, '![]'],
+  [/(\]\([^\s()]*)\s+(?:"[^"]*"|'[^']*')\)/g, '$1)'],
   [/^ {0,3}\[[^\]\n]*\]:[ \t]*(?:#|<>).*$/gm, ''],
-  [/\s(?:alt|title|aria-[\w-]+|data-[\w-]+)=(?:"[^"]*"|'[^']*')(?=[^<]*>)/gi, ''],
+  [/\s(?:alt|title|aria-[\w-]+|data-[\w-]+)=(?:"[^"]*"|'[^']*')(?=[^<]{0,1000}>)/gi, ''],
 ];
 
 function visible(text: string, most: number): string {

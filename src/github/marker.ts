@@ -1,5 +1,5 @@
 /** Opens everything that the runner posts. Anybody can type one, so it sorts comments and never proves anything. */
-export interface Marker {
+interface Marker {
   task: string;
   /** Set on a plan's own comment. */
   plan?: string;

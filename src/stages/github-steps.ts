@@ -111,8 +111,12 @@ async function firstStep(session: Session, order: Order, state: State): Promise<
     }
     case 'plan':
       return planStep(asking(session, state, order.text));
-    default:
-      return tick(asking(session, state, ''));
+    default: {
+      // Anybody can comment an approval that does not count, and that must not turn a schedule red.
+      const outcome = await tick(asking(session, state, ''));
+      const ignored = outcome.reason === 'unauthorized' && session.thread && state.phase === 'proposed';
+      return ignored ? { status: 'waiting', summary: outcome.summary } : outcome;
+    }
   }
 }
 

@@ -7,7 +7,7 @@ import type { Project } from './project.ts';
 export const HISTORY = 200;
 
 /** The remote `origin`, reached without moving any ref in the checkout. */
-export interface Remote {
+interface Remote {
   tip(branch: string): Promise<string | undefined>;
   /** `depth` is for a shallow clone. A full one stays full. */
   fetch(commit: string, depth?: number): Promise<void>;

@@ -14,6 +14,10 @@ test('the model reads only what a person could see', () => {
   );
 });
 
+test('code that looks like an image is kept', () => {
+  expect(contextOf(issue('vec![1, 2]'), [])).toContain('vec![1, 2]');
+});
+
 test('the snapshot is of the moment when the plan was asked for', () => {
   const asked = comment(4, '/runner plan');
   const comments = [

@@ -52,6 +52,7 @@ test('a tick follows a rejection that no workflow heard', async () => {
   turns.push(...planning(), ...planning());
   const { plan_id } = await job(SCHEDULE);
   hub.say(2, 'eve', `/runner reject ${plan_id} Not mine to say`);
+  hub.say(2, 'eve', `/runner approve ${plan_id}`);
   expect(await job(SCHEDULE)).toMatchObject({ status: 'waiting' });
   hub.say(2, 'alice', `/runner reject ${plan_id} Smaller, please`);
   expect(await job(SCHEDULE)).toMatchObject({ status: 'planned' });
