@@ -4,5 +4,5 @@ model: anthropic/claude-sonnet-5-6
 when: '! npm test'
 probes: [npm test]
 verify: [npm test]
-limits: { cost_usd: 3 }
+limits: { tokens: 1000000 }
 publish: push

@@ -3,5 +3,5 @@ sandbox: required
 network: { allow: [registry.npmjs.org] }
 paths: { protected: ['.github/**'] }
 command_blacklist: ['npm publish*']
-limits: { cost_usd: 5, minutes: 30 }
+limits: { tokens: 2000000, minutes: 30 }
 approvals: { permission: maintain, expires: 5d }

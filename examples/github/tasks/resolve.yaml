@@ -4,5 +4,5 @@ model: anthropic/claude-sonnet-5-6
 probes: [npm ci, npm test]
 verify: [npm ci, npm test]
 hosts: [registry.npmjs.org]
-limits: { cost_usd: 5 }
+limits: { tokens: 2000000 }
 publish: pull_request

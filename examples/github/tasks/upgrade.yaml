@@ -5,5 +5,5 @@ when: '! npm outdated'
 probes: [npm ci, npm outdated, npm test]
 verify: [npm ci, npm test]
 hosts: [registry.npmjs.org]
-limits: { cost_usd: 3 }
+limits: { tokens: 1000000 }
 publish: pull_request
