@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { getInput, getMultilineInput } from '@actions/core';
 import { invalid, messageOf, Stop } from '../events/result.ts';
 import type { GitHubEvent } from '../github/trigger.ts';
-import { type GitHubOptions, MODES } from '../stages/github-visit.ts';
+import { type GitHubOptions, MODES } from '../stages/github/visit.ts';
 
 function reject(summary: string): never {
   throw new Stop(invalid(summary));

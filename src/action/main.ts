@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import { info, setSecret, warning } from '@actions/core';
 import type { RunEvent } from '../events/event.ts';
 import { plain } from '../events/plain.ts';
@@ -7,6 +6,7 @@ import { tokenOf } from '../github/access.ts';
 import { triggerOf } from '../github/trigger.ts';
 import { progressLine } from '../report/progress.ts';
 import { resultWithout, runOnGitHub } from '../stages/github.ts';
+import { installed } from '../workspace/installation.ts';
 import { runProcess } from '../workspace/process.ts';
 import { flag, readInputs } from './inputs.ts';
 import { report } from './report.ts';
@@ -33,7 +33,7 @@ function log(event: RunEvent): void {
 
 /** A failure is only a warning, because the policy decides whether a run may go on without the sandbox. */
 async function installSandbox(cwd: string, signal: AbortSignal): Promise<void> {
-  const script = fileURLToPath(new URL('../scripts/install-sandbox.sh', import.meta.url));
+  const script = installed('scripts/install-sandbox.sh');
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => /^(PATH|\w+_proxy)$/i.test(name)));
   const { exit_code, stdout, stderr } = await runProcess('bash', [script], { cwd, env, signal, timeout: 300 });
   const said = plain(`${stdout}${stderr}`.trim().slice(-2000));

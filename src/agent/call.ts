@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { clip } from '../events/clip.ts';
 import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
 import { type Denial, messageOf, Stop } from '../events/result.ts';
+import { clip } from '../events/wording.ts';
 import type { Decision, Situation } from '../gate/call.ts';
 import { couldAllow, decide } from '../gate/decide.ts';
 import type { createRateLimiter } from '../gate/rate.ts';

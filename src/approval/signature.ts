@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Env } from '../config/task.ts';
 import { invalid, messageOf, Stop } from '../events/result.ts';
 import { canonicalJson } from '../plan/digest.ts';
-import { remove } from '../workspace/files.ts';
+import { remove, temporaryFolder } from '../workspace/files.ts';
 import { runProcess } from '../workspace/process.ts';
 import type { Approval } from './state.ts';
 
@@ -42,7 +42,7 @@ export async function signerOf(
   env: Env,
 ): Promise<string | undefined> {
   if (!approval.signature) return undefined;
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'gated-runner-sig-'));
+  const folder = temporaryFolder('signature');
   try {
     const [allowed, signature] = [path.join(folder, 'signers'), path.join(folder, 'signature')];
     fs.writeFileSync(allowed, signers);

@@ -14,7 +14,7 @@ const nameOf = (command: Command): string => command.usage.replace(/ .*/, '');
 function withCommandFirst(argv: string[]): string[] {
   if (!argv[0]?.startsWith('-')) return argv;
   const flag = argv.findIndex((word) => /^--(plan|act)(=|$)/.test(word));
-  const at = flag >= 0 ? flag : argv.findIndex((word) => COMMANDS.some((command) => nameOf(command) === word));
+  const at = flag >= 0 ? flag : argv.findIndex((word) => COMMANDS.map(nameOf).includes(word));
   const [, name, task] = /^(?:--)?(\w+)(?:=(.*))?$/s.exec(argv[at] ?? '') ?? [];
   return name ? [name, ...argv.toSpliced(at, 1, ...(task ? [task] : []))] : argv;
 }

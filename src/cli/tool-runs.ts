@@ -74,7 +74,7 @@ export async function audit({ action, file, digest, format, json }: Args): Promi
 }
 
 export async function check(args: Args, signal: AbortSignal): Promise<number> {
-  const preflight = await (await import('../stages/check.ts')).check(optionsOf(args, signal));
+  const preflight = await (await import('../stages/preflight.ts')).check(optionsOf(args, signal));
   const marks = { ok: '✓', warning: '!', problem: '✗' };
   const lines = preflight.findings.map(({ level, subject, message }) => `${marks[level]} ${subject}: ${message}`);
   if (args.json) printJson(preflight, 2);

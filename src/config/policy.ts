@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { invalid, Stop } from '../events/result.ts';
 import type { Layer, Policy, Settings } from '../gate/policy.ts';
 import { digestOf } from '../plan/digest.ts';
+import { installed } from '../workspace/installation.ts';
 import { openDocument, readNamedFile, together, validate } from './document.ts';
 import { mergeHooks } from './hooks.ts';
 import { type Key, valueAt } from './outline.ts';
@@ -80,13 +80,9 @@ async function loadLayer(reference: string, options: PolicyOptions): Promise<Loa
   };
 }
 
-/** This module runs from src/config/, dist/ or dist/chunks/, so it looks upwards for the package's policies/. */
 function builtInFile(name: string): string {
-  const here = path.dirname(fileURLToPath(import.meta.url));
-  for (let folder = here; folder !== path.dirname(folder); folder = path.dirname(folder)) {
-    const file = path.join(folder, 'policies', `${name}.yaml`);
-    if (fs.existsSync(path.join(folder, 'package.json')) && fs.existsSync(file)) return file;
-  }
+  const file = installed(`policies/${name}.yaml`);
+  if (fs.existsSync(file)) return file;
   throw new Stop(invalid(`The built-in policy "${name}" is missing from this installation. Install the runner again.`));
 }
 

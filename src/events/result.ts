@@ -128,6 +128,11 @@ export const refused = (reason: RefusalReason, summary: string): Outcome => ({
   summary,
 });
 
+export function cancelled(reason: unknown): Outcome {
+  const name = reason === 'SIGTERM' ? reason : 'SIGINT';
+  return { status: 'cancelled', reason: name, summary: `Cancelled by ${name}.` };
+}
+
 /** Bad input or an outage, found too deep to return. The stage catches it once and ends with its outcome. */
 export class Stop extends Error {
   readonly outcome: Outcome;
@@ -140,6 +145,12 @@ export class Stop extends Error {
 
 export const outcomeOf = (error: unknown): Outcome =>
   error instanceof Stop ? error.outcome : failed('internal', messageOf(error));
+
+/** Whatever is thrown after an abort is only its echo, so the signal's reason comes first. */
+export const endedBy =
+  (signal: AbortSignal) =>
+  (error: unknown): Outcome =>
+    outcomeOf(signal.aborted ? signal.reason : error);
 
 export const isOutcome = (value: object): value is Outcome => 'status' in value;
 

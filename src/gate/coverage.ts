@@ -1,3 +1,4 @@
+import { someOf } from '../events/wording.ts';
 import type { Scope } from '../plan/plan.ts';
 import type { Part } from '../shell/part.ts';
 import { isCosmetic, nameOf } from '../shell/variables.ts';
@@ -26,8 +27,7 @@ export function answer(asked: Ruling, tool_id: string, step: Step, situation: Si
   if (trusted.length > 0 && trusted.every(Boolean)) return allow('trust', 'is of a kind that the approver trusted');
   if (!approved) return { ...asked, reason: `${asked.reason} It runs only if an approved plan covers it.` };
   const entries = entriesFor(approved, step).map((entry) => `\`${entry}\``);
-  const listed =
-    entries.length > 0 ? `, and lists ${entries.slice(0, 10).join(', ')}${entries.length > 10 ? ' and more' : ''}` : '';
+  const listed = entries.length > 0 ? `, and lists ${someOf(entries)}` : '';
   const next = 'Do not retry it in another form: keep to the plan, or use request_approval.';
   return {
     ...asked,

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { clip } from '../events/clip.ts';
+import { clip } from '../events/wording.ts';
 import { analyse } from '../shell/analyse.ts';
 import { type Arg, baseName, GAP, spell } from '../shell/arg.ts';
 import { locate } from '../shell/builtins.ts';

@@ -1,8 +1,8 @@
 import type { Env, Hook } from '../config/task.ts';
-import { clip } from '../events/clip.ts';
 import { messageOf } from '../events/result.ts';
+import { clip } from '../events/wording.ts';
 import { commandEnvironment } from '../sandbox/environment.ts';
-import { trustedPath } from '../sandbox/programs.ts';
+import { trustedPath } from '../workspace/env.ts';
 import { runProcess } from '../workspace/process.ts';
 import type { Send, Sender } from './attempt.ts';
 import type { Payload } from './payload.ts';

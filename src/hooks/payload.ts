@@ -1,7 +1,7 @@
 import type { HookPoint } from '../config/task.ts';
-import { clip } from '../events/clip.ts';
 import type { RunEvent } from '../events/event.ts';
 import { exitCode, type Reason, type Stage, type Status, type Usage } from '../events/result.ts';
+import { clip } from '../events/wording.ts';
 
 export interface Session {
   session_id: string;

@@ -1,9 +1,9 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { McpServer } from '../config/task.ts';
-import { clip } from '../events/clip.ts';
+import { clip, count } from '../events/wording.ts';
 import { fnmatch } from '../gate/fnmatch.ts';
-import { count, defineTool, type Tool } from '../tools/tool.ts';
+import { defineTool, type Tool } from '../tools/tool.ts';
 import type { Connection } from './connect.ts';
 import { toolId } from './names.ts';
 

@@ -3,7 +3,7 @@ import net from 'node:net';
 import { messageOf } from '../events/result.ts';
 import { hostAllowed, privateAllowed } from '../gate/hosts.ts';
 import type { Policy } from '../gate/policy.ts';
-import type { Env } from '../workspace/process.ts';
+import type { Env } from '../workspace/env.ts';
 import { isPublic } from './address.ts';
 import { upstreamProxy } from './fetch.ts';
 

@@ -15,15 +15,21 @@ export type RunningLimit = (typeof RUNNING_LIMITS)[number];
 const DEFAULTS = { tool_calls_per_iteration: 20, tokens: 5_000_000, minutes: 60 };
 const ITERATIONS = { plan: 50, act: 150 };
 
-function capped(limits: Limits, ceilings: readonly Partial<Limits>[]): Limits {
+/** The policy's layers, whose limits are ceilings. */
+type Ceilings = readonly { limits: Partial<Limits> }[];
+
+function capped(limits: Limits, ceilings: Ceilings): Limits {
   const lowest = { ...limits };
-  for (const [key, ceiling] of ceilings.flatMap(Object.entries) as [keyof Limits, number | undefined][]) {
+  for (const [key, ceiling] of ceilings.flatMap((layer) => Object.entries(layer.limits)) as [
+    keyof Limits,
+    number | undefined,
+  ][]) {
     if (ceiling !== undefined) lowest[key] = Math.min(lowest[key] ?? ceiling, ceiling);
   }
   return lowest;
 }
 
-export const limitsFor = (mode: 'plan' | 'act', asked: Partial<Limits>, ceilings: readonly Partial<Limits>[]): Limits =>
+export const limitsFor = (mode: 'plan' | 'act', asked: Partial<Limits>, ceilings: Ceilings): Limits =>
   capped({ iterations: ITERATIONS[mode], ...DEFAULTS, ...asked }, ceilings);
 
 export function used(spent: Spent, key: RunningLimit): number {
@@ -36,7 +42,7 @@ export const reached = (limits: Limits, spent: Spent, share = 1): RunningLimit[]
   RUNNING_LIMITS.filter((key) => used(spent, key) >= (limits[key] ?? Number.POSITIVE_INFINITY) * share);
 
 /** Doubles the limits that are at least half used, as far as the policy's ceilings let it. */
-export function extended(limits: Limits, spent: Spent, ceilings: readonly Partial<Limits>[]): Limits {
+export function extended(limits: Limits, spent: Spent, ceilings: Ceilings): Limits {
   const doubled = reached(limits, spent, 0.5).map((key) => {
     const limit = limits[key] ?? 0;
     return [key, limit * Math.max(2, Math.ceil(used(spent, key) / limit) + 1)];

@@ -1,3 +1,4 @@
+import { count, grouped, someOf } from '../events/wording.ts';
 import { code, fence, prose, quote } from './markdown.ts';
 import type { Limits, Plan, Scope } from './plan.ts';
 
@@ -18,21 +19,26 @@ function given(label: string, value: string): Block {
   return `${label}:${shown}${rest > 0 ? `\n\n${rest} more characters are in plan.json.` : ''}`;
 }
 
-function scope(of: Scope, none?: string): string {
-  const list = (title: string, items: string[], empty?: string): Block =>
-    items.length > 0 ? `**${title}**\n\n${bullets(items.map(code))}` : empty && `**${title}:** ${empty}`;
-  return blocks(
-    list('Files it may write', of.paths, none),
-    list('Commands it may run', of.commands, none),
-    list('Hosts it may reach', of.hosts),
-    list('Tools it may call', of.tools),
-  );
+/** Each command has a line to itself, so that one can never be read as two. */
+function scope({ paths, commands, hosts, tools }: Scope, none?: string): string[] {
+  const line = (verb: string, items: string[], inline: number, empty?: string): string[] => {
+    if (items.length === 0) return empty ? [`**${verb}:** ${empty}`] : [];
+    const shown = items.map(code);
+    return [
+      `**${verb}:**${items.length <= inline ? ` ${shown.join(', ')}` : shown.map((item) => `\n  - ${item}`).join('')}`,
+    ];
+  };
+  return [
+    ...line('Write', paths, 4, none),
+    ...line('Run', commands, 1, none),
+    ...line('Reach', hosts, 4),
+    ...line('Call', tools, 4),
+  ];
 }
 
 export function describeBudget({ iterations, tokens, minutes, cost_usd }: Limits): string {
-  const count = String(tokens).replace(/\B(?=(\d{3})+$)/g, ',');
   const cost = cost_usd === undefined ? 'no cost limit' : `at most ${cost_usd} USD`;
-  return `${iterations} model requests, ${count} tokens, ${minutes} minutes, ${cost}`;
+  return `${iterations} model requests, ${grouped(tokens)} tokens, ${minutes} minutes, ${cost}`;
 }
 
 const PUBLISH: Record<Plan['publish'], string> = {
@@ -47,47 +53,56 @@ function terms(plan: Plan): string {
   const sandbox =
     plan.sandbox === 'none'
       ? "**none**, so commands run with the user's rights and network"
-      : 'bubblewrap, with no network but the hosts named';
+      : `bubblewrap, with no network${plan.hosts.length > 0 ? ' but those hosts' : ' for the model'}`;
   return bullets([
-    `Checks: ${plan.checks.map(code).join(', ') || '**none**, so nothing tests the result'}`,
     `Sandbox: ${sandbox}`,
-    ...plan.beyond.map((line) => `Beyond this plan: ${prose(line)}`),
     `Budget: ${describeBudget(plan.budget)}`,
     `Result: ${PUBLISH[plan.publish]}`,
     `Base: ${base}; expires ${plan.expires.slice(0, 16).replace('T', ' ')} UTC`,
   ]);
 }
 
+function allowance(plan: Plan): string {
+  return bullets([
+    ...scope(plan, 'nothing'),
+    ...plan.beyond.map((line) => `**Beyond this plan:** ${prose(line)}`),
+    `**Then the runner checks:** ${plan.checks.map(code).join(', ') || 'nothing, so the result is untested'}`,
+  ]);
+}
+
 function details(plan: Plan): string {
-  const evidence = plan.evidence.map(({ command, exit_code, output }) =>
-    blocks(`${code(command)} exited ${exit_code}`, output.trim() && folded('Last lines', fence(output))),
-  );
+  const evidence = plan.evidence.map(({ command, exit_code, output }) => {
+    const line = `${exit_code === 0 ? '✅' : '❌'} The runner ran ${code(command)}: exit ${exit_code}`;
+    return blocks(line, output.trim() && folded('Last lines', fence(output)));
+  });
   const inputs = Object.entries(plan.inputs).sort(([a], [b]) => (a < b ? -1 : 1));
   return blocks(
     given('Request', plan.request),
     ...inputs.map(([name, value]) => given(`Input ${code(name)}`, value)),
-    section('Findings', quote(plan.findings)),
-    section('Evidence, recorded by the runner', blocks(...evidence)),
+    section('What approval allows', allowance(plan)),
+    section('Findings', blocks(quote(plan.findings), ...evidence)),
     section('Steps', plan.steps.map((step, index) => `${index + 1}. ${prose(step)}`).join('\n')),
-    section('What approval allows', scope(plan, 'none')),
     section('Terms', terms(plan)),
   );
 }
 
 function savedWork({ work }: Plan): Block {
   if (!work) return undefined;
-  const more = work.files.length > 20 ? ` and ${work.files.length - 20} more` : '';
-  const files = work.files.slice(0, 20).map(code).join(', ') || 'no file';
-  return section('Work so far', blocks(`${work.lines} lines changed in ${files}${more}.`, quote(work.note)));
+  const files = someOf(work.files.map(code)) || 'no file';
+  return section('Work so far', blocks(`${count(work.lines, 'line')} changed in ${files}.`, quote(work.note)));
 }
 
-function decision(plan: Plan): string {
-  const approve = `${plan.approve_with} ${plan.id}`;
-  const feedback = plan.approve_with.startsWith('/') ? '' : '--feedback ';
-  const reject = (text: string): string => `${approve.replace('approve', 'reject')} ${feedback}"${text}"`;
-  if (plan.question && !plan.amendment) return blocks('To answer:', fence(reject('your answer')));
-  const back = plan.question ? `To answer, and get a new plan: ${code(reject('your answer'))}` : undefined;
-  return blocks('To approve:', fence(approve), back ?? `To send it back: ${code(reject('what to change'))}`);
+function decision({ approve_with, id, question, amendment }: Plan): string {
+  const approve = `${approve_with} ${id}`;
+  const byComment = approve.startsWith('/');
+  const how = byComment ? 'comment' : 'run';
+  const reject = (text: string): string =>
+    `${approve.replace('approve', 'reject')} ${byComment ? text : `--feedback "${text}"`}`;
+  if (question && !amendment) return blocks(`To answer, ${how}:`, fence(reject('your answer')));
+  const back = question
+    ? `To answer, and get a new plan: ${code(reject('your answer'))}`
+    : `To send it back: ${code(reject('what to change'))}`;
+  return blocks(`To approve, ${how}:`, fence(approve), back);
 }
 
 /** plan.md and the plan's comment. It depends on nothing but the plan, so act can check a comment against it. */
@@ -101,7 +116,7 @@ export function renderPlan(plan: Plan): string {
       !question && section('Why it paused', quote(amendment.reason)),
       section(
         'What approval adds',
-        blocks(scope(amendment), amendment.budget && `**Budget:** ${describeBudget(plan.budget)}`),
+        bullets([...scope(amendment), ...(amendment.budget ? [`**Budget:** ${describeBudget(plan.budget)}`] : [])]),
       ),
     );
   return `${blocks(
@@ -112,6 +127,6 @@ export function renderPlan(plan: Plan): string {
     addition,
     savedWork(plan),
     amendment ? folded('The whole plan, with this addition', details(plan)) : !question && details(plan),
-    section('Your decision', decision(plan)),
+    decision(plan),
   )}\n`;
 }

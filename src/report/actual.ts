@@ -1,11 +1,12 @@
 import type { RunEvent } from '../events/event.ts';
 import type { Denial } from '../events/result.ts';
+import { count } from '../events/wording.ts';
 import { coversPath, usesEntry } from '../gate/scope.ts';
 import { prose, table } from '../plan/markdown.ts';
 import type { Scope } from '../plan/plan.ts';
 import { bullets, fit, section, shortCode } from './blocks.ts';
 import { callsIn } from './calls.ts';
-import { count, oneLine } from './format.ts';
+import { oneLine } from './format.ts';
 
 const RUNS_COMMANDS = new Set(['shell_exec', 'start_background_task']);
 
@@ -63,7 +64,8 @@ export function renderDenials(denied: Denial[]): string {
   const rows = denied.map(({ tool_id, subject, rule, reason }) => [
     shortCode(`${tool_id} ${subject}`),
     shortCode(rule),
-    prose(oneLine(reason)),
+    // What follows the cause is advice for the model.
+    prose(oneLine(reason.replace(/ Do (not retry|the task without).*/s, ''))),
   ]);
   const title = `Declined: ${count(denied.length, 'call')}`;
   return section(title, [fit(rows, 4000, (shown) => table(['Call', 'Rule', 'Reason'], shown))]);

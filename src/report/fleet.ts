@@ -1,7 +1,8 @@
 import { plain, plainJson } from '../events/plain.ts';
+import { count } from '../events/wording.ts';
 import { code, prose, table } from '../plan/markdown.ts';
 import { findRuns, type Row } from './fleet-rows.ts';
-import { cost, count, oneLine, statusOf } from './format.ts';
+import { cost, oneLine, statusOf } from './format.ts';
 
 interface Totals {
   runs: number;

@@ -1,15 +1,11 @@
-import { clip } from '../events/clip.ts';
 import { plain } from '../events/plain.ts';
 import type { Usage } from '../events/result.ts';
+import { clip, grouped } from '../events/wording.ts';
 
 /** Untrusted text on one line of at most `max` characters. */
 export const oneLine = (text: string, max = 200): string => clip(plain(text).replace(/\s+/g, ' ').trim(), max);
 
 // Not toLocaleString, whose first call costs more than the rest of a short run's reporting.
-const grouped = (number: number): string => String(number).replace(/\B(?=(\d{3})+$)/g, ',');
-
-export const count = (number: number, noun: string): string => `${grouped(number)} ${noun}${number === 1 ? '' : 's'}`;
-
 export function duration(ms: number): string {
   if (ms < 999.5) return `${Math.round(ms)}ms`;
   if (ms < 59_950) return `${(ms / 1000).toFixed(1)}s`;

@@ -1,5 +1,6 @@
 import type { EventOf, RunEvent } from '../events/event.ts';
-import { cost, count, duration, oneLine, statusOf } from './format.ts';
+import { count } from '../events/wording.ts';
+import { cost, duration, oneLine, statusOf } from './format.ts';
 
 function callOf({ agent, tool_id, subject }: EventOf<'tool_call' | 'tool_result'>): string {
   return `${agent ? `[${agent}] ` : ''}${tool_id}${subject && ` ${oneLine(subject, 120)}`}`;
@@ -16,7 +17,7 @@ function describe(event: RunEvent): string | undefined {
     case 'approval': {
       const by = event.by.length > 0 ? ` by ${event.by.join(', ')}` : '';
       const trust = event.trust.length > 0 ? `, trusting ${event.trust.join(', ')}` : '';
-      return `Approved${by} (${event.via}${event.rule ? `: ${event.rule}` : ''})${trust}`;
+      return `Approved${by} (${event.via})${trust}${event.rule ? `: ${event.rule}` : ''}`;
     }
     case 'rejection':
       return `${event.closed ? 'Rejected and closed' : 'Rejected'} by ${event.by}${event.feedback && `: ${event.feedback}`}`;

@@ -1,13 +1,13 @@
-import { clip } from '../events/clip.ts';
 import type { RunEvent } from '../events/event.ts';
 import { plain } from '../events/plain.ts';
 import type { Result, Status } from '../events/result.ts';
+import { clip, count } from '../events/wording.ts';
 import { prose, quote } from '../plan/markdown.ts';
 import type { Plan } from '../plan/plan.ts';
 import { renderCommands, renderDenials, renderFiles } from './actual.ts';
 import { bullets, fit, join, section, shortCode } from './blocks.ts';
 import { renderChecks } from './checks.ts';
-import { cost, count, duration, oneLine, statusOf, tokens } from './format.ts';
+import { cost, duration, oneLine, statusOf, tokens } from './format.ts';
 import { progressLine } from './progress.ts';
 import { renderTimeline } from './timeline.ts';
 
@@ -79,10 +79,10 @@ export function renderRunReport(run: Run): string {
       (lines) => lines.join('\n>\n'),
     ),
     followed && `**The plan:** ${prose(oneLine(followed.summary, 300))}`,
+    renderChecks(followed?.checks ?? [], followed?.evidence ?? [], result.checks),
     renderFiles(followed, result.changed),
     followed && renderCommands(followed, acting),
     renderDenials(result.denied),
-    renderChecks(followed?.checks ?? [], followed?.evidence ?? [], result.checks),
     section('Warnings', [bullets(warningsOf(run), 2000)]),
     section('Run', [bullets(factsOf(run), 3000), renderTimeline(events)]),
   ]);

@@ -4,6 +4,7 @@ import { failed, Stop } from '../events/result.ts';
 import { isInside } from '../gate/globs.ts';
 import { matchesHost } from '../gate/hosts.ts';
 import type { HostProxy } from '../net/proxy.ts';
+import { existingPath } from '../workspace/files.ts';
 import { type Box, openBox } from './box.ts';
 import { copyTree } from './copy.ts';
 import { PROXIES, type Variables } from './environment.ts';
@@ -11,7 +12,7 @@ import { cleanConfigs, configFiles, quietIndex } from './git-view.ts';
 import { hostRules, rulesFor } from './host-rules.ts';
 import type { Launcher, Site } from './launch.ts';
 import { buildView, type Rule } from './mounts.ts';
-import { realPath, requireProgram } from './programs.ts';
+import { requireProgram } from './programs.ts';
 import { gitFolders, isGitFolder } from './repository.ts';
 import { survey } from './survey.ts';
 
@@ -29,7 +30,7 @@ export async function bubblewrapLauncher(site: Site): Promise<Launcher> {
     const cause = `paths.secret matches ${found.secret.length} files, and the sandbox can hide ${MAX_SECRETS}`;
     throw new Stop(failed('sandbox', `${cause}. Name their folders instead.`));
   }
-  const hidden = [...site.hidden, ...found.secret].flatMap((file) => realPath(file) ?? []);
+  const hidden = [...site.hidden, ...found.secret].flatMap((file) => existingPath(file) ?? []);
   const gitData = found.repositories.flatMap((dotGit) => Object.values(gitFolders(dotGit))).filter(isGitFolder);
   const guarded = site.guarded.flatMap((file) => [file, ...linkHolders(file, workspace)]);
   const [configs, index] = await Promise.all([configFiles(git, found.repositories), quietIndex(git, hidden, control)]);
@@ -67,7 +68,7 @@ export async function bubblewrapLauncher(site: Site): Promise<Launcher> {
 function linkHolders(file: string, workspace: string): string[] {
   const folder = path.dirname(file);
   if (folder === workspace || !isInside(workspace, folder)) return [];
-  const isLink = realPath(file) !== undefined && fs.lstatSync(file).isSymbolicLink();
+  const isLink = existingPath(file) !== undefined && fs.lstatSync(file).isSymbolicLink();
   return [...(isLink ? [folder] : []), ...linkHolders(folder, workspace)];
 }
 

@@ -2,11 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
 import { execa } from '../workspace/execa.ts';
+import { existingPath } from '../workspace/files.ts';
 import { DETACHED, exitOf } from '../workspace/process.ts';
 import { copyTree, detachCopy } from './copy.ts';
 import { MARK } from './keeper.ts';
 import { type Launcher, NotStarted, type Site } from './launch.ts';
-import { realPath, requireProgram } from './programs.ts';
+import { requireProgram } from './programs.ts';
 import { survey } from './survey.ts';
 
 /** Starts commands with no sandbox: they have the user's rights and the whole network. */
@@ -36,7 +37,7 @@ export async function directLauncher(site: Site): Promise<Launcher> {
 async function makeCopy(site: Site): Promise<string> {
   const { secret, repositories } = await survey(site, site.signal);
   const copy = path.join(site.scratch, 'copy', path.basename(site.workspace));
-  const omit = [...secret, ...site.hidden].flatMap((file) => realPath(file) ?? []);
+  const omit = [...secret, ...site.hidden].flatMap((file) => existingPath(file) ?? []);
   await copyTree(site.workspace, copy, [...omit, ...repositories], site);
   await detachCopy(site.workspace, copy, repositories, site);
   return copy;

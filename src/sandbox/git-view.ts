@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
+import { existingPath } from '../workspace/files.ts';
 import type { Git } from '../workspace/git.ts';
-import { realPath } from './programs.ts';
 import { gitFolders, isGitFolder, readText, withoutCredentials } from './repository.ts';
 
 // Git replaces its files by renaming, which undoes a mount. So these stand-ins are mounted anew for each command.
@@ -17,7 +17,7 @@ export async function configFiles(git: Git, repositories: string[]): Promise<str
     // Those of submodules that are not checked out.
     ...configsBelow(path.join(common, 'modules')),
   ]);
-  return [...new Set([...origins, ...local].flatMap((file) => realPath(path.resolve(git.root, file)) ?? []))];
+  return [...new Set([...origins, ...local].flatMap((file) => existingPath(path.resolve(git.root, file)) ?? []))];
 }
 
 function configsBelow(folder: string): string[] {

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
 import { HOME_SECRETS, isSecret } from '../gate/secrets.ts';
+import { accountHome } from '../workspace/env.ts';
+import { existingPath } from '../workspace/files.ts';
 import { LOCATIONS } from './environment.ts';
 import type { Rule } from './mounts.ts';
-import { realPath } from './programs.ts';
 import { readText } from './repository.ts';
 import type { ShellOptions } from './shell.ts';
 
@@ -35,7 +35,7 @@ export function hostRules(options: ShellOptions, home: string, programs: string[
   const locations = [...LOCATIONS.flatMap((name) => env[name]?.split(':') ?? []), ...programs.map(path.dirname)];
   const secrets = [
     ...SYSTEM_SECRETS,
-    ...[home, accountHome()].flatMap((folder) => HOME_SECRETS.map((name) => path.join(folder, name))),
+    ...[home, accountHome() ?? '/'].flatMap((folder) => HOME_SECRETS.map((name) => path.join(folder, name))),
     ...(env.CARGO_HOME ? ['credentials', 'credentials.toml'].map((name) => `${env.CARGO_HOME}/${name}`) : []),
     ...entries.filter((file) => isSecret(file, { ...options, home })),
     ...boundSockets(),
@@ -56,7 +56,7 @@ export const rulesFor = (kind: 'private' | 'show' | 'guard' | 'hide', files: str
   existing(files).map((file) => ({ kind, path: file }));
 
 const existing = (files: (string | undefined)[]): string[] => [
-  ...new Set(files.flatMap((file) => (file && realPath(file)) || []).filter(isReachable)),
+  ...new Set(files.flatMap((file) => (file && existingPath(file)) || []).filter(isReachable)),
 ];
 
 /** In the sandbox, root cannot enter other users' private folders, so nothing in them can be mounted, or need be. */
@@ -86,15 +86,6 @@ function entriesOf(folder: string): string[] {
     return fs.readdirSync(folder).map((name) => path.join(folder, name));
   } catch {
     return [];
-  }
-}
-
-/** The account's own home, which HOME need not name. */
-function accountHome(): string {
-  try {
-    return os.userInfo().homedir;
-  } catch {
-    return '/'; // A container may run under a number that has no account.
   }
 }
 

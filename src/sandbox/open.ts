@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
-import { realPath } from './programs.ts';
-import type { Session } from './session.ts';
+import { existingPath } from '../workspace/files.ts';
+import type { Commands } from './commands.ts';
 import type { CommandResult, Shell, ShellOptions } from './shell.ts';
 
 const DEFAULT_TIMEOUT = 120;
@@ -12,13 +12,13 @@ const CANCELLED: CommandResult = { exit_code: 143, timed_out: false, output: '',
 export function openShell(options: ShellOptions): Shell {
   const spills = path.join(tempFolder(options), `gated-runner-${randomBytes(8).toString('hex')}`, 'spills');
   const closing = new AbortController();
-  let session: Promise<Session> | undefined;
+  let commands: Promise<Commands> | undefined;
   let closed: Promise<void> | undefined;
 
-  const ready = async (): Promise<Session> => {
+  const ready = async (): Promise<Commands> => {
     closing.signal.throwIfAborted();
-    session ??= import('./session.ts').then(({ openSession }) => openSession(options, spills, closing.signal));
-    return session;
+    commands ??= import('./commands.ts').then(({ openCommands }) => openCommands(options, spills, closing.signal));
+    return commands;
   };
 
   return {
@@ -34,8 +34,8 @@ export function openShell(options: ShellOptions): Shell {
     },
     async close() {
       closing.abort(new Error('The shell is closed.'));
-      // A session that failed to open has cleared up after itself.
-      closed ??= session?.catch(() => undefined).then((opened) => opened?.close());
+      // One that failed to open has cleared up after itself.
+      closed ??= commands?.catch(() => undefined).then((opened) => opened?.close());
       await closed;
     },
   };
@@ -43,8 +43,8 @@ export function openShell(options: ShellOptions): Shell {
 
 /** Never in the workspace, where commands could write to the runner's own files. */
 function tempFolder({ env, workspace }: ShellOptions): string {
-  const folder = env.TMPDIR && realPath(env.TMPDIR);
-  return folder && !isInside(workspace, folder) ? folder : (realPath('/tmp') ?? '/tmp');
+  const folder = env.TMPDIR && existingPath(env.TMPDIR);
+  return folder && !isInside(workspace, folder) ? folder : (existingPath('/tmp') ?? '/tmp');
 }
 
 function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {

@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import type { SandboxLevel } from '../events/result.ts';
-import type { Env } from '../workspace/process.ts';
+import type { Env } from '../workspace/env.ts';
+import { trustedPath } from '../workspace/env.ts';
 import { INNER, OUTER } from './isolation.ts';
-import { findProgram, trustedPath } from './programs.ts';
+import { findProgram } from './programs.ts';
 
 export interface SandboxProbe {
   level: SandboxLevel;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { realPath } from './programs.ts';
+import { existingPath } from '../workspace/files.ts';
 
 /** Where a `.git` keeps its data. The two differ in a linked worktree. */
 export interface GitFolders {
@@ -33,4 +33,4 @@ export function readText(file: string): string {
 }
 
 const follow = (from: string, pointer: string): string | undefined =>
-  pointer.trim() ? realPath(path.resolve(from, pointer.trim())) : undefined;
+  pointer.trim() ? existingPath(path.resolve(from, pointer.trim())) : undefined;

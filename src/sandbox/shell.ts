@@ -2,7 +2,7 @@ import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
 import type { SandboxLevel } from '../events/result.ts';
 import type { Policy } from '../gate/policy.ts';
-import type { Env } from '../workspace/process.ts';
+import type { Env } from '../workspace/env.ts';
 
 export interface ShellOptions {
   level: SandboxLevel;

@@ -8,17 +8,17 @@ import type { Situation } from '../gate/call.ts';
 import { checkScope } from '../gate/scope.ts';
 import { isEmpty, scopeOf, without } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
-import { type Admission, admit } from './admit.ts';
-import { beginAttempt } from './attempt.ts';
-import { claim } from './claim.ts';
-import { conclude } from './conclude.ts';
-import { converse, deadlineOf, modelFor, openAgent } from './conversation.ts';
-import { inspect } from './inspection.ts';
-import { type Checkpoint, renewing } from './lease.ts';
-import type { Session } from './session.ts';
-import { readState } from './state.ts';
-import { progressNote, safeWorkOf } from './work.ts';
-import { openDesk, type Workbench, withWorkbench } from './workbench.ts';
+import { type Admission, admit } from './acting/admit.ts';
+import { beginAttempt } from './acting/attempt.ts';
+import { claim } from './acting/claim.ts';
+import { conclude } from './acting/conclude.ts';
+import { inspect } from './acting/inspection.ts';
+import { progressNote, safeWorkOf } from './acting/work.ts';
+import { converse, deadlineOf, modelFor, openAgent } from './session/conversation.ts';
+import { type Checkpoint, renewing } from './session/lease.ts';
+import type { Session } from './session/session.ts';
+import { readState } from './session/state.ts';
+import { openDesk, type Workbench, withWorkbench } from './session/workbench.ts';
 
 /** Does the work at the desk. `check` is for when it claims to have finished. */
 type Driver = (desk: Desk, check: () => Promise<Check[] | Outcome>) => Promise<Ending>;

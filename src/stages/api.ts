@@ -2,7 +2,7 @@
 import { loadConfig } from '../config/load.ts';
 import type { Result } from '../events/result.ts';
 import type { Approving, Editing, Options, Rejecting } from './options.ts';
-import { runStage } from './session.ts';
+import { runStage } from './session/session.ts';
 
 export const plan = (options: Options): Promise<Result> =>
   runStage('plan', options, async (session) => (await import('./plan.ts')).planStep(session), loadConfig);

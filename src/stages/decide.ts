@@ -5,12 +5,12 @@ import { livePlanIn, planIn } from '../approval/machine.ts';
 import type { Approval } from '../approval/state.ts';
 import { invalid, isOutcome, type Outcome, refused } from '../events/result.ts';
 import { remove, writeJson } from '../workspace/files.ts';
-import { follow } from './admit.ts';
-import { baseOf } from './basis.ts';
+import { follow } from './acting/admit.ts';
 import type { Approving, Rejecting } from './options.ts';
-import { commandLine } from './propose.ts';
-import type { Session } from './session.ts';
-import { advance, readState } from './state.ts';
+import { baseOf } from './planning/basis.ts';
+import { commandLine } from './planning/propose.ts';
+import type { Session } from './session/session.ts';
+import { advance, readState } from './session/state.ts';
 
 const MAX_REMARK = 8000;
 

@@ -10,13 +10,13 @@ import { draftOf, draftShape } from '../plan/draft.ts';
 import type { Draft, Plan } from '../plan/plan.ts';
 import { draftText } from '../plan/revision.ts';
 import { jsonText, readIfExists, remove, writeAtomic } from '../workspace/files.ts';
-import { staleness } from './basis.ts';
+import { locateWork } from './acting/work.ts';
 import type { Editing } from './options.ts';
-import { propose } from './propose.ts';
-import type { Session } from './session.ts';
-import { acting, placeOf } from './situation.ts';
-import { readState, storedState } from './state.ts';
-import { locateWork } from './work.ts';
+import { staleness } from './planning/basis.ts';
+import { propose } from './planning/propose.ts';
+import type { Session } from './session/session.ts';
+import { acting, placeOf } from './session/situation.ts';
+import { readState, storedState } from './session/state.ts';
 
 /** The file with the person's changes: the one they named, the plan file that they changed, or one made for the editor. */
 async function changesFile(

@@ -1,4 +1,3 @@
-import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import { readDocument } from '../config/document.ts';
@@ -8,6 +7,7 @@ import type { Decision, Mode, Situation } from '../gate/call.ts';
 import { decide } from '../gate/decide.ts';
 import { entries } from '../plan/draft.ts';
 import { createDisk } from '../workspace/disk.ts';
+import { homeOf } from '../workspace/env.ts';
 import { realPath } from '../workspace/files.ts';
 import { findRoot } from '../workspace/git.ts';
 import type { Options } from './options.ts';
@@ -36,7 +36,7 @@ async function situationOf(options: ExplainOptions): Promise<Situation> {
   const config = task === undefined ? undefined : await loadConfig({ ...options, task, needsModel: false });
   const { policy, files } = config ?? (await loadPolicy(options));
   const workspace = realPath(path.resolve(cwd, options.workspace ?? findRoot(cwd) ?? '.'));
-  const home = realPath(env.HOME || os.homedir());
+  const home = homeOf(env);
   const hidden = [path.join(workspace, '.runner')];
   const planFile = options.planFile && path.resolve(cwd, options.planFile);
   const scope = z.object({ commands: entries(), paths: entries(), hosts: entries(), tools: entries() });

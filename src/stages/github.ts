@@ -2,26 +2,26 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { loadConfig } from '../config/load.ts';
-import { invalid, isOutcome, type Outcome, outcomeOf, type Result, type Stage } from '../events/result.ts';
+import { cancelled, invalid, isOutcome, type Outcome, outcomeOf, type Result, type Stage } from '../events/result.ts';
 import { NO_ACCESS, withGitCredentials } from '../github/access.ts';
 import { environmentGrant } from '../github/approvals.ts';
 import type { Forge, Issue } from '../github/forge.ts';
 import { marked } from '../github/marker.ts';
 import { replyOf } from '../github/reply.ts';
 import { skipped, type Trigger, triggerOf } from '../github/trigger.ts';
-import { trustedPath } from '../sandbox/programs.ts';
+import { trustedEnv } from '../workspace/env.ts';
 import { openGit } from '../workspace/git.ts';
 import { approveStep } from './decide.ts';
-import { fromBase } from './github-checkout.ts';
-import { respond } from './github-respond.ts';
-import { handoverFile } from './github-split.ts';
-import { obey, orderOf } from './github-steps.ts';
-import { threadOf } from './github-thread.ts';
-import { type GitHubOptions, visitOf } from './github-visit.ts';
-import { checkoutOf, openProject, workingIn } from './project.ts';
+import { fromBase } from './github/checkout.ts';
+import { respond } from './github/respond.ts';
+import { handoverFile } from './github/split.ts';
+import { obey, orderOf } from './github/steps.ts';
+import { threadOf } from './github/thread.ts';
+import { type GitHubOptions, visitOf } from './github/visit.ts';
 import { publishStep } from './publish.ts';
-import { forgeFor } from './publish-forge.ts';
-import { resultOf, runStage, type Session, type Step } from './session.ts';
+import { forgeFor } from './publishing/forge.ts';
+import { checkoutOf, openProject, workingIn } from './session/project.ts';
+import { resultOf, runStage, type Session, type Step } from './session/session.ts';
 
 const stageOf = ({ mode = 'auto' }: Pick<GitHubOptions, 'mode'>): Stage => (mode === 'auto' ? 'run' : mode);
 
@@ -69,7 +69,7 @@ async function onThread(
   issue?: Issue,
 ): Promise<Result | Outcome> {
   // Hooks and git must not find a program in the agent's workspace. Its own commands may.
-  const owners = { ...options, env: { ...options.env, PATH: trustedPath(options.env, workspace) } };
+  const owners = { ...options, env: trustedEnv(options.env, workspace) };
   const visit = await visitOf(await openProject(owners), { options, trigger, forge, issue });
   if (isOutcome(visit)) return visit;
   const order = orderOf(visit);
@@ -94,7 +94,7 @@ async function route(options: GitHubOptions): Promise<Result | Outcome> {
   const trigger = event && !thread ? triggerOf(event) : ({ thread, step: 'due' } satisfies Trigger);
   if (isOutcome(trigger)) return trigger;
   const workspace = checkoutOf(options);
-  const git = openGit(workspace, { ...options.env, PATH: trustedPath(options.env, workspace) });
+  const git = openGit(workspace, trustedEnv(options.env, workspace));
   const forge = await forgeFor(git, options, (message) =>
     onEvent?.({ type: 'warning', message, ts: new Date().toISOString() }),
   );
@@ -131,9 +131,8 @@ export const resultWithout = (options: Pick<GitHubOptions, 'task' | 'mode'>, out
 /** Does what a GitHub event asks, or what is due on a thread. It never throws: every end is a result. */
 export async function runOnGitHub(options: GitHubOptions): Promise<Result> {
   const { signal, env } = options;
-  const ended = await route({ ...options, env: withGitCredentials(env) }).catch((error): Outcome => {
-    const reason = signal?.reason === 'SIGTERM' ? 'SIGTERM' : 'SIGINT';
-    return signal?.aborted ? { status: 'cancelled', reason, summary: `Cancelled by ${reason}.` } : outcomeOf(error);
-  });
+  const ended = await route({ ...options, env: withGitCredentials(env) }).catch((error) =>
+    signal?.aborted ? cancelled(signal.reason) : outcomeOf(error),
+  );
   return 'version' in ended ? ended : resultWithout(options, ended);
 }

@@ -10,11 +10,11 @@ import { type Pipes, serve } from '../mcp/server.ts';
 import { NO_SCOPE } from '../plan/draft.ts';
 import { renderPlan } from '../plan/render.ts';
 import { actOn } from './act.ts';
-import { type Admission, admit } from './admit.ts';
+import { type Admission, admit } from './acting/admit.ts';
 import type { Options } from './options.ts';
-import { runStage, type Session } from './session.ts';
-import { readState } from './state.ts';
-import { openDesk, withWorkbench } from './workbench.ts';
+import { runStage, type Session } from './session/session.ts';
+import { readState } from './session/state.ts';
+import { openDesk, withWorkbench } from './session/workbench.ts';
 
 /** Without a task file, this names the run folder. */
 const NAME = 'mcp';

@@ -2,7 +2,7 @@ import { submitPlan } from '../agent/control.ts';
 import { createMeter } from '../agent/meter.ts';
 import { planBrief } from '../agent/prompts.ts';
 import { currentPlan, type State } from '../approval/state.ts';
-import { type Outcome, outcomeOf } from '../events/result.ts';
+import { endedBy, type Outcome } from '../events/result.ts';
 import { tallyOf } from '../events/tally.ts';
 import { checkScope } from '../gate/scope.ts';
 import { limitsFor, NOTHING_SPENT } from '../plan/budget.ts';
@@ -10,17 +10,17 @@ import { draftOf, NO_SCOPE } from '../plan/draft.ts';
 import type { Draft, Plan } from '../plan/plan.ts';
 import { inside } from '../workspace/files.ts';
 import type { Snapshot } from '../workspace/snapshot.ts';
-import { baseOf } from './basis.ts';
-import { precheck, verify } from './checks.ts';
-import { converse, deadlineOf, modelFor, openAgent } from './conversation.ts';
-import { gatherEvidence } from './evidence.ts';
-import { newLease, renewing } from './lease.ts';
-import { propose } from './propose.ts';
-import type { Session } from './session.ts';
-import { acting } from './situation.ts';
-import { advance } from './state.ts';
-import { locateWork, patchOf, type Span } from './work.ts';
-import { openDesk, type Workbench, withWorkbench } from './workbench.ts';
+import { locateWork, patchOf, type Span } from './acting/work.ts';
+import { baseOf } from './planning/basis.ts';
+import { gatherEvidence } from './planning/evidence.ts';
+import { propose } from './planning/propose.ts';
+import { precheck, verify } from './session/checks.ts';
+import { converse, deadlineOf, modelFor, openAgent } from './session/conversation.ts';
+import { newLease, renewing } from './session/lease.ts';
+import type { Session } from './session/session.ts';
+import { acting } from './session/situation.ts';
+import { advance } from './session/state.ts';
+import { openDesk, type Workbench, withWorkbench } from './session/workbench.ts';
 
 const MAX_PATCH_SHOWN = 20_000;
 
@@ -69,9 +69,8 @@ interface Start {
 async function explore(session: Session, bench: Workbench, { state, now, asked, resume }: Start): Promise<Outcome> {
   const { config, thread, workspace } = session;
   const { task, policy } = config;
-  const ceilings = policy.map((layer) => layer.limits);
-  const budget = limitsFor('act', task.limits, ceilings);
-  const meter = createMeter(limitsFor('plan', task.limits, ceilings), NOTHING_SPENT);
+  const budget = limitsFor('act', task.limits, policy);
+  const meter = createMeter(limitsFor('plan', task.limits, policy), NOTHING_SPENT);
   const { signal, stop } = deadlineOf(session, meter);
   const model = await modelFor(session, 'plan', budget);
   const evidence = gatherEvidence(session, bench, signal);
@@ -126,7 +125,7 @@ export async function makePlan(session: Session, again?: { resume?: string }): P
   const asked = askedOf(session, (again && state.setback?.inputs && state.setback) || previousPlan(state));
   const start = { state, now, asked, resume: again?.resume };
   const outcome = await withWorkbench(session, { mode: 'plan' }, (bench) => explore(session, bench, start)).catch(
-    (error) => outcomeOf(session.signal.aborted ? session.signal.reason : error),
+    endedBy(session.signal),
   );
   if (['planned', 'no_changes', 'needs_approval', 'not_approved'].includes(outcome.status)) return outcome;
 

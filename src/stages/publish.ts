@@ -6,17 +6,17 @@ import { onForge } from '../github/thread.ts';
 import { sha256 } from '../plan/digest.ts';
 import { code, prose } from '../plan/markdown.ts';
 import { writeAtomic } from '../workspace/files.ts';
-import { follow, grantOf } from './admit.ts';
-import { commandLine } from './propose.ts';
-import { type Delivery, type Pushed, pushResult } from './publish-branch.ts';
-import { subjectOf } from './publish-commit.ts';
-import { forgeOf } from './publish-forge.ts';
-import type { Session } from './session.ts';
-import { advance, readState } from './state.ts';
-import { patchOf } from './work.ts';
+import { follow, grantOf } from './acting/admit.ts';
+import { patchOf } from './acting/work.ts';
+import { commandLine } from './planning/propose.ts';
+import { type Delivery, type Pushed, pushResult } from './publishing/branch.ts';
+import { subjectOf } from './publishing/commit.ts';
+import { forgeOf } from './publishing/forge.ts';
+import type { Session } from './session/session.ts';
+import { advance, readState } from './session/state.ts';
 
-export { checkPublishing } from './publish-check.ts';
-export { awaitsMerge } from './publish-merged.ts';
+export { awaitsMerge } from './publishing/merged.ts';
+export { checkPublishing } from './publishing/preflight.ts';
 
 const MAX_REPORT = 60_000;
 

@@ -5,14 +5,14 @@ import { extended, reached } from '../plan/budget.ts';
 import { NO_SCOPE } from '../plan/draft.ts';
 import { readIfExists, writeAtomic } from '../workspace/files.ts';
 import { actOn } from './act.ts';
-import { type Admission, admit } from './admit.ts';
-import { salvage } from './attempt.ts';
-import { amend } from './conclude.ts';
+import { type Admission, admit } from './acting/admit.ts';
+import { salvage } from './acting/attempt.ts';
+import { amend } from './acting/conclude.ts';
+import { locateWork, patchOf } from './acting/work.ts';
 import { makePlan } from './plan.ts';
-import { transcriptsIn } from './run-folder.ts';
-import type { Session } from './session.ts';
-import { readState, storedState } from './state.ts';
-import { locateWork, patchOf } from './work.ts';
+import { transcriptsIn } from './session/run-folder.ts';
+import type { Session } from './session/session.ts';
+import { readState, storedState } from './session/state.ts';
 
 export type Recovery = 'retry' | 'continue';
 
@@ -27,9 +27,8 @@ async function askForBudget(session: Session, admitted: Admission): Promise<Outc
   const { spent } = state;
   const [limit] = reached(plan.budget, spent);
   if (!limit) return undefined;
-  const ceilings = session.config.policy.map((layer) => layer.limits);
   const { summary, ...over } = overLimit(limit, plan.budget);
-  if (reached(extended(plan.budget, spent, ceilings), spent).length > 0) {
+  if (reached(extended(plan.budget, spent, session.config.policy), spent).length > 0) {
     return {
       ...over,
       summary: `${summary} The policy's limits allow no more. The work so far is kept; \`runner plan\` starts a new budget.`,

@@ -1,16 +1,17 @@
 import type { State } from '../approval/state.ts';
 import { isOutcome, type Outcome } from '../events/result.ts';
 import { actOn } from './act.ts';
-import { admit } from './admit.ts';
-import { baseOf } from './basis.ts';
-import { precheck } from './checks.ts';
+import { admit } from './acting/admit.ts';
+import { locateWork } from './acting/work.ts';
 import { makePlan } from './plan.ts';
+import { baseOf } from './planning/basis.ts';
 import { awaitsMerge, publishStep } from './publish.ts';
+import { fetchBase } from './publishing/remote.ts';
 import { mustPublish, recoverStep } from './recover.ts';
-import type { Session } from './session.ts';
-import { readState } from './state.ts';
-import { locateWork } from './work.ts';
-import { fetchBase, inWorktree } from './worktree.ts';
+import { precheck } from './session/checks.ts';
+import type { Session } from './session/session.ts';
+import { readState } from './session/state.ts';
+import { inWorktree } from './session/worktree.ts';
 
 const waiting = (summary: string): Outcome => ({ status: 'waiting', summary });
 
@@ -99,5 +100,5 @@ export async function tick(session: Session): Promise<Outcome> {
 
 export async function runStep(session: Session): Promise<Outcome> {
   if (session.config.task.publish === 'none') return tick(session);
-  return inWorktree(session, await fetchBase(session), tick);
+  return inWorktree(session, (await fetchBase(session)).commit, tick);
 }

@@ -3,11 +3,11 @@ import { currentPlan, type Phase, type State } from '../approval/state.ts';
 import { isOutcome } from '../events/result.ts';
 import type { Plan } from '../plan/plan.ts';
 import { revisionDiff } from '../plan/revision.ts';
-import { grantOf } from './admit.ts';
+import { grantOf } from './acting/admit.ts';
 import type { Options } from './options.ts';
-import { openProject, type Project } from './project.ts';
-import { commandLine } from './propose.ts';
-import { readState } from './state.ts';
+import { commandLine } from './planning/propose.ts';
+import { openProject, type Project } from './session/project.ts';
+import { readState } from './session/state.ts';
 
 export interface Overview {
   version: 1;

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../events/result.ts';
+import { count } from '../events/wording.ts';
 import { statOf } from './files/access.ts';
 import { expandHome, judged } from './files/judged.ts';
 import { rewrite } from './files/rewrite.ts';
 import { type Content, contentToChange, save } from './files/seen.ts';
 import { applyHunks } from './text/apply-hunks.ts';
 import { type FilePatch, parseDiff } from './text/unified-diff.ts';
-import { count, defineTool, type ToolContext } from './tool.ts';
+import { defineTool, type ToolContext } from './tool.ts';
 
 /** What a file holds and what it will hold. Undefined is no file. */
 interface Change {

@@ -1,11 +1,12 @@
 import * as z from 'zod';
+import { count } from '../events/wording.ts';
 import { judged } from './files/judged.ts';
 import { rewrite } from './files/rewrite.ts';
 import { contentToChange, save } from './files/seen.ts';
 import { type Line, linesOf, splitLines } from './text/lines.ts';
 import { findMatches, type Match } from './text/match.ts';
 import { splice } from './text/splice.ts';
-import { count, defineTool } from './tool.ts';
+import { defineTool } from './tool.ts';
 
 const LINES_NAMED = 10;
 

@@ -1,11 +1,12 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
+import { count } from '../events/wording.ts';
 import { statOf } from './files/access.ts';
 import { judged, mayRead } from './files/judged.ts';
 import { filesUnder } from './search/files-under.ts';
 import { listing, MAX_MATCHES, shownPath } from './search/results.ts';
-import { count, defineTool, type Tool, type ToolContext, type ToolSetup } from './tool.ts';
+import { defineTool, type Tool, type ToolContext, type ToolSetup } from './tool.ts';
 
 export const globSearch = (setup: ToolSetup): Tool =>
   defineTool({

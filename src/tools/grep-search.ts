@@ -1,11 +1,11 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import { clip } from '../events/clip.ts';
+import { clip, count } from '../events/wording.ts';
 import { statOf } from './files/access.ts';
 import { judged, mayRead } from './files/judged.ts';
 import { gitRecords, pathspecOf } from './search/git-records.ts';
 import { listing, MAX_MATCHES, shownPath } from './search/results.ts';
-import { count, defineTool, type Tool, type ToolContext, type ToolSetup } from './tool.ts';
+import { defineTool, type Tool, type ToolContext, type ToolSetup } from './tool.ts';
 
 const MAX_LINE_CHARS = 500;
 

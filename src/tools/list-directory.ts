@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { count } from '../events/wording.ts';
 import { inFolder, statOf } from './files/access.ts';
 import { judged, mayRead } from './files/judged.ts';
 import { listing } from './search/results.ts';
-import { count, defineTool, type ToolContext } from './tool.ts';
+import { defineTool, type ToolContext } from './tool.ts';
 
 const MAX_ENTRIES = 500;
 

@@ -69,6 +69,3 @@ export interface Toolset {
   context?: string;
   close?(): Promise<void>;
 }
-
-/** "1 line", "2 lines". */
-export const count = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`;

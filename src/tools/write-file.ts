@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import { count } from '../events/wording.ts';
 import { judged } from './files/judged.ts';
 import { contentToChange, refuseMask, save } from './files/seen.ts';
 import { canHold, decode, encode, encodingOf, UTF8 } from './text/encoding.ts';
 import { splitLines } from './text/lines.ts';
-import { count, defineTool } from './tool.ts';
+import { defineTool } from './tool.ts';
 
 export const writeFile = defineTool({
   name: 'write_file',

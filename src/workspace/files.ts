@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 
 export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
@@ -39,8 +40,21 @@ export function realPath(file: string): string {
   return fs.existsSync(file) ? fs.realpathSync(file) : path.join(realPath(path.dirname(file)), path.basename(file));
 }
 
+/** The real path, or nothing where the file is missing or out of reach. */
+export function existingPath(file: string): string | undefined {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return undefined;
+  }
+}
+
 /** `file` relative to `root`, or undefined when it lies outside. */
 export function inside(root: string, file: string): string | undefined {
   const relative = path.relative(root, file);
   return relative.split(path.sep)[0] === '..' ? undefined : relative;
 }
+
+/** A new, private folder outside the workspace. The caller removes it. */
+export const temporaryFolder = (name: string, parent = os.tmpdir()): string =>
+  fs.realpathSync(fs.mkdtempSync(path.join(parent, `gated-runner-${name}-`)));

@@ -2,11 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { simpleGit } from 'simple-git';
 import { messageOf } from '../events/result.ts';
-
-type Variables = Readonly<Record<string, string | undefined>>;
+import type { Env } from './env.ts';
 
 export interface GitOptions {
-  env?: Variables;
+  env?: Env;
   input?: string | Buffer;
 }
 
@@ -45,7 +44,7 @@ export function findRoot(dir: string): string | undefined {
   return dir === path.dirname(dir) ? undefined : findRoot(path.dirname(dir));
 }
 
-export function openGit(root: string, env: Variables, abort?: AbortSignal): Git {
+export function openGit(root: string, env: Env, abort?: AbortSignal): Git {
   const base = Object.fromEntries(
     Object.entries(env).filter(([name, value]) => value !== undefined && !AMBIENT.test(name)),
   );

@@ -1,7 +1,6 @@
 import os from 'node:os';
 import type { Readable } from 'node:stream';
-
-export type Env = Record<string, string | undefined>;
+import type { Env } from './env.ts';
 
 export interface ProcessOptions {
   cwd: string;
@@ -32,7 +31,7 @@ export interface Group {
 
 const MAX_OUTPUT_BYTES = 1024 * 1024;
 const GRACE_MS = 500;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs a program to its end, and then ends whatever it left in its group. Keeps the first MiB of each stream. */
 export async function runProcess(file: string, args: string[], options: ProcessOptions): Promise<ProcessResult> {

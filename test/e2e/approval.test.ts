@@ -20,7 +20,7 @@ test('feedback reaches the next revision, which voids the first', async () => {
   expect(requests[1].text).toMatch(/THE VALUE.*Mind other.txt too/);
   expect(await stage(root, 'approve', [first])).toMatchObject({ code: 3, reason: 'stale' });
   expect(await stage(root, 'act')).toMatchObject({ code: 3, reason: 'missing', plan_id: second });
-  expect((await runner(root, ['show', 'task.yaml'])).stdout).toContain('+- `other.txt`');
+  expect((await runner(root, ['show', 'task.yaml'])).stdout).toContain('+- **Write:** `value.txt`, `other.txt`');
   expect(json(root, `${RUN}/revisions/1.json`).id).toBe(first);
 });
 

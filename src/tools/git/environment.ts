@@ -1,5 +1,5 @@
 import type { Env } from '../../config/task.ts';
-import { trustedPath } from '../../sandbox/programs.ts';
+import { trustedPath } from '../../workspace/env.ts';
 
 /** How the owner set git up: its configuration, its identity, and the way to the remote. */
 const PASSED =

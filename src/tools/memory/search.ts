@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { count, defineTool, type Tool } from '../tool.ts';
+import { count } from '../../events/wording.ts';
+import { defineTool, type Tool } from '../tool.ts';
 import type { Bank } from './bank.ts';
 import type { Found } from './ranking.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { clip } from '../../events/clip.ts';
 import type { Redactor } from '../../events/redact.ts';
-import { count, defineTool, type Tool } from '../tool.ts';
+import { clip, count } from '../../events/wording.ts';
+import { defineTool, type Tool } from '../tool.ts';
 import type { Bank } from './bank.ts';
 
 const MAX_CHARS = 20_000;

@@ -1,4 +1,5 @@
-import { count, type ToolResult } from '../tool.ts';
+import { count } from '../../events/wording.ts';
+import type { ToolResult } from '../tool.ts';
 import { splitLines } from './lines.ts';
 
 export const PAGE_LINES = 2000;

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { WebSearch } from '../../config/task.ts';
-import { clip } from '../../events/clip.ts';
 import { invalid, Stop } from '../../events/result.ts';
+import { clip, count } from '../../events/wording.ts';
 import { keyOf, openService } from '../service.ts';
-import { count, defineTool, type Tool, type ToolSetup } from '../tool.ts';
+import { defineTool, type Tool, type ToolSetup } from '../tool.ts';
 import { MAX_RESULTS, PROVIDERS } from './providers.ts';
 
 const MAX_QUERY_CHARS = 400;

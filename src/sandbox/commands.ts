@@ -1,0 +1,137 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { trustedPath } from '../workspace/env.ts';
+import { existingPath } from '../workspace/files.ts';
+import { openGit } from '../workspace/git.ts';
+import { type Exit, supervise } from '../workspace/process.ts';
+import { sandboxFault } from './box.ts';
+import { bubblewrapLauncher } from './bubblewrap.ts';
+import { directLauncher } from './direct.ts';
+import { commandEnvironment, type Variables } from './environment.ts';
+import { gitEnvironment } from './git-environment.ts';
+import { startKeeper } from './keeper.ts';
+import { type Launch, type Launcher, NotStarted, type Site } from './launch.ts';
+import { collectOutput } from './output.ts';
+import { withPipelineStatus } from './pipelines.ts';
+import { createPipes, type OpenPipe } from './pipes.ts';
+import { requireProgram } from './programs.ts';
+import type { BackgroundCommand, CommandOptions, CommandResult, ShellOptions } from './shell.ts';
+
+/** Linux takes 128 KiB in one argument. */
+const MAX_SCRIPT_BYTES = 130_000;
+const MAX_SPILLS = 20;
+const MAX_REFUSALS = 20;
+
+/** A Shell that is ready for commands. */
+export interface Commands {
+  start(script: string, options: CommandOptions): Promise<BackgroundCommand>;
+  /** Call it once `signal` is aborted, which stops the commands. */
+  close(): Promise<void>;
+}
+
+export async function openCommands(options: ShellOptions, spills: string, signal: AbortSignal): Promise<Commands> {
+  const PATH = trustedPath(options.env, options.workspace);
+  const scratch = path.dirname(spills);
+  const keeper = startKeeper(requireProgram('bash', PATH), scratch, PATH);
+  try {
+    const folder = (name: string): string => {
+      fs.mkdirSync(path.resolve(scratch, name));
+      return path.resolve(scratch, name);
+    };
+    const home = (options.env.HOME && existingPath(options.env.HOME)) || folder('home');
+    const git = openGit(options.workspace, { ...options.env, PATH }, signal);
+    const folders = { scratch, home, spills: folder(spills), control: folder('control'), temp: folder('tmp') };
+    const site: Site = { ...options, ...folders, PATH, git, keeper, signal };
+    const openPipe = await createPipes(site.control, PATH);
+    const base = { ...commandEnvironment(options.env, options.pass), HOME: home };
+    const { reading, working } = await gitEnvironment(options, git);
+    const launcher = await (options.level === 'none' ? directLauncher : bubblewrapLauncher)(site);
+    const commands = createCommands(site, launcher, openPipe, ({ hosts }) => ({
+      ...base,
+      ...(hosts ? working : reading),
+    }));
+    if (options.level !== 'none') await tryOut(commands);
+    return commands;
+  } catch (error) {
+    await keeper.close();
+    throw error;
+  }
+}
+
+/** bubblewrap exits with 1 when it fails, which must not pass for the answer of a precheck. */
+async function tryOut(commands: Commands): Promise<void> {
+  const { exit_code, output } = await (await commands.start('true', { timeout: 60 })).done;
+  if (exit_code !== 0) throw sandboxFault(output.trim() || `exit ${exit_code}`);
+}
+
+function createCommands(
+  site: Site,
+  launcher: Launcher,
+  openPipe: OpenPipe,
+  envFor: (options: CommandOptions) => Variables,
+): Commands {
+  const running = new Set<Promise<CommandResult>>();
+  const spilled: string[] = [];
+  let count = 0;
+
+  async function launch(command: Launch, timeout: number | undefined, signal: AbortSignal): Promise<Exit> {
+    if (signal.aborted) return { exit_code: 143, timed_out: false };
+    if (`${command.script}${command.cwd}`.includes('\0')) throw new NotStarted('A command cannot hold a NUL byte.');
+    if (Buffer.byteLength(command.script) > MAX_SCRIPT_BYTES) {
+      throw new NotStarted('The command is longer than the system allows. Put it in a file.');
+    }
+    const group = await launcher(command);
+    site.keeper.watch(group);
+    return supervise(group, { timeout, signal });
+  }
+
+  async function start(script: string, options: CommandOptions): Promise<BackgroundCommand> {
+    const output = collectOutput(site.redactor, path.join(site.spills, `${++count}.txt`));
+    const pipe = await openPipe(output.push);
+    const refused = new Set<string>();
+    const stopping = new AbortController();
+    const command: Launch = {
+      script: withPipelineStatus(script),
+      cwd: path.resolve(site.workspace, options.cwd ?? '.'),
+      env: envFor(options),
+      pipe: pipe.file,
+      hosts: options.hosts,
+      onRefusal: (host) => refused.size < MAX_REFUSALS && refused.add(host),
+    };
+    const signal = AbortSignal.any([site.signal, stopping.signal, ...(options.signal ? [options.signal] : [])]);
+
+    const done = launch(command, options.timeout, signal)
+      .catch((error): Exit => {
+        if (!(error instanceof NotStarted)) throw error;
+        output.push(error.message);
+        return { exit_code: 126, timed_out: false };
+      })
+      .finally(pipe.close)
+      .then((exit) => {
+        const result = { ...exit, ...output.end(), refused_hosts: [...refused] };
+        if (result.spill) spilled.push(result.spill);
+        for (const old of spilled.splice(0, spilled.length - MAX_SPILLS)) fs.rmSync(old, { force: true });
+        return result;
+      });
+    const forget = (): boolean => running.delete(done);
+    running.add(done);
+    done.then(forget, forget);
+
+    return {
+      read: output.read,
+      done,
+      stop() {
+        stopping.abort();
+        return done;
+      },
+    };
+  }
+
+  return {
+    start,
+    async close() {
+      await Promise.allSettled(running);
+      await site.keeper.close();
+    },
+  };
+}

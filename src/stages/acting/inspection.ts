@@ -1,0 +1,74 @@
+import type { Desk } from '../../agent/call.ts';
+import type { Ending } from '../../agent/ending.ts';
+import type { RunEvent } from '../../events/event.ts';
+import { type Check, failed, type Outcome } from '../../events/result.ts';
+import { tallyOf } from '../../events/tally.ts';
+import type { Change, Snapshot } from '../../workspace/snapshot.ts';
+import { verify } from '../session/checks.ts';
+import type { Session } from '../session/session.ts';
+import type { Workbench } from '../session/workbench.ts';
+import { trackChanges } from './tracker.ts';
+import { EDITORS, mayChange, type Span } from './work.ts';
+
+/** The runner's own view of an act's work. */
+export interface Inspection {
+  /** The changes so far. */
+  span(): Promise<Span>;
+  /** For when the model says that it has finished: the checks that it must mend, or the outcome that ends the act. */
+  check(): Promise<Check[] | Outcome>;
+  /** The changes that become the patch. */
+  close(ending: Ending): Promise<Span>;
+}
+
+/** An act that changed nothing is green only if nothing stood in its way. */
+function hindrance(events: readonly RunEvent[]): Outcome | undefined {
+  const denial = tallyOf(events).denied.at(-1);
+  if (denial)
+    return failed(
+      'blocked',
+      `Nothing was changed, and ${denial.tool_id} ${denial.subject} was declined: ${denial.reason}`,
+    );
+  const edit = events
+    .filter((event) => event.type === 'tool_result')
+    .findLast(({ tool_id }) => EDITORS.includes(tool_id));
+  return edit?.ok === false
+    ? failed('incomplete', `Nothing was changed, and ${edit.tool_id} ${edit.subject} failed: ${edit.outcome}`)
+    : undefined;
+}
+
+export function inspect(session: Session, bench: Workbench, desk: Desk, baseline: Snapshot): Inspection {
+  const { trees, config } = session;
+  const tracker = trackChanges(session, baseline);
+  const inScope = (change: Change): boolean => mayChange(session, desk.situation, change);
+  const changesIn = (span: Span): Promise<Change[]> => trees.changes(baseline.tree, span.tree);
+  /** What the checks ran on. It alone becomes the patch, whatever is written afterwards. */
+  let checked: Span | undefined;
+
+  return {
+    span: tracker.span,
+
+    async check() {
+      // A background task could go on writing, or serve an old build to the checks.
+      await desk.own.close?.();
+      checked = await tracker.span();
+      const changes = await changesIn(checked);
+      const hindered = changes.length === 0 ? hindrance(session.events) : undefined;
+      if (hindered) return hindered;
+      if (config.task.verify.length === 0) return [];
+      const strays = changes.filter((change) => !inScope(change));
+      const { failures, span } = await tracker.verify(checked, strays, () =>
+        verify(session, bench, desk.context.signal),
+      );
+      checked = span;
+      // Work with files outside the plan cannot succeed whatever the checks say: it goes to a person first.
+      return (await changesIn(span)).every(inScope) ? failures : [];
+    },
+
+    async close(ending) {
+      if (ending.kind === 'finished' && checked) return checked;
+      // Were they left, a later act would take them for somebody's changes to the plan's files.
+      await tracker.sweep(inScope);
+      return tracker.span();
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import { fileGrant, readApprovalFile } from '../../approval/file.ts';
+import type { Grant } from '../../approval/state.ts';
+import { isOutcome, type Outcome } from '../../events/result.ts';
+import { commentGrant, environmentGrant } from '../../github/approvals.ts';
+import { contextOf } from '../../github/context.ts';
+import { foreseen } from '../../github/remedies.ts';
+import type { ForgeThread } from '../../github/thread.ts';
+import type { Plan } from '../../plan/plan.ts';
+import type { Project } from '../session/project.ts';
+import type { Visit } from './visit.ts';
+
+/** A file counts only where every layer names signers, or one layer could undo another's list of approvers. */
+async function signedGrant({ config, folder, env }: Project, plan: Plan): Promise<Grant | undefined> {
+  if (config.policy.some((layer) => layer.approvals.signers === undefined)) return undefined;
+  const file = await readApprovalFile(folder.approvalFile);
+  const grant = file?.plan_id === plan.id && (await fileGrant(plan.id, file.approvals, config.policy, env));
+  return grant && !isOutcome(grant) ? grant : undefined;
+}
+
+export function threadOf(project: Project, { options, trigger, forge, own, issue, comments }: Visit): ForgeThread {
+  const { policy } = project.config;
+  const asked = comments.find(({ id }) => id === trigger.comment?.id);
+
+  async function grant(plan: Plan): Promise<Grant | Outcome> {
+    const askers = [plan.requested_by, issue?.pull && issue.author.login].flatMap((login) => login ?? []);
+    if (options.approvedPlan === plan.id)
+      return environmentGrant(forge, policy, Number(options.env.GITHUB_RUN_ID), askers);
+    // They are read again, since an act may have taken an hour.
+    const now = issue ? await forge.comments(issue.number) : [];
+    const voted = await commentGrant(forge, policy, now, plan, askers);
+    return (isOutcome(voted) && voted.reason !== 'rejected' && (await signedGrant(project, plan))) || voted;
+  }
+
+  return {
+    forge,
+    issue,
+    own,
+    readOnly: options.readOnly ?? false,
+    pinned: issue?.pull !== undefined,
+    requester: trigger.sender?.login,
+    context: async () => (issue ? contextOf({ ...issue, ...trigger.seen }, comments, asked) : ''),
+    risks: (plan) => foreseen(plan, issue?.pull),
+    grant,
+  };
+}

@@ -1,0 +1,87 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { invalid, messageOf, Stop } from '../../events/result.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { renderPlan } from '../../plan/render.ts';
+import {
+  inside,
+  jsonText,
+  listIfExists,
+  readIfExists,
+  realPath,
+  writeAtomic,
+  writeJson,
+} from '../../workspace/files.ts';
+import type { Options } from '../options.ts';
+
+const NAMES = {
+  plan: 'plan.json',
+  planText: 'plan.md',
+  approval: 'approval.json',
+  /** What `runner edit` opens in the editor. */
+  draft: 'draft.yaml',
+  patch: 'changes.patch',
+  /** The edits that `retry` took out of the working tree. */
+  discarded: 'discarded.patch',
+  audit: 'audit.jsonl',
+  result: 'result.json',
+  report: 'report.md',
+  revisions: 'revisions',
+  transcripts: 'transcripts',
+  state: 'state',
+  lock: 'lock',
+  /** Present while an act runs, and after one that was killed. */
+  attempt: 'attempt.json',
+  objects: 'objects',
+  /** Where the disposable worktree is, while there is one. */
+  worktree: 'worktree',
+};
+
+/** Absolute paths. `planFile` and `approvalFile` are `plan` and `approval` unless a flag names others. */
+export type RunFolder = Record<keyof typeof NAMES | 'dir' | 'planFile' | 'approvalFile', string>;
+
+export function runFolder(options: Options, checkout: string, task: string): RunFolder {
+  const given = (file: string | undefined, otherwise: string): string =>
+    realPath(path.resolve(options.cwd, file ?? otherwise));
+  const dir = given(options.dir, path.join(checkout, '.runner', task));
+  if (inside(dir, checkout) !== undefined) {
+    throw new Stop(invalid(`The run folder ${dir} holds the workspace. Give --dir a folder of its own.`));
+  }
+  const files = Object.fromEntries(
+    Object.entries(NAMES).map(([key, name]) => [key, path.join(dir, name)]),
+  ) as typeof NAMES;
+  return {
+    ...files,
+    dir,
+    planFile: given(options.planFile, files.plan),
+    approvalFile: given(options.approvalFile, files.approval),
+  };
+}
+
+export function createRunFolder({ dir }: RunFolder): void {
+  const ignore = path.join(dir, '.gitignore');
+  try {
+    if (!fs.existsSync(ignore)) writeAtomic(ignore, '*\n');
+  } catch (error) {
+    throw new Stop(invalid(`Cannot write to the run folder ${dir} (${messageOf(error)}). Name another with --dir.`));
+  }
+}
+
+export function savePlan(folder: RunFolder, plan: Plan): void {
+  if (readIfExists(folder.plan)?.toString() === jsonText(plan) && fs.existsSync(folder.planText)) return;
+  writeJson(path.join(folder.revisions, `${plan.revision}.json`), plan);
+  writeAtomic(folder.planText, renderPlan(plan));
+  writeJson(folder.plan, plan);
+}
+
+/** The folder's transcripts, oldest first. */
+export const transcriptsIn = ({ transcripts }: RunFolder): string[] =>
+  listIfExists(transcripts)
+    .filter((name) => /^\d+-\w+\.jsonl$/.test(name))
+    .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10))
+    .map((name) => path.join(transcripts, name));
+
+export function nextTranscript(folder: RunFolder, mode: string): string {
+  const last = Number.parseInt(path.basename(transcriptsIn(folder).at(-1) ?? '0'), 10);
+  return path.join(folder.transcripts, `${String(last + 1).padStart(3, '0')}-${mode}.jsonl`);
+}
