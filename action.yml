@@ -9,12 +9,12 @@ inputs:
     description: The task file. On a pull request it is read from the base branch.
     required: true
   mode:
-    description: '`auto` picks the step from the event. `plan`, `claim`, `act` and `publish` take that step only.'
+    description: "`auto` picks the step from the event. `plan`, `claim`, `act` and `publish` take that step only."
     default: auto
   policy:
     description: Policy layers to add to the task's, one on each line.
   model:
-    description: '`provider/name`, in place of the task''s model.'
+    description: "`provider/name`, in place of the task's model."
   inputs:
     description: The task's inputs, one `KEY=VALUE` on each line.
   github-token:
@@ -26,10 +26,10 @@ inputs:
     description: The id of the plan that the reviewers of this job's Environment approved by releasing the job.
   read-only:
     description: Write nothing to GitHub, and leave the work in the artifact for a `publish` job.
-    default: 'false'
+    default: "false"
   install-sandbox:
     description: Install bubblewrap and permit it, which GitHub's Ubuntu runners need. Uses `sudo` and `apt-get`.
-    default: 'false'
+    default: "false"
   workspace:
     description: The checkout to work in, if it is not the job's workspace.
   repository:

@@ -3,7 +3,7 @@
 name: Fleet upgrade
 on:
   schedule:
-    - cron: '17 3 * * 1-5'
+    - cron: "17 3 * * 1-5"
   workflow_dispatch:
 
 permissions:

@@ -2,7 +2,7 @@
 name: Nightly upgrade
 on:
   schedule:
-    - cron: '17 3 * * *'
+    - cron: "17 3 * * *"
   workflow_dispatch:
     inputs:
       request:

@@ -141,6 +141,17 @@ export function prepareCall(desk: Desk, call: ToolCall): Prepared {
   };
 }
 
+/** For a conversation that goes on from a transcript: what its earlier calls read still counts as read. */
+export function recallReads({ tools, situation, read }: Desk, calls: ToolCall[]): void {
+  for (const call of calls) {
+    const tool = tools.find(({ name }) => name === call.name);
+    const parsed = tool && parse(tool, call.arguments);
+    if (!parsed || 'problem' in parsed) continue;
+    for (const file of decide({ tool_id: tool.name, effects: tool.effects(parsed.input) }, situation).reads)
+      read.add(file);
+  }
+}
+
 function isUsable(tool: AgentTool, situation: Situation): boolean {
   if (!tool.modes.includes(situation.mode) || !couldAllow(tool.name, situation)) return false;
   // An MCP tool's effects do not depend on its input, so the gate can answer for it in advance.

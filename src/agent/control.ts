@@ -27,7 +27,7 @@ function control<Input>({ problems, end, ...tool }: Control<Input>): AgentTool {
     async run(input) {
       const found = problems?.(input) ?? [];
       if (found.length > 0) return { text: SAY.mend(found), outcome: found.join(' '), error: true };
-      return { text: 'Recorded.', outcome: 'recorded', ending: end(input) };
+      return { text: tool.name === 'finish' ? SAY.finished : SAY.recorded, outcome: 'recorded', ending: end(input) };
     },
   };
   return defineTool(defined);

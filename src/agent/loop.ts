@@ -96,7 +96,7 @@ export async function runLoop(agent: Agent): Promise<Ending> {
 
     if (message.calls.length === 0) {
       if (reminded) return stopped(onlyTalked(recorded.text || cut));
-      say(SAY.reminder(['submit_plan', 'finish'].filter(has)));
+      say(SAY.reminder(has('submit_plan')));
       reminded = true;
       continue;
     }

@@ -84,6 +84,8 @@ function planText({ summary, findings, steps, paths, commands, hosts, tools }: P
 }
 
 export interface Planning {
+  /** The top of the repository, which saves the first turn. */
+  listing: string;
   checks: string[];
   probes: string[];
   thread?: string;
@@ -93,10 +95,14 @@ export interface Planning {
   work?: string;
 }
 
-export const planBrief = (about: Setting, { checks, probes, thread, previous, feedback, work }: Planning): string =>
+export const planBrief = (
+  about: Setting,
+  { listing, checks, probes, thread, previous, feedback, work }: Planning,
+): string =>
   parts(
     untrusted('thread', thread),
     setting(about),
+    untrusted('top of the repository', listing),
     probes.length > 0 &&
       `For evidence, run these with shell_exec now; they run on a throw-away copy:\n${lines(probes)}`,
     checks.length > 0 && `The task is done when these checks pass:\n${lines(checks)}`,
@@ -112,7 +118,7 @@ export const actBrief = (about: Setting, plan: Plan, notes: string[], progress?:
   parts(
     setting(about),
     tagged('approved_plan', planText(plan), ` id="${plan.id}"`),
-    plan.checks.length > 0 && `These checks must pass, and you may run them:\n${lines(plan.checks)}`,
+    plan.checks.length > 0 && `These checks must pass:\n${lines(plan.checks)}`,
     plan.amendment &&
       (plan.question ? `You asked: ${plan.question}` : 'What you asked for was approved and is in the plan.'),
     notes.length > 0 && `From the approver:\n${lines(notes)}`,
@@ -124,8 +130,12 @@ export const actBrief = (about: Setting, plan: Plan, notes: string[], progress?:
 export const helperBrief = (allowed: string, job: string): string => parts(tagged('task', job), allowed);
 
 export const SAY = {
-  reminder: (endings: string[]): string =>
-    `Nobody reads replies, and text changes nothing. Call a tool to go on, or end with ${endings.join(' or ')}.`,
+  reminder: (planning: boolean): string =>
+    `Nobody reads replies, and text changes nothing. Call a tool now: ${planning ? 'read the code, or submit_plan' : 'make the next change'}. Call finish only when the work is done, or with gave_up.`,
+  finished: 'The runner now checks the work.',
+  recorded: 'Recorded.',
+  noSuchTool: (entry: string): string =>
+    `tools: ${JSON.stringify(entry)} is not a tool. Leave tools out unless an MCP tool must write.`,
   resume: 'The run stopped here and has been resumed, with your changes kept. Go on; repeat nothing that is done.',
   interrupted: 'The run was interrupted before this call returned. Check what it did before you repeat it.',
   cut: (why: string): string => `Not run: your reply was cut off (${why}). Send less at a time.`,
@@ -147,7 +157,8 @@ export const SAY = {
       ...checks.map(({ command, exit_code, output }) => `The check \`${command}\` exited ${exit_code}:\n${output}`),
       next,
     ),
-  fixChecks: 'Fix the cause within the plan, without weakening a check, and call finish again.',
+  fixChecks:
+    'The work is not done. Change the files to fix the cause, within the plan and without weakening a check. Then call finish again.',
   planForChecks: 'So there is work to do. Call submit_plan, or finish with gave_up.',
 };
 

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import * as z from 'zod';
 import { readDocument } from '../config/document.ts';
 import { list } from '../config/fields.ts';
-import type { Env } from '../config/task.ts';
 import { type Outcome, refused, Stop } from '../events/result.ts';
 import { CATEGORIES, type Category, type Policy } from '../gate/policy.ts';
+import type { Env } from '../workspace/env.ts';
 import type { Approval, Grant } from './state.ts';
 
 /** approval.json. */

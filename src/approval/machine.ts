@@ -95,7 +95,7 @@ export function livePlanIn(
 /** The state once the lease's holder is known to be gone. */
 export function abandoned({ lease, ...state }: State): State {
   if (lease?.stage === 'act') return { ...state, phase: 'stopped', acted: INTERRUPTED };
-  return { ...state, setback: { outcome: INTERRUPTED } };
+  return { ...state, setback: { outcome: INTERRUPTED, planning: lease?.planning } };
 }
 
 /** What carries over when the current plan gives way. */
@@ -104,6 +104,7 @@ const voided = (state: State): State => ({
   revisions: state.revisions,
   publication: state.publication,
   thread: state.thread,
+  worktree: state.worktree,
   retired: [...new Set([...state.retired, ...state.revisions.slice(-1).map((plan) => plan.id)])],
 });
 
@@ -135,7 +136,7 @@ export function transition(state: State, move: Move, { holder, now }: Mover): St
 
   switch (move.type) {
     case 'explore':
-      return lease?.stage === 'act' ? NOT_OPEN.acting : { ...state, lease: move.lease };
+      return lease?.stage === 'act' ? NOT_OPEN.acting : { ...state, lease: move.lease, worktree: move.lease.worktree };
     case 'propose':
       return propose(state, move);
     case 'find_nothing':
@@ -160,7 +161,12 @@ export function transition(state: State, move: Move, { holder, now }: Mover): St
       // One job of a CI run may claim for the next, which then finds its own lease.
       const phase = lease?.stage === 'act' ? 'acting' : move.resume ? 'stopped' : 'proposed';
       const claimed = { lease: move.lease, grant: move.grant, feedback: [], acted: undefined, setback: undefined };
-      return onPlan(livePlanIn(state, move.id, [phase], now), () => ({ ...state, ...claimed, phase: 'acting' }));
+      return onPlan(livePlanIn(state, move.id, [phase], now), () => ({
+        ...state,
+        ...claimed,
+        worktree: move.lease.worktree,
+        phase: 'acting',
+      }));
     }
     case 'progress':
       if (!lease) return lost;

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Env } from '../config/task.ts';
 import { invalid, messageOf, Stop } from '../events/result.ts';
 import { canonicalJson } from '../plan/digest.ts';
+import type { Env } from '../workspace/env.ts';
 import { remove, temporaryFolder } from '../workspace/files.ts';
 import { runProcess } from '../workspace/process.ts';
 import type { Approval } from './state.ts';

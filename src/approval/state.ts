@@ -45,16 +45,27 @@ export interface Holder {
   process?: { machine: string; pid: number; started: string };
 }
 
+/** What a planning was asked and has spent, so that it can be taken up again. */
+export interface Planning extends Pick<Plan, 'inputs' | 'request'> {
+  base: string;
+  spent: Spent;
+}
+
 export interface Lease {
   stage: 'plan' | 'act';
   holder: Holder;
   /** ISO 8601. A holder that lives renews it. */
   until: string;
+  /** The holder works in a disposable worktree. */
+  worktree?: boolean;
+  planning?: Planning;
 }
 
 export interface Work extends SavedWork {
   /** In base64. */
   patch: string;
+  /** Where HEAD was when it was saved, which tells the agent's own commits from other people's. */
+  head?: string;
 }
 
 /** How an act ended, with what a later job needs to publish it. */
@@ -97,8 +108,10 @@ export interface State {
   thread?: { issue?: number; handled?: number[] };
   /** A digest of the commit, task, policy and inputs at which act ended or the plan was closed. */
   base?: string;
-  /** The last planning failed. Without a `base` it was interrupted or cost nothing, so a tick may try again. */
-  setback?: { outcome: Outcome; base?: string; inputs?: Record<string, string>; request?: string };
+  /** The last planning did not end well. */
+  setback?: { outcome: Outcome; planning?: Planning };
+  /** The last planning or act was in a disposable worktree, so whatever takes it up must be too. */
+  worktree?: boolean;
 }
 
 export const EMPTY: State = {
@@ -112,3 +125,6 @@ export const EMPTY: State = {
 };
 
 export const currentPlan = (state: State): Plan | undefined => state.revisions.at(-1);
+
+export const mustPublish = (state: State): boolean =>
+  state.phase === 'done' && state.acted?.status === 'succeeded' && currentPlan(state)?.publish !== 'none';

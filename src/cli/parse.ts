@@ -10,11 +10,19 @@ const COMMANDS = [...STAGE_COMMANDS, ...TOOL_COMMANDS];
 
 const nameOf = (command: Command): string => command.usage.replace(/ .*/, '');
 
+const NAMES = COMMANDS.map(nameOf);
+
+/** Given `npx --no runner --plan TASK`, npm takes the flag for one of its own settings, and leaves only a variable. */
+function withFlagFromNpm(argv: string[]): string[] {
+  const taken = ['plan', 'act'].find((name) => process.env[`npm_config_${name}`] === 'true');
+  return taken && !NAMES.includes(argv[0] ?? '') ? [taken, ...argv] : argv;
+}
+
 /** `runner --plan TASK` is `runner plan TASK`, and likewise `--act`. Flags may come before the command. */
 function withCommandFirst(argv: string[]): string[] {
   if (!argv[0]?.startsWith('-')) return argv;
   const flag = argv.findIndex((word) => /^--(plan|act)(=|$)/.test(word));
-  const at = flag >= 0 ? flag : argv.findIndex((word) => COMMANDS.map(nameOf).includes(word));
+  const at = flag >= 0 ? flag : argv.findIndex((word) => NAMES.includes(word));
   const [, name, task] = /^(?:--)?(\w+)(?:=(.*))?$/s.exec(argv[at] ?? '') ?? [];
   return name ? [name, ...argv.toSpliced(at, 1, ...(task ? [task] : []))] : argv;
 }
@@ -80,7 +88,7 @@ function overview(): Argv {
 
 /** The command that the words ask for, if they ask for more than help. */
 export async function parse(words: string[]): Promise<{ command: Command; args: Args } | undefined> {
-  const [name, ...rest] = withCommandFirst(words);
+  const [name, ...rest] = withCommandFirst(withFlagFromNpm(words));
   const command = COMMANDS.find((one) => nameOf(one) === name);
   if (!command) {
     if (await argsFrom(overview(), words)) throw new Stop(invalid('Name the command first. See `runner --help`.'));

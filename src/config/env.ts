@@ -1,5 +1,6 @@
 import { invalid, Stop } from '../events/result.ts';
-import type { Env, Hook, Hooks, McpServer, Task } from './task.ts';
+import type { Env } from '../workspace/env.ts';
+import type { Hook, Hooks, McpServer, Task } from './task.ts';
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
 

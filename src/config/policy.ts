@@ -3,13 +3,14 @@ import path from 'node:path';
 import { invalid, Stop } from '../events/result.ts';
 import type { Layer, Policy, Settings } from '../gate/policy.ts';
 import { digestOf } from '../plan/digest.ts';
+import type { Env } from '../workspace/env.ts';
 import { installed } from '../workspace/installation.ts';
 import { openDocument, readNamedFile, together, validate } from './document.ts';
 import { mergeHooks } from './hooks.ts';
 import { type Key, valueAt } from './outline.ts';
 import { BY_OPERATION, policySchema } from './policy-schema.ts';
 import { applySwitches } from './switches.ts';
-import type { Env, Hooks } from './task.ts';
+import type { Hooks } from './task.ts';
 import { displayName } from './text.ts';
 import { idleHooks, idleSettings, warningsOf } from './warnings.ts';
 

@@ -1,8 +1,8 @@
 import { invalid, Stop } from '../events/result.ts';
 import { CATEGORIES, type Settings } from '../gate/policy.ts';
+import type { Env } from '../workspace/env.ts';
 import { toBoolean } from './fields.ts';
 import type { Key } from './outline.ts';
-import type { Env } from './task.ts';
 
 /**
  * Applies `--yes` and the REQUIRE_*_CONFIRMATION variables to one layer. They fill in what the layer leaves open and

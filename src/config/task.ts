@@ -1,7 +1,5 @@
 import type { Limits } from '../plan/plan.ts';
 
-export type Env = Readonly<Record<string, string | undefined>>;
-
 export const PROVIDERS = [
   'anthropic',
   'openai',

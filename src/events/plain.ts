@@ -13,8 +13,10 @@ const INLINE_COMMAND = /##(?=(?:vso|teamcity)?\[)/gi;
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const HTML_COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 
-const withoutControls = (text: string): string =>
-  text.replace(ESCAPES, '').replace(LINE_BREAKS, '\n').replace(CONTROLS, '');
+export const withoutEscapes = (text: string): string =>
+  text.includes('\x1b') || text.includes('\x9b') ? text.replace(ESCAPES, '') : text;
+
+const withoutControls = (text: string): string => withoutEscapes(text).replace(LINE_BREAKS, '\n').replace(CONTROLS, '');
 
 /** Text that cannot command a terminal or a CI log. Tabs and line breaks stay. */
 export const plain = (text: string): string =>

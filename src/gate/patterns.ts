@@ -4,6 +4,8 @@ import { splitGit } from '../shell/programs/git.ts';
 import { isCosmetic } from '../shell/variables.ts';
 import { fnmatch } from './fnmatch.ts';
 
+const MAX_LEADING = 16;
+
 const join = (words: Arg[]): string => words.map(({ text }) => text).join(' ');
 
 /** Whether an `allow` rule's pattern covers a command. It is read narrowly: the words as written, and nothing unknown. */
@@ -53,14 +55,16 @@ function spellings({ kind, words }: Part): string[] {
   const [program, ...args] = words;
   if (!program || kind !== 'command') return [join(words)];
   const name = { text: baseName(program.text) };
-  const plain =
-    name.text === 'git'
-      ? splitGit(args).operands
-      : args.slice(
-          Math.max(
-            0,
-            args.findIndex(({ text }) => !text.startsWith('-')),
-          ),
-        );
-  return [...new Set([join(words), join([name, ...args]), join([name, ...plain])])];
+  return [...new Set([words, ...fromSubcommand(name.text, args).map((rest) => [name, ...rest])].map(join))];
+}
+
+/** The arguments from each word that could be the subcommand, since an option before it may or may not take a value. */
+function fromSubcommand(program: string, args: Arg[]): Arg[][] {
+  if (program === 'git') return [args, splitGit(args).operands];
+  const isOption = (at: number): boolean => args[at]?.text.startsWith('-') ?? false;
+  const starts = [0];
+  for (let at = 1; at < Math.min(args.length, MAX_LEADING) && (isOption(at - 1) || isOption(at - 2)); at++) {
+    if (!isOption(at)) starts.push(at);
+  }
+  return starts.map((at) => args.slice(at));
 }

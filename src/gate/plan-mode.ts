@@ -16,7 +16,7 @@ export function checkPlanMode(step: Step, situation: Situation): Ruling | undefi
   if (step.changes && !probe && !vouched) {
     return deny(
       'mode',
-      `${label} ${step.changes}, and plan mode is read-only. Explore with read-only commands, and put this in the plan.`,
+      `${label} ${step.changes}, and plan mode is read-only. Explore with read-only tools, then list this in submit_plan.`,
     );
   }
   if (effect?.kind !== 'run') return undefined;

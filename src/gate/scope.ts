@@ -3,7 +3,7 @@ import type { Effect, Situation } from './call.ts';
 import { decide } from './decide.ts';
 import { isListed, isOpen, isVerbatim, matchesPart, NOWHERE, partsOfEntry } from './entries.ts';
 import { fnmatch } from './fnmatch.ts';
-import { coversPath, isGlob, planGlob } from './globs.ts';
+import { coversPath, isGlob, planGlob, shorten } from './globs.ts';
 import { hostAllowed, matchesHost } from './hosts.ts';
 
 export { coversPath };
@@ -38,6 +38,14 @@ export function checkScope(scope: Scope, situation: Situation): string[] {
     if (situation.disk.isFolder(`${situation.workspace}/${glob}`))
       return `It is a folder. Name its files, or write ${glob}/**.`;
     const path = isGlob(glob) ? glob.replace(/\{([^,}]*)[^}]*\}/g, '$1').replace(/[*?]+/g, 'x') : glob;
+    const real = shorten(situation.disk.realpath(`${situation.workspace}/${path}`), situation.workspace);
+    if (
+      !isGlob(glob) &&
+      !/^[/~]/.test(real) &&
+      !coversPath(approved.paths, real) &&
+      situation.disk.exists(`${situation.workspace}/${path}`)
+    )
+      return `It is a link to ${real}, which is what an edit would change. List that too.`;
     const refusals = ['write_file', 'edit_file'].map((tool_id) =>
       decide({ tool_id, effects: [{ kind: 'write', path }] }, acting),
     );

@@ -1,5 +1,5 @@
-import type { Env } from '../config/task.ts';
 import { invalid, Stop } from '../events/result.ts';
+import type { Env } from '../workspace/env.ts';
 
 /** Where a repository's API is, and the token for it. */
 export interface Access {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getOctokit } from '@actions/github';
-import type { Env } from '../config/task.ts';
 import { failed, messageOf, Stop } from '../events/result.ts';
 import { createFetch } from '../net/fetch.ts';
+import type { Env } from '../workspace/env.ts';
 import type { Access } from './access.ts';
 import { remedyFor } from './remedies.ts';
 

@@ -1,7 +1,8 @@
-import type { Env, Hook } from '../config/task.ts';
+import type { Hook } from '../config/task.ts';
 import { messageOf } from '../events/result.ts';
 import { clip } from '../events/wording.ts';
 import { commandEnvironment } from '../sandbox/environment.ts';
+import type { Env } from '../workspace/env.ts';
 import { trustedPath } from '../workspace/env.ts';
 import { runProcess } from '../workspace/process.ts';
 import type { Send, Sender } from './attempt.ts';

@@ -1,7 +1,8 @@
 import { expandEnv } from '../config/env.ts';
-import type { Env, Hook } from '../config/task.ts';
+import type { Hook } from '../config/task.ts';
 import { messageOf } from '../events/result.ts';
 import { createFetch } from '../net/fetch.ts';
+import type { Env } from '../workspace/env.ts';
 import type { Attempt, Send, Sender } from './attempt.ts';
 import type { Payload } from './payload.ts';
 import { webhookHeaders } from './sign.ts';
@@ -52,6 +53,7 @@ async function readAnswer(response: Response): Promise<string> {
 
 /** Any decision but `allow` refuses, so that a misspelt one fails closed, as broken JSON does by throwing. */
 function vetoIn(answer: string): string | undefined {
+  if (answer.startsWith('<')) throw new Error('it answered with a web page, such as a login form');
   const { decision = 'allow', reason } = answer.startsWith('{') ? JSON.parse(answer) : { reason: undefined };
   if (decision === 'allow') return undefined;
   return typeof reason === 'string' && reason ? reason : 'it gave no reason';

@@ -7,9 +7,10 @@ import {
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { expandEnv } from '../config/env.ts';
-import type { Env, McpServer } from '../config/task.ts';
+import type { McpServer } from '../config/task.ts';
 import { messageOf } from '../events/result.ts';
 import { createFetch } from '../net/fetch.ts';
+import type { Env } from '../workspace/env.ts';
 import { atMost } from '../workspace/process.ts';
 import { IMPLEMENTATION } from './implementation.ts';
 import { stdioTransport } from './stdio.ts';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { Env } from '../config/task.ts';
+import type { Env } from '../workspace/env.ts';
 import { atMost, exitOf, supervise } from '../workspace/process.ts';
 
 const STDERR_KEPT = 4000;

@@ -1,6 +1,7 @@
-import type { Env, ModelSpec } from '../config/task.ts';
+import type { ModelSpec } from '../config/task.ts';
 import type { Emit } from '../events/event.ts';
 import { invalid, Stop } from '../events/result.ts';
+import type { Env } from '../workspace/env.ts';
 import { keyVariable, type Preset } from './presets.ts';
 
 /** Where a model is, and what proves who is asking. */

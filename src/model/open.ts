@@ -1,6 +1,7 @@
-import type { Env, ModelSpec } from '../config/task.ts';
+import type { ModelSpec } from '../config/task.ts';
 import type { Emit } from '../events/event.ts';
 import type { Mode } from '../gate/call.ts';
+import type { Env } from '../workspace/env.ts';
 import { resolveEndpoint } from './endpoint.ts';
 import type { Model } from './model.ts';
 import { PRESETS } from './presets.ts';

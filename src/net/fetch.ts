@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
-import type { Env } from '../config/task.ts';
 import { invalid, Stop } from '../events/result.ts';
+import type { Env } from '../workspace/env.ts';
 
 const PROXY_VARIABLES: Record<string, string[]> = {
   'http:': ['http_proxy', 'HTTP_PROXY'],

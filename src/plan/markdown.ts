@@ -3,7 +3,9 @@
  * an issue. A plan's comment is checked by rendering it again, so a change here voids the comments that await approval.
  */
 
-const HIDDEN = /(?![\n\t])[\p{Cc}\p{Cf}\p{Co}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+/** What cannot be seen, and the start of a command to a CI log, since people `cat` a plan there. */
+const HIDDEN =
+  /(?![\n\t])[\p{Cc}\p{Cf}\p{Co}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]|(?<=#)#(?=\w*\[)|:(?=:)(?<=^\s*:)/gmu;
 
 /** Code spans stay; words that a forge would turn into a mention, a reference or a link become code spans. */
 const SPANS = /(`[^`]+`|(?<![^\s`])[^\s`]*(?:@\w|#\d|GH-\d|:\/\/|www\.)[^\s`]*)/i;

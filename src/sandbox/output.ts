@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { withoutEscapes } from '../events/plain.ts';
 import type { Redactor } from '../events/redact.ts';
 
 const MAX_CHARACTERS = 30_000;
@@ -18,6 +19,7 @@ export function collectOutput(redactor: Redactor, spill: string): Output {
   const redacting = redactor.stream();
   const whole = new Excerpt();
   let unread = new Excerpt();
+  let unfinished = '';
 
   const keep = (text: string): void => {
     if (whole.length + text.length > MAX_CHARACTERS && whole.length < MAX_SPILL_CHARACTERS) {
@@ -28,7 +30,13 @@ export function collectOutput(redactor: Redactor, spill: string): Output {
   };
 
   return {
-    push: (text) => keep(redacting.push(text)),
+    push(text) {
+      // Colour codes could split a secret, as `grep --color` does. One that the chunk cuts short waits for the next.
+      const joined = unfinished + text;
+      // biome-ignore lint/suspicious/noControlCharactersInRegex: ESC starts a colour code
+      unfinished = /\x1b(\[[0-?]{0,64})?$/.exec(joined.slice(-70))?.[0] ?? '';
+      keep(redacting.push(withoutEscapes(joined.slice(0, joined.length - unfinished.length))));
+    },
     read() {
       const text = unread.text();
       unread = new Excerpt();

@@ -1,8 +1,20 @@
 import { type Pipeline, parse, type SyntaxNode } from 'unbash';
 
-/** The last failure in a pipeline, not counting SIGPIPE: that only means that a reader had seen enough. */
+/**
+ * The last failure in a pipeline. SIGPIPE is none, since it only means that a reader had seen enough; nor is exit 1 at
+ * the places that the first argument lists, where a search found nothing to pass on.
+ */
 const STATUS =
-  '__piped() { local code last=0; for code; do case $code in 0 | 141) ;; *) last=$code ;; esac; done; return $last; }';
+  '__piped() { local mild=$1 at=0 code last=0; shift; for code; do at=$((at + 1)); case $code in 0 | 141) ;; ' +
+  '1) [[ ,$mild, == *,$at,* ]] || last=1 ;; *) last=$code ;; esac; done; return $last; }';
+
+const SEARCHES = /^([ef]?grep|rg|diff|git grep)\s/;
+
+const searchesIn = ({ commands }: Pipeline, script: string): string =>
+  commands
+    .slice(0, -1)
+    .flatMap(({ pos, end }, index) => (SEARCHES.test(script.slice(pos, end)) ? index + 1 : []))
+    .join(',');
 
 /**
  * Makes `npm test | tail` fail when the tests do. `set -o pipefail` would too, but then `git log | head && next`
@@ -13,11 +25,11 @@ export function withPipelineStatus(script: string): string {
   const tree = parse(script);
   const pipelines = tree.errors?.length ? [] : pipelinesIn(tree);
   if (pipelines.length === 0) return script;
-  const wrapped = pipelines.reduceRight(
-    (text, { pos, end }) =>
-      `${text.slice(0, pos)}{ ${text.slice(pos, end)}; __piped "\${PIPESTATUS[@]}"; }${text.slice(end)}`,
-    script,
-  );
+  const wrapped = pipelines.reduceRight((text, pipeline) => {
+    const { pos, end } = pipeline;
+    const status = `__piped '${searchesIn(pipeline, script)}' "\${PIPESTATUS[@]}"`;
+    return `${text.slice(0, pos)}{ ${text.slice(pos, end)}; ${status}; }${text.slice(end)}`;
+  }, script);
   // On the same line, so that bash's messages give the script's own line numbers.
   return `${STATUS}; ${wrapped}`;
 }

@@ -2,7 +2,9 @@
 import { loadConfig } from '../config/load.ts';
 import type { Result } from '../events/result.ts';
 import type { Approving, Editing, Options, Rejecting } from './options.ts';
+import type { Recovery } from './plan.ts';
 import { runStage } from './session/session.ts';
+import { whereItWas } from './session/worktree.ts';
 
 export const plan = (options: Options): Promise<Result> =>
   runStage('plan', options, async (session) => (await import('./plan.ts')).planStep(session), loadConfig);
@@ -14,7 +16,11 @@ export const reject = (options: Options & Rejecting): Promise<Result> =>
   runStage('reject', options, async (session) => (await import('./decide.ts')).rejectStep(session, options));
 
 export const edit = (options: Options & Editing): Promise<Result> =>
-  runStage('edit', options, async (session) => (await import('./edit.ts')).editStep(session, options));
+  runStage(
+    'edit',
+    options,
+    whereItWas(async (session) => (await import('./edit.ts')).editStep(session, options)),
+  );
 
 export const act = (options: Options): Promise<Result> =>
   runStage('act', options, async (session) => (await import('./act.ts')).actStep(session));
@@ -25,8 +31,13 @@ export const publish = (options: Options): Promise<Result> =>
 export const run = (options: Options): Promise<Result> =>
   runStage('run', options, async (session) => (await import('./run.ts')).runStep(session), loadConfig);
 
-export const retry = (options: Options): Promise<Result> =>
-  runStage('retry', options, async (session) => (await import('./recover.ts')).recoverStep(session, 'retry'));
+const recover = (how: Recovery, options: Options): Promise<Result> =>
+  runStage(
+    how,
+    options,
+    whereItWas(async (session) => (await import('./recover.ts')).recoverStep(session, how)),
+  );
 
-export const resume = (options: Options): Promise<Result> =>
-  runStage('continue', options, async (session) => (await import('./recover.ts')).recoverStep(session, 'continue'));
+export const retry = (options: Options): Promise<Result> => recover('retry', options);
+
+export const resume = (options: Options): Promise<Result> => recover('continue', options);

@@ -6,6 +6,7 @@ import type { Approval } from '../approval/state.ts';
 import { invalid, isOutcome, type Outcome, refused } from '../events/result.ts';
 import { remove, writeJson } from '../workspace/files.ts';
 import { follow } from './acting/admit.ts';
+import { salvage } from './acting/attempt.ts';
 import type { Approving, Rejecting } from './options.ts';
 import { baseOf } from './planning/basis.ts';
 import { commandLine } from './planning/propose.ts';
@@ -68,6 +69,7 @@ export async function rejectStep(
 ): Promise<Outcome> {
   const { folder, redactor, thread } = session;
   if (feedback.length > MAX_REMARK) return tooLong('--feedback');
+  await salvage(session);
   const plan = planIn(await readState(session), id.trim().toLowerCase(), ['proposed', 'rejected', 'closed', 'stopped']);
   if (isOutcome(plan)) return plan;
   follow(session, plan);

@@ -77,7 +77,7 @@ export async function editStep(session: Session, editing: Editing): Promise<Outc
   const span = await locateWork(session, await trees.snapshot(), state.work);
   if (!span) return refused('stale', "The plan's saved work no longer applies. Make a new plan with `runner plan`.");
   // Sealing it on today's files would pass old findings off as fresh.
-  const stale = await staleness(session, plan, span.baseline);
+  const stale = await staleness(session, plan, span);
   if (stale) return stale;
   // An edit may change anything, so an edited amendment is shown whole, like a first plan.
   const rest = {

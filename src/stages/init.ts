@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readModelFlag } from '../config/model.ts';
 import { ACTION, STARTER_POLICY, starterTask, starterWorkflow } from '../config/starters.ts';
-import type { Env, ModelSpec } from '../config/task.ts';
+import type { ModelSpec } from '../config/task.ts';
 import { findToolchain, type Toolchain } from '../config/toolchain.ts';
 import { invalid, messageOf, Stop } from '../events/result.ts';
 import { keyVariable, PRESETS } from '../model/presets.ts';
+import type { Env } from '../workspace/env.ts';
 import { errorCode } from '../workspace/files.ts';
 import { findRoot } from '../workspace/git.ts';
 

@@ -1,6 +1,6 @@
-import type { Env } from '../config/task.ts';
 import type { Listener } from '../events/event.ts';
 import type { Category } from '../gate/policy.ts';
+import type { Env } from '../workspace/env.ts';
 
 /** What every stage takes. Relative paths start from `cwd`. */
 export interface Options {

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
-import type { Env } from '../config/task.ts';
 import { invalid, messageOf, Stop } from '../events/result.ts';
 import { createFetch } from '../net/fetch.ts';
+import type { Env } from '../workspace/env.ts';
 
 const TIMEOUT_SECONDS = 30;
 

@@ -1,10 +1,11 @@
 import type * as z from 'zod';
-import type { Env, Task } from '../config/task.ts';
+import type { Task } from '../config/task.ts';
 import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
 import type { Call, Decision, Effect, Mode } from '../gate/call.ts';
 import type { Policy } from '../gate/policy.ts';
 import type { Shell } from '../sandbox/shell.ts';
+import type { Env } from '../workspace/env.ts';
 import { lenient } from './lenient.ts';
 
 /** What a run's tools are made from. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { invalid, messageOf, Stop } from '../events/result.ts';
 import { remove } from './files.ts';
 import type { Git, GitOptions } from './git.ts';
 
@@ -8,6 +9,9 @@ import type { Git, GitOptions } from './git.ts';
 export interface Snapshot {
   commit: string;
   tree: string;
+  /** What git left out, and what it took in without tracking. A folder ends in a slash. */
+  ignored?: string[];
+  untracked?: string[];
 }
 
 /** A mode of `000000` means that the file is not there. */
@@ -23,11 +27,16 @@ export interface Change {
 }
 
 export const ABSENT = '000000';
-export const GITLINK = '160000';
+const GITLINK = '160000';
+
+/** Whether the change is inside another repository, where a patch cannot follow. */
+export const isNested = ({ before, after }: Change): boolean =>
+  after.mode === GITLINK && (before.mode !== GITLINK || /^1+$/.test(after.blob));
 
 /** Git trees as values. Nothing here touches the repository's index, refs or objects. */
 export interface Trees {
-  snapshot(): Promise<Snapshot>;
+  /** A file that was there at `since` stays in or out of the tree, whatever has become of .gitignore. */
+  snapshot(since?: Snapshot): Promise<Snapshot>;
   changes(from: string, to: string): Promise<Change[]>;
   patch(from: string, to: string): Promise<Buffer>;
   /** The blob hash of every file. */
@@ -42,10 +51,25 @@ export interface Trees {
 
 const fields = (output: string): string[] => output.split('\0').slice(0, -1);
 
+function explainOwner(error: unknown): never {
+  const remedy = /git config --global --add safe\.directory .*/.exec(messageOf(error))?.[0];
+  if (!remedy) throw error;
+  throw new Stop(
+    invalid(`The workspace belongs to another user, so git refuses it. Run as that user, or trust it with: ${remedy}`),
+  );
+}
+
+/** Whether a file is one of the entries, or lies in one. */
+function among(entries: string[] = []): (file: string) => boolean {
+  const set = new Set(entries);
+  return (file) => set.has(file) || [...file.matchAll(/\//g)].some(({ index }) => set.has(file.slice(0, index + 1)));
+}
+
 /** How many fields come before the path in each kind of `git status --porcelain=v2` record. */
-const STATUS_FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1 };
+const STATUS_FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1, '!': 1 };
 
 const STATUS = ['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames'];
+const EVERY_FILE = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=untracked'];
 const PATCH = ['diff-tree', '-r', '-p', '-M', '--binary', '--full-index', '--no-ext-diff', '--no-textconv'];
 const APPLY = ['apply', '--whitespace=nowarn', '--no-ignore-whitespace'];
 
@@ -88,23 +112,37 @@ export function openTrees(git: Git, objects: string, ours: (file: string) => boo
   ];
 
   const trees: Trees = {
-    async snapshot() {
-      const records = fields(await git.run([...STATUS, '--untracked-files=all', '--ignore-submodules=dirty']));
+    async snapshot(since) {
+      // Names go back to git byte for byte, since they need not be UTF-8.
+      const records = fields((await git.bytes([...STATUS, ...EVERY_FILE]).catch(explainOwner)).toString('latin1'));
       const commit = /^# branch\.oid (\w+)$/.exec(records[0] ?? '')?.[1] ?? '';
-      const dirty = records
-        .filter((record) => !record.startsWith('#'))
-        .map((record) => record.split(' ').slice(STATUS_FIELDS[record.charAt(0)]).join(' '))
-        .filter((file) => !ours(file));
-      if (commit && dirty.length === 0) return { commit, tree: commit };
-      // Git will not look inside a nested repository, so one stands in the tree as a link.
-      const nested = dirty.filter((file) => file.endsWith('/'));
-      const link = { mode: GITLINK, blob: '1'.repeat(commit.length || 40) };
+      const paths = (kinds: RegExp): string[] =>
+        records
+          .filter((record) => kinds.test(record))
+          .map((record) => record.split(' ').slice(STATUS_FIELDS[record.charAt(0)]).join(' '))
+          .filter((file) => !ours(Buffer.from(file, 'latin1').toString()));
+      const ignored = paths(/^!/);
+      const [wasIgnored, isIgnored] = [among(since?.ignored), among(ignored)];
+      const untracked = [
+        ...paths(/^\?/).filter((file) => !wasIgnored(file)),
+        ...(since?.untracked ?? []).filter(isIgnored),
+      ];
+      const dirty = [...paths(/^[1u]/), ...untracked];
+      if (commit && dirty.length === 0) return { commit, tree: commit, ignored, untracked };
+      // No tree can hold a nested repository's files or a submodule's edits, so a link to nothing stands for them.
+      const nested = [
+        ...dirty.filter((file) => file.endsWith('/')).map((folder) => folder.slice(0, -1)),
+        ...paths(/^1 .. S.M/),
+      ];
       const files = dirty.filter((file) => !file.endsWith('/')).map((file) => `${file}\0`);
+      const [args, links] = setEntries(
+        nested.map((folder) => [folder, { mode: GITLINK, blob: '1'.repeat(commit.length || 40) }]),
+      );
       const tree = await edit(undefined, [
-        [['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], files.join('')],
-        setEntries(nested.map((folder) => [folder.slice(0, -1), link])),
+        [['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], Buffer.from(files.join(''), 'latin1')],
+        [args, Buffer.from(links, 'latin1')],
       ]);
-      return { commit, tree };
+      return { commit, tree, ignored, untracked };
     },
 
     async changes(from, to) {

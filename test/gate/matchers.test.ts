@@ -3,7 +3,6 @@ import { matchesTool } from '../../src/gate/aliases.ts';
 import { fnmatch } from '../../src/gate/fnmatch.ts';
 import { matchesHost } from '../../src/gate/hosts.ts';
 import { createRateLimiter } from '../../src/gate/rate.ts';
-import { wordsOf } from '../../src/shell/words.ts';
 
 it.each([
   ['mcp__*', 'mcp__a/b c', true],
@@ -30,10 +29,6 @@ it.each([
   ['[::1]:80', '::1', 80, true],
 ])('host %s against %s:%s is %s', (pattern, host, port, expected) => {
   expect(matchesHost(pattern, host, port)).toBe(expected);
-});
-
-it("finds a script's words, nested ones too", () => {
-  expect(wordsOf('./a.sh "b c" $(cat d) > e')).toEqual(expect.arrayContaining(['./a.sh', 'b c', 'd', 'e']));
 });
 
 function waits(rates, seconds) {

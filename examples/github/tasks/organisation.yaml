@@ -1,7 +1,7 @@
 # A policy layer. Save as .github/runner/organisation.yaml in the central repository.
 sandbox: required
 network: { allow: [registry.npmjs.org] }
-paths: { protected: ['.github/**'] }
-command_blacklist: ['npm publish*']
+paths: { protected: [".github/**"] }
+command_blacklist: ["npm publish*"]
 limits: { tokens: 2000000, minutes: 30 }
 approvals: { permission: maintain, expires: 5d }

@@ -1,7 +1,7 @@
 # Save as .github/runner/upgrade.yaml
 prompt: Upgrade the outdated dependencies, within their major versions, and mend whatever that breaks.
 model: anthropic/claude-sonnet-5-6
-when: '! npm outdated'
+when: "! npm outdated"
 probes: [npm ci, npm outdated, npm test]
 verify: [npm ci, npm test]
 hosts: [registry.npmjs.org]

@@ -13,6 +13,9 @@ import { WRITERS } from './writers.ts';
 
 const SYSTEM_PROGRAM = /^((\/usr(\/local)?)?\/s?bin\/)?[^/]+$/;
 
+/** The project's files choose which version of these runs, and may supply it. */
+const FETCHES_ITSELF = /^(pnpm|yarn|bundle|rustc|source|\.)$/;
+
 let catalogue: Map<string, Program> | undefined;
 
 function programs(): Map<string, Program> {
@@ -44,6 +47,6 @@ export function behaviourOf(program: Arg, args: Arg[], input: Arg | undefined): 
   const behaviour = model(args, input);
   if (!SYSTEM_PROGRAM.test(program.text))
     return merge({ changes: "runs a program that is not the system's own" }, behaviour);
-  const asksAboutIt = args.length === 1 && /^--(version|help)$/.test(args[0]?.text ?? '');
+  const asksAboutIt = args.length === 1 && /^--(version|help)$/.test(args[0]?.text ?? '') && !FETCHES_ITSELF.test(name);
   return asksAboutIt && !behaviour.floor ? {} : behaviour;
 }

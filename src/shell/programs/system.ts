@@ -62,7 +62,8 @@ export const SYSTEM: Table = {
   'java javac': reportsIf(/^--?version$/),
   'node ruby php npm': reportsIf(/^(-v|--version)$/),
   'python python2 python3': reportsIf(/^(-VV?|--version)$/),
-  'gcc g++ cc clang clang++ make cmake ninja nvcc deno bun uv docker': reportsIf(/^--version$/),
+  'make cmake ninja deno bun docker': reportsIf(/^--version$/),
+  'source .': ([script]) => ({ changes: 'runs a script', reads: touch(script ? [script] : [], 'file') }),
 
   'shutdown reboot halt poweroff kexec': () => POWER,
   'init telinit': powersOffIf(/^[06]$/),

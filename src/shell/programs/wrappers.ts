@@ -2,7 +2,7 @@ import { ANYTHING, type Arg, GAP } from '../arg.ts';
 import { type Parsed, parseOptions } from '../options.ts';
 import { type Behaviour, merge, type Program, touch } from '../part.ts';
 import { substitute } from './find.ts';
-import type { Table, Usage } from './usage.ts';
+import { fromUsage, type Table, type Usage } from './usage.ts';
 
 /** A wrapper that adds nothing to its command, which follows `own` operands of the wrapper's. */
 const wraps = (usage: Usage, own = 0): Usage => ({
@@ -73,6 +73,11 @@ export const WRAPPERS: Table = {
   'nohup setsid busybox exec': alters('changes how its command runs', '-a'),
   'ionice strace ltrace unshare': alters('changes how its command runs', '-cenop'),
   'chroot flock taskset chrt': alters('changes how its command runs', '-w', 1),
+  'npx bunx uvx': alters('runs a package', '-p --package --from --with'),
+  'pnpm yarn uv poetry pipenv pdm bundle': ([verb, ...rest], input) =>
+    /^(exec|dlx|run)$/.test(verb?.text ?? '')
+      ? fromUsage(alters('runs project code'))(rest, input)
+      : { changes: 'runs project code' },
   eval: (args) => runsText('runs text as a command', args),
   trap: (args) => runsText('runs text as a command', args.filter(({ text }) => text !== '--').slice(0, 1)),
   watch: {

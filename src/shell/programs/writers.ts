@@ -1,7 +1,7 @@
-import { type Arg, baseName, HERE } from '../arg.ts';
+import { type Arg, baseName, HERE, spell } from '../arg.ts';
 import type { Parsed } from '../options.ts';
 import { type Behaviour, isSink, merge, touch, writing } from '../part.ts';
-import { fromUsage, type Table, type Usage } from './usage.ts';
+import { fromUsage, orHere, type Table, type Usage } from './usage.ts';
 
 const RECURSIVE = '-rR --recursive';
 const TARGET = '-t --target-directory';
@@ -21,7 +21,10 @@ const TAR: Usage = {
     if (archives.some(({ text, unknown }) => unknown === 'any' || text.includes(':'))) return NETWORK;
     if (parsed.has('-cru --create')) return merge(writing(archives), { reads: touch(parsed.operands, 'tree') });
     const shows = parsed.has('-tO --list --to-stdout');
-    return merge({ reads: touch(archives, 'file') }, shows ? {} : writing(parsed.values('-C --directory'), 'name'));
+    return merge(
+      { reads: touch(archives, 'file') },
+      shows ? {} : writing(orHere(parsed.values('-C --directory')), 'name'),
+    );
   },
 };
 
@@ -45,6 +48,27 @@ export const WRITERS: Table = {
       return writing(parsed.operands.slice(modeIsOption ? 0 : 1), parsed.has('-R --recursive') ? 'tree' : 'file');
     },
   },
+  'sponge dos2unix unix2dos setfacl fallocate badblocks cryptsetup': {
+    operands: 'text',
+    values: '-lmx',
+    more: writesOperands,
+  },
+  go: {
+    operands: 'text',
+    writes: '-o',
+    more: ({ operands, given }) =>
+      given.length === 0 && spell(operands) === 'version' ? {} : { changes: 'runs or builds code' },
+  },
+  rename: { operands: 'text', more: ({ operands }) => writing(operands.slice(1)) },
+  zip: {
+    operands: 'text',
+    more: ({ operands }) => merge(writing(operands.slice(0, 1)), { reads: touch(operands.slice(1), 'tree') }),
+  },
+  'gcc g++ cc clang clang++ nvcc rustc gpg gpg2 pandoc': {
+    operands: 'text',
+    writes: '-o --output',
+    more: () => ({ changes: 'is not known to be read-only' }),
+  },
   tee: {
     operands: 'text',
     strict: true,
@@ -61,7 +85,9 @@ export const WRITERS: Table = {
   mv: copies('-S --suffix', (sources) =>
     merge(writing(sources, 'tree', { removes: true }), { reads: touch(sources, 'tree') }),
   ),
-  ln: copies('-S --suffix', (sources, parsed) => (parsed.has('-s --symbolic') ? {} : writing(sources))),
+  ln: copies('-S --suffix', (sources, parsed) =>
+    parsed.has('-s --symbolic') ? {} : merge(writing(sources), { reads: touch(sources, 'file') }),
+  ),
   'rsync scp': {
     operands: 'text',
     values: '-eiP --exclude --include --rsh',
@@ -99,9 +125,21 @@ export const WRITERS: Table = {
   },
   curl: {
     operands: 'text',
-    values: '-AbdeFHuXw',
+    values: '-AbdeFHuXw --data --data-binary --form',
+    reads: '-T --upload-file',
     writes: '-cDo --output --output-dir --dump-header --cookie-jar',
-    more: () => NETWORK,
+    more: (parsed) => {
+      const sent = parsed
+        .values('-dF --data --data-binary --form')
+        .flatMap(({ text }) => /^(?:\w+=)?@([^;]+)/.exec(text)?.[1] ?? []);
+      const saved = parsed.has('-O --remote-name') ? writing([HERE], 'name') : {};
+      return merge(NETWORK, saved, {
+        reads: touch(
+          sent.map((text) => ({ text })),
+          'file',
+        ),
+      });
+    },
   },
   wget: { operands: 'text', writes: '-oOP --output-document --output-file --directory-prefix', more: () => NETWORK },
 

@@ -81,6 +81,6 @@ export async function admit(session: Session, state: State, phases: Phase[]): Pr
       `The plan is stale: its saved work no longer applies to ${files}. Make a new one with \`runner plan\`.`,
     );
   }
-  const grant = (await staleness(session, plan, span.baseline)) ?? (await grantOf(session, state, plan));
+  const grant = (await staleness(session, plan, span)) ?? (await grantOf(session, state, plan));
   return isOutcome(grant) ? grant : { state, plan, grant, now, span };
 }

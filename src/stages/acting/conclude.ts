@@ -7,13 +7,15 @@ import { checkScope } from '../../gate/scope.ts';
 import { extended, type Spent } from '../../plan/budget.ts';
 import { literalGlob, NO_SCOPE, union, without } from '../../plan/draft.ts';
 import { remove, writeAtomic } from '../../workspace/files.ts';
-import { GITLINK } from '../../workspace/snapshot.ts';
+import { isNested } from '../../workspace/snapshot.ts';
 import { baseOf } from '../planning/basis.ts';
 import { commandLine, propose } from '../planning/propose.ts';
 import { reportOf, resultOf, type Session } from '../session/session.ts';
 import { advance } from '../session/state.ts';
 import type { Admission } from './admit.ts';
-import { leaks, mayChange, patchOf, type Span, workOf } from './work.ts';
+import { EDITORS, leaks, mayChange } from './bounds.ts';
+import { sinceClaim } from './progress.ts';
+import { patchOf, type Span, workOf } from './work.ts';
 
 /** More files than this outside the plan is an accident, and nobody would review the list. */
 const MAX_STRAYS = 100;
@@ -65,8 +67,7 @@ async function requestOf(
   const paths = files.map(literalGlob);
   const forbidden =
     files.length > MAX_STRAYS ? ['There are too many to review.'] : checkScope({ ...NO_SCOPE, paths }, situation);
-  if (strays.some((change) => change.after.mode === GITLINK))
-    forbidden.push('A nested repository cannot go into a patch.');
+  if (strays.some(isNested)) forbidden.push('A submodule or a nested repository cannot go into a patch.');
   if (forbidden.length > 0) {
     return failed(
       'out_of_scope',
@@ -87,6 +88,20 @@ async function requestOf(
   return undefined;
 }
 
+/** A file that git ignores never reaches the patch, which the model cannot know and a reviewer should. */
+async function warnOfIgnored({ events, git, emit }: Session, { files }: Work): Promise<void> {
+  const edits = sinceClaim(events).flatMap((event) =>
+    event.type === 'tool_result' && event.ok && EDITORS.includes(event.tool_id) ? event.subject : [],
+  );
+  const absent = [...new Set(edits)].filter((file) => !files.includes(file));
+  const ignored = absent.length > 0 && (await git.try(['check-ignore', '-z', '--stdin'], { input: absent.join('\0') }));
+  if (ignored)
+    emit({
+      type: 'warning',
+      message: `Git ignores ${someOf(ignored.split('\0').slice(0, -1))}, so the patch lacks what was written there.`,
+    });
+}
+
 function outcomeFor(session: Session, ending: Ending, work: Work): Outcome {
   if (ending.kind === 'finished')
     return { status: work.files.length > 0 ? 'succeeded' : 'no_changes', summary: ending.summary };
@@ -103,7 +118,7 @@ export async function conclude(session: Session, admitted: Admission, aftermath:
   let work = await workOf(session, span, note);
   let outcome: Outcome | undefined;
 
-  const leaking = await leaks(session, span, work);
+  const leaking = await leaks(session, aftermath.situation, span, work);
   if (leaking.length > 0) {
     const clean = await trees.revert(span.tree, leaking);
     await trees.move(span.tree, clean);
@@ -119,6 +134,7 @@ export async function conclude(session: Session, admitted: Admission, aftermath:
   try {
     writeAtomic(folder.patch, patchOf(work));
     session.emit({ type: 'patch', digest: work.digest, files: work.files });
+    await warnOfIgnored(session, work);
     const request =
       outcome || ending.kind === 'stopped' ? outcome : await requestOf(session, admitted, aftermath, work);
     if (request && !isOutcome(request)) return await amend(session, admitted, request, aftermath);
@@ -130,7 +146,13 @@ export async function conclude(session: Session, admitted: Admission, aftermath:
   const result = resultOf(session, admitted.plan.task, redactor.value(outcome));
   const { status, reason, summary, checks, denied, sandbox, model } = result;
   const acted = { status, reason, summary, checks, denied, sandbox, model, report: await reportOf(session, result) };
-  await advance(session, { type: 'end', acted, spent, work, base: baseOf(session, span.baseline) });
+  await advance(session, {
+    type: 'end',
+    acted,
+    spent,
+    work,
+    base: baseOf(session, { commit: span.head ?? span.baseline.commit }),
+  });
   remove(folder.attempt);
   return outcome;
 }

@@ -3,12 +3,15 @@ import type { Ending } from '../../agent/ending.ts';
 import type { RunEvent } from '../../events/event.ts';
 import { type Check, failed, type Outcome } from '../../events/result.ts';
 import { tallyOf } from '../../events/tally.ts';
+import { someOf } from '../../events/wording.ts';
 import type { Change, Snapshot } from '../../workspace/snapshot.ts';
 import { verify } from '../session/checks.ts';
 import type { Session } from '../session/session.ts';
 import type { Workbench } from '../session/workbench.ts';
+import { EDITORS, isMemory, mayChange } from './bounds.ts';
+import { sinceClaim } from './progress.ts';
 import { trackChanges } from './tracker.ts';
-import { EDITORS, mayChange, type Span } from './work.ts';
+import type { Span } from './work.ts';
 
 /** The runner's own view of an act's work. */
 export interface Inspection {
@@ -50,16 +53,25 @@ export function inspect(session: Session, bench: Workbench, desk: Desk, baseline
     async check() {
       // A background task could go on writing, or serve an old build to the checks.
       await desk.own.close?.();
+      // Nor may what an earlier round of checks left help this one.
+      await tracker.sweep(() => true);
       checked = await tracker.span();
       const changes = await changesIn(checked);
-      const hindered = changes.length === 0 ? hindrance(session.events) : undefined;
+      const hindered = changes.every((change) => isMemory(session, change))
+        ? hindrance(sinceClaim(session.events))
+        : undefined;
       if (hindered) return hindered;
       if (config.task.verify.length === 0) return [];
       const strays = changes.filter((change) => !inScope(change));
-      const { failures, span } = await tracker.verify(checked, strays, () =>
+      const { failures, span, rewritten } = await tracker.verify(checked, strays, () =>
         verify(session, bench, desk.context.signal),
       );
       checked = span;
+      if (rewritten.length > 0)
+        session.emit({
+          type: 'warning',
+          message: `The checks changed ${someOf(rewritten)}, and those changes are not in the patch.`,
+        });
       // Work with files outside the plan cannot succeed whatever the checks say: it goes to a person first.
       return (await changesIn(span)).every(inScope) ? failures : [];
     },

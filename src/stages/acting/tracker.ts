@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Check } from '../../events/result.ts';
-import { ABSENT, type Change, GITLINK, type Snapshot } from '../../workspace/snapshot.ts';
+import { ABSENT, type Change, isNested, type Snapshot } from '../../workspace/snapshot.ts';
 import type { Project } from '../session/project.ts';
 import type { Span } from './work.ts';
 
@@ -10,7 +10,11 @@ export interface Tracker {
   /** The act's changes so far. */
   span(): Promise<Span>;
   /** Runs the checks on `span`. New files among the `strays` are the checks' own if the checks make them again. */
-  verify(span: Span, strays: Change[], run: () => Promise<Check[]>): Promise<{ failures: Check[]; span: Span }>;
+  verify(
+    span: Span,
+    strays: Change[],
+    run: () => Promise<Check[]>,
+  ): Promise<{ failures: Check[]; span: Span; rewritten: string[] }>;
   /** Takes out of the working tree what the checks left where `unwanted` says. */
   sweep(unwanted: (change: Change) => boolean): Promise<void>;
 }
@@ -23,21 +27,21 @@ export function trackChanges(project: Project, baseline: Snapshot): Tracker {
   const isThere = (change: Change): boolean => fs.existsSync(path.join(project.workspace, change.path));
 
   /** The working tree, and the leftovers in it that nobody has written over. */
-  async function look(): Promise<{ tree: string; untouched: Change[] }> {
-    const { tree } = await trees.snapshot();
-    if (leftovers.length === 0) return { tree, untouched: [] };
+  async function look(): Promise<{ tree: string; head: string; untouched: Change[] }> {
+    const { tree, commit: head } = await trees.snapshot(baseline);
+    if (leftovers.length === 0) return { tree, head, untouched: [] };
     const differing = new Set((await trees.changes(afterChecks, tree)).map((change) => change.path));
-    return { tree, untouched: leftovers.filter((change) => !differing.has(change.path)) };
+    return { tree, head, untouched: leftovers.filter((change) => !differing.has(change.path)) };
   }
 
   return {
     async span() {
-      const { tree, untouched } = await look();
-      return { baseline, tree: await trees.revert(tree, untouched) };
+      const { tree, head, untouched } = await look();
+      return { baseline, head, tree: await trees.revert(tree, untouched) };
     },
 
     async verify(span, strays, run) {
-      const added = strays.filter((change) => change.before.mode === ABSENT && change.after.mode !== GITLINK);
+      const added = strays.filter((change) => change.before.mode === ABSENT && !isNested(change));
       const bare = await trees.revert(span.tree, added);
       await trees.move(span.tree, bare);
       let checked = span;
@@ -45,12 +49,17 @@ export function trackChanges(project: Project, baseline: Snapshot): Tracker {
       try {
         failures = await run();
       } finally {
-        checked = { baseline, tree: await trees.revert(span.tree, added.filter(isThere)) };
+        checked = { ...span, tree: await trees.revert(span.tree, added.filter(isThere)) };
         await trees.move(bare, checked.tree);
-        afterChecks = (await trees.snapshot()).tree;
-        leftovers = await trees.changes(checked.tree, afterChecks);
+        afterChecks = (await trees.snapshot(baseline)).tree;
+        // Where a formatter rewrote the act's own files, what passed the checks is its version.
+        const own = new Set((await trees.changes(baseline.tree, checked.tree)).map((change) => change.path));
+        const made = await trees.changes(checked.tree, afterChecks);
+        leftovers = made.filter((change) => !own.has(change.path));
+        checked = { ...span, tree: await trees.revert(afterChecks, leftovers) };
       }
-      return { failures, span: checked };
+      const rewritten = leftovers.filter((change) => change.before.mode !== ABSENT).map((change) => change.path);
+      return { failures, span: checked, rewritten };
     },
 
     async sweep(unwanted) {

@@ -1,15 +1,14 @@
 import path from 'node:path';
 import { abandoned } from '../../approval/machine.ts';
-import { currentPlan, type Lease, type State } from '../../approval/state.ts';
-import type { Env } from '../../config/task.ts';
+import { currentPlan, type Lease, mustPublish, type State } from '../../approval/state.ts';
 import { failed, isOutcome, type Outcome, outcomeOf, refused, Stop } from '../../events/result.ts';
 import { limitsFor } from '../../plan/budget.ts';
 import { folderStore } from '../../store/folder.ts';
+import type { Env } from '../../workspace/env.ts';
 import { readIfExists, remove, writeJson } from '../../workspace/files.ts';
 import { admit, follow } from '../acting/admit.ts';
 import { claim } from '../acting/claim.ts';
 import { publishStep } from '../publish.ts';
-import { mustPublish } from '../recover.ts';
 import type { Session, Step } from '../session/session.ts';
 import { advance, readState, update } from '../session/state.ts';
 import { closes, type Order, reject } from './steps.ts';
@@ -57,7 +56,7 @@ export async function claimStep(given: Session, order: Order): Promise<Outcome> 
 
   const resumes = isRecovery(order);
   const mayAct = order.verb !== 'plan' && order.verb !== 'reject' && !(resumes && state.setback);
-  if (mayAct && !mustPublish(state, session)) {
+  if (mayAct && !mustPublish(state)) {
     const admitted = await admit(session, state, [resumes ? 'stopped' : 'proposed']);
     if (!isOutcome(admitted)) {
       await claim(session, admitted, leaseFor(session, 'act', admitted.plan.budget.minutes));
@@ -111,7 +110,7 @@ export async function takeOver(session: Session): Promise<Outcome> {
     if (!handover) return failed('internal', 'The job that held the claim left no result. Comment `/runner retry`.');
   }
   const state = await readState(session);
-  if (!handover || mustPublish(state, session)) return publishStep(session);
+  if (!handover || mustPublish(state)) return publishStep(session);
   if (!claimed) return refused('used', "This job's work has been handed over already, or its claim ran out.");
   const plan = currentPlan(state);
   if (plan) follow(session, plan);

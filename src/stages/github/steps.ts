@@ -1,6 +1,6 @@
 import { planIn } from '../../approval/machine.ts';
 import { standingGrant } from '../../approval/standing.ts';
-import { currentPlan, type State } from '../../approval/state.ts';
+import { currentPlan, mustPublish, type State } from '../../approval/state.ts';
 import { invalid, isOutcome, type Outcome, refused } from '../../events/result.ts';
 import { rejectionIn } from '../../github/approvals.ts';
 import { splitWord } from '../../github/command.ts';
@@ -9,7 +9,7 @@ import { actStep } from '../act.ts';
 import { rejectStep } from '../decide.ts';
 import { planStep } from '../plan.ts';
 import { publishStep } from '../publish.ts';
-import { mustPublish, recoverStep } from '../recover.ts';
+import { recoverStep } from '../recover.ts';
 import { tick } from '../run.ts';
 import type { Session } from '../session/session.ts';
 import { readState } from '../session/state.ts';
@@ -79,7 +79,9 @@ export function objection({ verb, text }: Order, state: State, pull?: PullReques
 
 /** A plan made again, as after a push, is for the same request unless it is given another. */
 function asking(session: Session, state: State, request: string): Session {
-  const earlier = ['proposed', 'stopped'].includes(state.phase) ? currentPlan(state)?.request : state.setback?.request;
+  const earlier = ['proposed', 'stopped'].includes(state.phase)
+    ? currentPlan(state)?.request
+    : state.setback?.planning?.request;
   return { ...session, options: { ...session.options, request: request || session.options.request || earlier } };
 }
 
@@ -124,7 +126,7 @@ async function firstStep(session: Session, order: Order, state: State): Promise<
 export async function obey(session: Session, order: Order, { mode = 'auto' }: GitHubOptions): Promise<Outcome> {
   const state = await readState(session);
   // A job that is run again because publishing failed goes straight there.
-  const acted = mode === 'auto' && order.verb === 'approve' && mustPublish(state, session);
+  const acted = mode === 'auto' && order.verb === 'approve' && mustPublish(state);
   let outcome = acted ? await publishStep(session) : await firstStep(session, order, state);
   if (mode !== 'auto' || order.verb === 'due') return outcome;
 
@@ -132,7 +134,5 @@ export async function obey(session: Session, order: Order, { mode = 'auto' }: Gi
     const plan = currentPlan(await readState(session));
     if (plan && standingGrant(plan, session.config.policy, session.now())) outcome = await actStep(session);
   }
-  return outcome.status === 'succeeded' && mustPublish(await readState(session), session)
-    ? publishStep(session)
-    : outcome;
+  return outcome.status === 'succeeded' && mustPublish(await readState(session)) ? publishStep(session) : outcome;
 }

@@ -9,6 +9,7 @@ import type { Basis, Plan } from '../../plan/plan.ts';
 import { inside, realPath } from '../../workspace/files.ts';
 import { gitSettings } from '../../workspace/settings.ts';
 import { ABSENT, type Snapshot } from '../../workspace/snapshot.ts';
+import type { Span } from '../acting/work.ts';
 import type { Project } from '../session/project.ts';
 import type { Session } from '../session/session.ts';
 
@@ -59,24 +60,26 @@ export async function basisOf(project: Project, at: Snapshot, read: string[], pa
 export const baseOf = ({ config }: Project, { commit }: Pick<Snapshot, 'commit'>): string =>
   digestOf([commit, config.digests, config.inputs]);
 
-/** Whether the base moved only in that the plan or approval file was committed. */
-async function onlyRecordsMoved(
+/** Whether the base moved only by the agent's own commits, or in that the plan or approval file was committed. */
+async function movedInNameOnly(
   { git, trees, folder, checkout }: Project,
   basis: Basis,
-  at: Snapshot,
+  { baseline, head }: Span,
 ): Promise<boolean> {
   const records = [folder.planFile, folder.approvalFile].flatMap((file) => inside(checkout, file) ?? []);
-  const committed =
-    records.length > 0 && (await git.run(['ls-tree', '--name-only', at.commit, '--', ...records])) !== '';
-  return committed && treeDigest(await trees.list(at.tree)) === basis.tree;
+  const explained =
+    baseline.commit === head ||
+    (records.length > 0 && (await git.run(['ls-tree', '--name-only', baseline.commit, '--', ...records])) !== '');
+  return explained && treeDigest(await trees.list(baseline.tree)) === basis.tree;
 }
 
-async function changeInBase(project: Project, { basis, paths }: Plan, at: Snapshot): Promise<string | undefined> {
+async function changeInBase(project: Project, { basis, paths }: Plan, span: Span): Promise<string | undefined> {
+  const at = span.baseline;
   if (at.commit !== basis.commit) {
     const exact = project.config.policy.some((layer) => layer.approvals.drift === 'none');
     const moved = `the base moved from ${basis.commit.slice(0, 12)} to ${at.commit.slice(0, 12)}`;
     if (basis.pinned) return moved;
-    if (exact && !(await onlyRecordsMoved(project, basis, at))) return `${moved}, and the policy has drift: none`;
+    if (exact && !(await movedInNameOnly(project, basis, span))) return `${moved}, and the policy has drift: none`;
   } else if (at.commit && differences(basis.uncommitted, await uncommittedIn(project, at)).length === 0) {
     return undefined;
   }
@@ -84,10 +87,10 @@ async function changeInBase(project: Project, { basis, paths }: Plan, at: Snapsh
   return changed.length > 0 ? `${someOf(changed)} changed` : undefined;
 }
 
-/** Why the plan no longer fits the repository as it is `at`, if it does not. */
-export async function staleness(session: Session, plan: Plan, at: Snapshot): Promise<Outcome | undefined> {
+/** Why the plan no longer fits the repository as the span's baseline has it, if it does not. */
+export async function staleness(session: Session, plan: Plan, span: Span): Promise<Outcome | undefined> {
   const { options, redactor } = session;
-  const [now, base] = await Promise.all([identity(session), changeInBase(session, plan, at)]);
+  const [now, base] = await Promise.all([identity(session), changeInBase(session, plan, span)]);
   const { repository } = plan.basis;
   const inputs = Object.entries(options.inputs ?? {}).filter(
     ([name, value]) => redactor.text(value) !== plan.inputs[name],

@@ -2,7 +2,9 @@ import path from 'node:path';
 import { standingGrant } from '../../approval/standing.ts';
 import { currentPlan, type State, type Work } from '../../approval/state.ts';
 import { invalid, type Outcome, Stop } from '../../events/result.ts';
+import { someOf } from '../../events/wording.ts';
 import { beyondPlan } from '../../gate/describe.ts';
+import { coversPath } from '../../gate/scope.ts';
 import type { Spent } from '../../plan/budget.ts';
 import { draftOf, MAX_RENDERED } from '../../plan/draft.ts';
 import { seal } from '../../plan/id.ts';
@@ -10,8 +12,8 @@ import type { Draft, Plan } from '../../plan/plan.ts';
 import { renderPlan } from '../../plan/render.ts';
 import { risksOf } from '../../plan/risks.ts';
 import { shellWord } from '../../plan/shell-word.ts';
-import { remove, writeJson } from '../../workspace/files.ts';
-import { dropping, outsideGlobs, type Span, workOf } from '../acting/work.ts';
+import { remove, writeAtomic, writeJson } from '../../workspace/files.ts';
+import { type Span, workOf } from '../acting/work.ts';
 import type { Project } from '../session/project.ts';
 import { savePlan } from '../session/run-folder.ts';
 import type { Session } from '../session/session.ts';
@@ -55,14 +57,33 @@ function beyond({ config }: Project): string[] {
   return [...beyondPlan(config.policy), ...(hosts.length > 0 ? [`the checks may reach ${hosts.join(', ')}`] : [])];
 }
 
+/** The span without the work that the paths do not cover. Left in the working tree, that could help the checks pass. */
+async function narrowed({ trees, folder, emit }: Session, span: Span, paths: string[]): Promise<Span> {
+  const dropped = (await trees.changes(span.baseline.tree, span.tree)).filter(
+    (change) => !coversPath(paths, change.path),
+  );
+  if (dropped.length === 0) return span;
+  const tree = await trees.revert(span.tree, dropped);
+  writeAtomic(folder.discarded, await trees.patch(tree, span.tree));
+  const now = await trees.snapshot(span.baseline);
+  await trees.move(now.tree, await trees.revert(now.tree, dropped));
+  const files = someOf(dropped.map((change) => change.path));
+  emit({
+    type: 'warning',
+    message: `The plan leaves out the saved work in ${files}, which is now only in ${folder.discarded}.`,
+  });
+  return { ...span, tree };
+}
+
 async function compose(session: Session, revision: number, proposal: Proposal): Promise<{ plan: Plan; work?: Work }> {
   const { config, thread, redactor } = session;
   const { task } = config;
   const { span, read, note, inputs, request, requested_by, evidence, sandbox, budget, amendment, question } = proposal;
   const draft = draftOf(proposal);
-  // An amendment was checked against the work. Any other plan keeps only the work that it covers.
-  const kept = amendment || note === undefined ? span : await dropping(session, span, outsideGlobs(draft.paths));
-  const work = note === undefined ? undefined : await workOf(session, kept, note);
+  const work =
+    note === undefined
+      ? undefined
+      : await workOf(session, amendment ? span : await narrowed(session, span, draft.paths), note);
   const body = {
     version: 1 as const,
     task: task.name,

@@ -1,5 +1,6 @@
 import { type Check, failed, type Outcome } from '../../events/result.ts';
 import { limitsFor } from '../../plan/budget.ts';
+import { shellWord } from '../../plan/shell-word.ts';
 import type { CommandResult } from '../../sandbox/shell.ts';
 import type { Session } from './session.ts';
 import { type Workbench, withWorkbench } from './workbench.ts';
@@ -23,7 +24,9 @@ export async function runCheck(
   const { task, policy } = session.config;
   const { minutes } = limitsFor('act', task.limits, policy);
   const start = Date.now();
-  const ran = { command, ...(await trial.run(command, { hosts: task.hosts, timeout: minutes * 60, signal })) };
+  // A check fails with any of its lines or pipes. A precheck is a condition, which keeps bash's own rules.
+  const script = kind === 'when' ? `eval ${shellWord(command)}` : `set -e; ${command}`;
+  const ran = { command, ...(await trial.run(script, { hosts: task.hosts, timeout: minutes * 60, signal })) };
   signal.throwIfAborted();
   if (ran.refused_hosts.length > 0)
     ran.output += `\nThe sandbox refused ${ran.refused_hosts.join(', ')}; the task's \`hosts\` can allow that.`;

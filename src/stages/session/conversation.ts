@@ -1,4 +1,4 @@
-import { type Desk, offered } from '../../agent/call.ts';
+import { type Desk, offered, recallReads } from '../../agent/call.ts';
 import { askQuestion, finish } from '../../agent/control.ts';
 import { type AgentTool, type Ending, stopped } from '../../agent/ending.ts';
 import { createHistory } from '../../agent/history.ts';
@@ -65,6 +65,10 @@ export function openAgent(session: Session, { model, meter, desk, tool, asked, b
   const { mode } = desk.situation;
   const { task } = session.config;
   const earlier = resume ? readConversation(resume) : [];
+  recallReads(
+    desk,
+    earlier.flatMap((message) => (message.role === 'assistant' ? message.calls : [])),
+  );
   const transcript = openTranscript(nextTranscript(session.folder, mode), { mode, model: model.name });
   const usable = offered(desk);
   const text = brief({

@@ -10,9 +10,10 @@ const LEASE_MS = 5 * RENEW_MS;
 
 export type Checkpoint = Pick<Extract<Move, { type: 'progress' }>, 'spent' | 'work'>;
 
-export const newLease = ({ holder, now }: Project, stage: Lease['stage']): Lease => ({
+export const newLease = ({ holder, now, worktree }: Project, stage: Lease['stage']): Lease => ({
   stage,
   holder,
+  worktree,
   until: new Date(now() + LEASE_MS).toISOString(),
 });
 

@@ -4,12 +4,12 @@ import path from 'node:path';
 import type { Holder, State } from '../../approval/state.ts';
 import type { Thread } from '../../approval/thread.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
-import type { Env } from '../../config/task.ts';
 import { invalid, Stop } from '../../events/result.ts';
 import { folderStore } from '../../store/folder.ts';
 import { gitStore, stateRef } from '../../store/git.ts';
 import { thisProcess } from '../../store/holder.ts';
 import type { Store } from '../../store/store.ts';
+import type { Env } from '../../workspace/env.ts';
 import { trustedEnv } from '../../workspace/env.ts';
 import { inside, realPath } from '../../workspace/files.ts';
 import { findRoot, type Git, openGit } from '../../workspace/git.ts';
@@ -28,6 +28,8 @@ export interface Project {
   checkout: string;
   /** Where the agent works: the checkout, or a worktree of it. */
   workspace: string;
+  /** Set when that is a disposable worktree of the fetched base. */
+  worktree?: boolean;
   git: Git;
   trees: Trees;
   store: Store<State>;
@@ -52,15 +54,15 @@ export function checkoutOf({ cwd, workspace }: Pick<Options, 'cwd' | 'workspace'
   return root;
 }
 
+export const hookCommands = ({ hooks }: Config): string[] =>
+  Object.values(hooks).flatMap((list) => list.flatMap((hook) => (hook.type === 'command' ? hook.command : [])));
+
 /** The files that the runner, its caller and its hooks write, which are no part of the agent's work. */
 function ownFiles(
   { options, config, folder }: Pick<Project, 'options' | 'config' | 'folder'>,
   checkout: string,
 ): string[] {
-  const scripts = Object.values(config.hooks).flatMap((hooks) =>
-    hooks.flatMap((hook) => (hook.type === 'command' ? hook.command : [])),
-  );
-  const logs = scripts.flatMap((script) =>
+  const logs = hookCommands(config).flatMap((script) =>
     [...script.matchAll(/>\s*["']?([\w./-]+)/g)].map(([, file = '']) => path.resolve(checkout, file)),
   );
   const callers = (options.ownFiles ?? []).map((file) => realPath(path.resolve(options.cwd, file)));

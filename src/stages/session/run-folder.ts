@@ -12,6 +12,7 @@ import {
   writeAtomic,
   writeJson,
 } from '../../workspace/files.ts';
+import type { Git } from '../../workspace/git.ts';
 import type { Options } from '../options.ts';
 
 const NAMES = {
@@ -67,6 +68,15 @@ export function createRunFolder({ dir }: RunFolder): void {
   }
 }
 
+/** `--dir src` would hide that folder from git, and write over what is in it. */
+export async function refuseSourceFolder({ dir, plan, lock }: RunFolder, git: Git): Promise<void> {
+  const relative = inside(git.root, dir);
+  if (!relative || listIfExists(dir).length === 0 || fs.existsSync(lock) || fs.existsSync(plan)) return;
+  if (await git.try(['ls-files', '--', `:(literal)${relative}`])) {
+    throw new Stop(invalid(`The run folder ${dir} holds files that git tracks. Give --dir a folder of its own.`));
+  }
+}
+
 export function savePlan(folder: RunFolder, plan: Plan): void {
   if (readIfExists(folder.plan)?.toString() === jsonText(plan) && fs.existsSync(folder.planText)) return;
   writeJson(path.join(folder.revisions, `${plan.revision}.json`), plan);
@@ -75,7 +85,7 @@ export function savePlan(folder: RunFolder, plan: Plan): void {
 }
 
 /** The folder's transcripts, oldest first. */
-export const transcriptsIn = ({ transcripts }: RunFolder): string[] =>
+const transcriptsIn = ({ transcripts }: RunFolder): string[] =>
   listIfExists(transcripts)
     .filter((name) => /^\d+-\w+\.jsonl$/.test(name))
     .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10))
@@ -84,4 +94,10 @@ export const transcriptsIn = ({ transcripts }: RunFolder): string[] =>
 export function nextTranscript(folder: RunFolder, mode: string): string {
   const last = Number.parseInt(path.basename(transcriptsIn(folder).at(-1) ?? '0'), 10);
   return path.join(folder.transcripts, `${String(last + 1).padStart(3, '0')}-${mode}.jsonl`);
+}
+
+/** The newest transcript, if it is of this mode and, where `id` is given, of that plan. */
+export function lastTranscript(folder: RunFolder, mode: string, id = ''): string | undefined {
+  const last = transcriptsIn(folder).at(-1);
+  return last?.endsWith(`-${mode}.jsonl`) && readIfExists(last)?.includes(id) ? last : undefined;
 }

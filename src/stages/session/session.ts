@@ -21,10 +21,12 @@ import { createStream } from '../../events/stream.ts';
 import { tallyOf } from '../../events/tally.ts';
 import { openHooks } from '../../hooks/open.ts';
 import { lockFolder } from '../../store/lock.ts';
+import { trustedEnv } from '../../workspace/env.ts';
 import { readIfExists, remove, writeAtomic, writeJson } from '../../workspace/files.ts';
+import { openGit } from '../../workspace/git.ts';
 import type { Options } from '../options.ts';
 import { checkoutOf, type Loader, openProject, type Project } from './project.ts';
-import { createRunFolder, runFolder } from './run-folder.ts';
+import { createRunFolder, refuseSourceFolder, runFolder } from './run-folder.ts';
 
 /** After a signal the step has this long to save its work, and the webhooks until `CANCELLED_MS`. */
 const GRACE_MS = 3000;
@@ -160,10 +162,12 @@ async function record(project: Project, known: Known, step: Step): Promise<Resul
 }
 
 /** A task that cannot be loaded still leaves a result, unless there is nowhere sensible to put one. */
-function leaveResult(options: Options, result: Result): void {
+async function leaveResult(options: Options, result: Result): Promise<void> {
   if (options.dir === undefined && !fs.existsSync(path.resolve(options.cwd, options.task))) return;
   try {
-    const folder = runFolder(options, checkoutOf(options), result.task);
+    const checkout = checkoutOf(options);
+    const folder = runFolder(options, checkout, result.task);
+    await refuseSourceFolder(folder, openGit(checkout, trustedEnv(options.env, checkout)));
     createRunFolder(folder);
     writeJson(folder.result, result);
   } catch (error) {
@@ -179,6 +183,7 @@ export async function runStage(stage: Stage, options: Options, step: Step, load?
     const project = await openProject(options, load);
     const { folder, config, holder } = project;
     task = config.task.name;
+    await refuseSourceFolder(folder, project.git);
     createRunFolder(folder);
     const unlock = await lockFolder(folder.lock, holder);
     if (!unlock) {
@@ -193,7 +198,7 @@ export async function runStage(stage: Stage, options: Options, step: Step, load?
     }
   } catch (error) {
     const result = resultOf(known, task, outcomeOf(error));
-    leaveResult(options, result);
+    await leaveResult(options, result);
     return result;
   }
 }

@@ -1,4 +1,7 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import type { Desk } from '../../agent/call.ts';
+import type { Task } from '../../config/task.ts';
 import { failed, type SandboxLevel, Stop } from '../../events/result.ts';
 import type { Mode, Situation } from '../../gate/call.ts';
 import type { Layer, Policy } from '../../gate/policy.ts';
@@ -69,6 +72,19 @@ export async function withWorkbench<Value>(
   return body({ mode, level, place, shell, trial, open, close }).finally(close);
 }
 
+/** A worktree has no ignored files, so a server that lives in one, as under node_modules, is started from the checkout. */
+function serversFor({ config, checkout, workspace }: Session): Task['mcp_servers'] {
+  const found = (word: string): string => {
+    const [here, there] = [path.resolve(workspace, word), path.resolve(checkout, word)];
+    return word.includes('/') && !fs.existsSync(here) && fs.existsSync(there) ? there : word;
+  };
+  const located = Object.entries(config.task.mcp_servers).map(([name, server]) => [
+    name,
+    'command' in server ? { ...server, command: found(server.command), args: server.args.map(found) } : server,
+  ]);
+  return Object.fromEntries(located);
+}
+
 /** The tools of the task and its MCP servers, behind the gate. */
 export async function openDesk(
   session: Session,
@@ -83,7 +99,13 @@ export async function openDesk(
   bench.open.push(own);
   if (Object.keys(task.mcp_servers).length > 0) {
     const { openMcpServers } = await import('../../mcp/client.ts');
-    const servers = await openMcpServers(task.mcp_servers, { env, cwd: checkout, emit, redactor, signal });
+    const servers = await openMcpServers(serversFor(session), {
+      env,
+      cwd: session.worktree ? session.workspace : checkout,
+      emit,
+      redactor,
+      signal,
+    });
     tools.push(...servers.tools);
     bench.open.push(servers);
   }

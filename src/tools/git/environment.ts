@@ -1,4 +1,4 @@
-import type { Env } from '../../config/task.ts';
+import type { Env } from '../../workspace/env.ts';
 import { trustedPath } from '../../workspace/env.ts';
 
 /** How the owner set git up: its configuration, its identity, and the way to the remote. */

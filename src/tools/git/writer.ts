@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Env } from '../../config/task.ts';
 import { clip } from '../../events/wording.ts';
+import type { Env } from '../../workspace/env.ts';
 import { inside, realPath } from '../../workspace/files.ts';
 import { RUNNER_IDENTITY, SAFE_GIT_ARGS } from '../../workspace/git.ts';
 import { type ProcessResult, runProcess } from '../../workspace/process.ts';

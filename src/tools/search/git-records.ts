@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
-import type { Env } from '../../config/task.ts';
+import type { Env } from '../../workspace/env.ts';
 import { inside } from '../../workspace/files.ts';
 import { SAFE_GIT_ARGS } from '../../workspace/git.ts';
 import { statOf } from '../files/access.ts';

@@ -1,0 +1,52 @@
+import { currentPlan, mustPublish, type State } from '../../approval/state.ts';
+import type { Plan } from '../../plan/plan.ts';
+import type { Snapshot } from '../../workspace/snapshot.ts';
+import { fateOf, locateWork, patchOf, type Span } from '../acting/work.ts';
+import type { Session } from '../session/session.ts';
+
+const MAX_PATCH_SHOWN = 20_000;
+
+/** What a new plan takes over from the one before it. */
+export interface Inheritance {
+  previous?: Plan;
+  feedback: string[];
+  span: Span;
+  /** Present when there is saved work, which is then the span's changes. */
+  work?: { note: string; patch: string };
+}
+
+/** Whether there is work that no finished act has delivered. It can make a precheck say that there is nothing to do. */
+export const holdsWork = (state: State): boolean =>
+  Boolean(state.work?.patch) && (['proposed', 'rejected', 'stopped'].includes(state.phase) || mustPublish(state));
+
+/** An act that ran out of time, budget or luck left work worth having. One that failed at the task did not. */
+const isWorthRestoring = ({ phase, acted }: State): boolean =>
+  phase !== 'stopped' || acted?.status === 'cancelled' || acted?.reason === 'limit' || acted?.reason === 'model';
+
+async function carriedSpan(session: Session, state: State, now: Snapshot): Promise<Span | undefined> {
+  if (!state.work || !holdsWork(state)) return undefined;
+  const span = await locateWork(session, now, state.work);
+  if (!span) {
+    session.emit({
+      type: 'warning',
+      message: 'The saved work no longer applies to these files, so the plan starts afresh.',
+    });
+    return undefined;
+  }
+  // Work that lies in the tree is always carried: left out, it would help the checks pass and be missing from the patch.
+  const fate = await fateOf(session, now, span, state.work);
+  return fate === 'lying' || (fate === 'absent' && isWorthRestoring(state)) ? span : undefined;
+}
+
+export async function inherit(session: Session, state: State, now: Snapshot): Promise<Inheritance> {
+  const span = await carriedSpan(session, state, now);
+  const revises =
+    span !== undefined || state.phase === 'rejected' || (state.phase === 'proposed' && state.feedback.length > 0);
+  return {
+    previous: revises ? currentPlan(state) : undefined,
+    feedback: revises ? state.feedback.flatMap(({ text }) => text || []) : [],
+    span: span ?? { baseline: now, tree: now.tree },
+    work: span &&
+      state.work && { note: state.work.note, patch: patchOf(state.work).toString().slice(0, MAX_PATCH_SHOWN) },
+  };
+}
