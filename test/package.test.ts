@@ -42,7 +42,7 @@ test.each(Object.keys(SOURCES))('installed from %s, the command and the typed li
   expect(fs.readdirSync(`${root}/node_modules`).filter((name) => !name.startsWith('.'))).toEqual(['gated-runner']);
 
   expect((await run(root, 'npx', 'runner', '--plan', 'task.yaml')).stdout).toContain('runner approve task.yaml');
-  const { stdout } = await run(root, 'npx', '--no', 'runner', '--plan', 'task.yaml', '--json');
+  const { stdout } = await run(root, 'npx', '--no', 'runner', 'plan', 'task.yaml', '--json');
   const use = `import { act, approve, type Result } from 'gated-runner';
     await approve({ task: 'task.yaml', id: '${JSON.parse(stdout).plan_id}' });
     const result: Result = await act({ task: 'task.yaml' });

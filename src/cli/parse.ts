@@ -12,12 +12,6 @@ const nameOf = (command: Command): string => command.usage.replace(/ .*/, '');
 
 const NAMES = COMMANDS.map(nameOf);
 
-/** Given `npx --no runner --plan TASK`, npm takes the flag for one of its own settings, and leaves only a variable. */
-function withFlagFromNpm(argv: string[]): string[] {
-  const taken = ['plan', 'act'].find((name) => process.env[`npm_config_${name}`] === 'true');
-  return taken && !NAMES.includes(argv[0] ?? '') ? [taken, ...argv] : argv;
-}
-
 /** `runner --plan TASK` is `runner plan TASK`, and likewise `--act`. Flags may come before the command. */
 function withCommandFirst(argv: string[]): string[] {
   if (!argv[0]?.startsWith('-')) return argv;
@@ -88,8 +82,14 @@ function overview(): Argv {
 
 /** The command that the words ask for, if they ask for more than help. */
 export async function parse(words: string[]): Promise<{ command: Command; args: Args } | undefined> {
-  const [name, ...rest] = withCommandFirst(withFlagFromNpm(words));
+  const [name, ...rest] = withCommandFirst(words);
   const command = COMMANDS.find((one) => nameOf(one) === name);
+  if (name && /\.(ya?ml|json|toml)$/i.test(name)) {
+    // npm takes the flag in `npx --no runner --plan TASK` for one of its own.
+    throw new Stop(
+      invalid(`Name a command, as in \`runner plan ${name}\`. After \`npx --no\`, write plan and act without dashes.`),
+    );
+  }
   if (!command) {
     if (await argsFrom(overview(), words)) throw new Stop(invalid('Name the command first. See `runner --help`.'));
     return undefined;

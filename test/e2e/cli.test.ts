@@ -15,6 +15,7 @@ test('help lists every command, and each has an example', async () => {
 test.each([
   [['plna', 'task.yaml'], 'plan'],
   [[], 'Name a command'],
+  [['task.yaml'], 'runner plan task.yaml'],
   [['plan'], 'runner plan <task>'],
   [['plan', 'task.yaml', '--polcy', 'x'], 'polcy'],
   [['plan', 'task.yaml', '--store', 'cloud'], 'folder'],

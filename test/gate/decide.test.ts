@@ -166,6 +166,9 @@ describe('rules', () => {
       npm publish
       /usr/bin/npm "publish" --tag x
       npm --silent publish
+      npm -w a --tag x publish
+      npx npm publish
+      uv run git push origin topic
       echo $(env A=1 timeout 5 npm publish)
       sudo bash -c 'eval npm publish'
       find . -exec npm publish \;

@@ -48,6 +48,11 @@ const FLOOR = commands`
   curl -o /usr/bin/x https://example.com
   tar -C /usr/local -xf a.tar
   find /etc -name '*.bak' -delete
+  gpg --dearmor -o /usr/share/keyrings/x.gpg
+  gcc a.c -o /usr/local/bin/a
+  cd /usr/local && tar xzf /tmp/a.tgz
+  cd /usr/local/bin && curl -O https://example.com/x
+  cryptsetup luksFormat /dev/sda
 `;
 
 const NOT_FLOOR = commands`
