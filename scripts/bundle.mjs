@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { licencesOf } from './bundle/licences.mjs';
-import { oneCoreChunk, requireBuiltins } from './bundle/start-up.mjs';
+import { oneCoreChunk, onlyUsedApis, requireBuiltins } from './bundle/start-up.mjs';
 import { writeTypes } from './bundle/types.mjs';
 
 const root = path.resolve(import.meta.dirname, '..');
@@ -29,8 +29,13 @@ const { metafile } = await build({
   legalComments: 'none',
   metafile: true,
   banner: { js: banner },
-  plugins: [oneCoreChunk(['src/stages/api.ts', 'src/stages/plan.ts', 'src/stages/act.ts']), requireBuiltins],
+  plugins: [
+    oneCoreChunk(['src/stages/api.ts', 'src/stages/plan.ts', 'src/stages/act.ts']),
+    requireBuiltins,
+    onlyUsedApis,
+  ],
   alias: {
+    debug: './scripts/bundle/debug.cjs',
     'string-width': './scripts/bundle/string-width.mjs',
     // This build of yaml is ESM, so the parts that we do not use are left out.
     yaml: './node_modules/yaml/browser/index.js',

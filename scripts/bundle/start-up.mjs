@@ -1,5 +1,5 @@
-// Two esbuild plugins that shorten the time to a run's first model request. Neither changes what the code does.
-import { isBuiltin } from 'node:module';
+// esbuild plugins that shorten the time to a run's first model request.
+import fs from 'node:fs';
 import path from 'node:path';
 
 /**
@@ -21,17 +21,29 @@ export const oneCoreChunk = (core) => ({
   },
 });
 
-/** Importing one of Node's modules runs all its lazy getters, which for `http` loads the whole of `fetch`. */
+/** Importing one of Node's modules runs all its lazy getters, which for these load `fetch` and Web Crypto. */
 export const requireBuiltins = {
   name: 'require-builtins',
   setup(build) {
-    build.onResolve({ filter: /^[a-z:_/]+$/ }, ({ kind, path: name }) =>
-      kind === 'import-statement' && isBuiltin(name)
-        ? { namespace: 'builtin', path: name.replace('node:', '') }
-        : undefined,
+    build.onResolve({ filter: /^(node:)?(crypto|https?)$/ }, ({ kind, path: name }) =>
+      kind === 'import-statement' ? { namespace: 'builtin', path: name.replace('node:', '') } : undefined,
     );
     build.onLoad({ namespace: 'builtin', filter: /./ }, ({ path: name }) => ({
       contents: `module.exports = require('node:${name}');`,
     }));
+  },
+};
+
+/** OpenAI's client builds every API that the vendor has. All but the two that we call become empty classes. */
+export const onlyUsedApis = {
+  name: 'only-used-apis',
+  setup(build) {
+    build.onLoad({ filter: /openai\/resources\// }, ({ path: file }) => {
+      if (/resources\/(chat|responses)\/|index\.mjs$/.test(file)) return undefined;
+      const classes = [...fs.readFileSync(file, 'utf8').matchAll(/^export class \w+/gm)];
+      return classes.length > 0
+        ? { contents: classes.map(([declaration]) => `${declaration} {}`).join('\n') }
+        : undefined;
+    });
   },
 };

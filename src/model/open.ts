@@ -5,7 +5,7 @@ import type { Env } from '../workspace/env.ts';
 import { resolveEndpoint } from './endpoint.ts';
 import type { Model } from './model.ts';
 import { PRESETS } from './presets.ts';
-import { openRemote } from './remote.ts';
+import { ADAPTERS, openRemote } from './remote.ts';
 import { PATIENCE, type Patience } from './retry.ts';
 
 interface ModelOptions {
@@ -22,4 +22,9 @@ export async function openModel(spec: ModelSpec, { mode, env, emit, patience }: 
     return openReplay(spec.name, mode, emit);
   }
   return openRemote(resolveEndpoint(spec, PRESETS[spec.provider], env, emit), env, emit, patience ?? PATIENCE);
+}
+
+/** Loads the model's SDK ahead of `openModel`, for a caller that has a process to wait for. */
+export async function preloadModel({ provider }: ModelSpec): Promise<void> {
+  if (provider !== 'replay') await ADAPTERS[PRESETS[provider].wire]();
 }

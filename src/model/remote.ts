@@ -12,7 +12,7 @@ import { findTariff, type Tariff } from './price.ts';
 import { nextWait, type Patience } from './retry.ts';
 import type { Adapter, Answer, Tokens } from './wire.ts';
 
-const ADAPTERS: Record<Preset['wire'], () => Promise<{ ask: Adapter }>> = {
+export const ADAPTERS: Record<Preset['wire'], () => Promise<{ ask: Adapter }>> = {
   anthropic: () => import('./anthropic.ts'),
   responses: () => import('./responses.ts'),
   chat: () => import('./chat.ts'),

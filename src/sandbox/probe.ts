@@ -26,7 +26,7 @@ const APPARMOR_SWITCH = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns'
 export async function probeSandbox(setting: 'auto' | 'required' | 'off', env: Env): Promise<SandboxProbe> {
   if (setting === 'off') return { level: 'none' };
   const bwrap = findProgram('bwrap', trustedPath(env));
-  const cause = bwrap ? await tryBubblewrap(bwrap) : 'bubblewrap (bwrap) is not on the PATH';
+  const cause = bwrap ? await triedOnce(bwrap, env) : 'bubblewrap (bwrap) is not on the PATH';
   if (cause === undefined) return { level: 'bubblewrap' };
   const host = {
     platform: process.platform,
@@ -35,6 +35,14 @@ export async function probeSandbox(setting: 'auto' | 'required' | 'off', env: En
     apparmor: fs.existsSync(APPARMOR_SWITCH) && fs.readFileSync(APPARMOR_SWITCH, 'utf8').trim() === '1',
   };
   return { level: 'none', problem: `${cause}. ${remedyFor(host)}` };
+}
+
+const tried = new WeakMap<Env, Promise<string | undefined>>();
+
+function triedOnce(bwrap: string, env: Env): Promise<string | undefined> {
+  const result = tried.get(env) ?? tryBubblewrap(bwrap);
+  tried.set(env, result);
+  return result;
 }
 
 export function remedyFor({ platform, installed, container, apparmor }: Host): string {

@@ -19,7 +19,7 @@ import { converse, deadlineOf, modelFor, openAgent } from './session/conversatio
 import { type Checkpoint, renewing } from './session/lease.ts';
 import type { Session } from './session/session.ts';
 import { readState } from './session/state.ts';
-import { openDesk, type Workbench, withWorkbench } from './session/workbench.ts';
+import { openDesk, type Workbench, warmUp, withWorkbench } from './session/workbench.ts';
 
 /** Does the work at the desk. `check` is for when it claims to have finished. */
 type Driver = (desk: Desk, check: () => Promise<Check[] | Outcome>) => Promise<Ending>;
@@ -81,6 +81,7 @@ export const actOn = (session: Session, admitted: Admission, start?: Start): Pro
   );
 
 export async function actStep(session: Session): Promise<Outcome> {
+  warmUp(session, 'act');
   const state = await readState(session);
   if (state.phase === 'idle') return { status: 'no_changes', summary: 'The last planning run found nothing to do.' };
   // An earlier job of the same CI run may have claimed the approval for this one.

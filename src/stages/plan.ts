@@ -12,7 +12,7 @@ import { newLease } from './session/lease.ts';
 import { lastTranscript } from './session/run-folder.ts';
 import type { Session } from './session/session.ts';
 import { advance, storedState } from './session/state.ts';
-import { withWorkbench } from './session/workbench.ts';
+import { warmUp, withWorkbench } from './session/workbench.ts';
 
 export type Recovery = 'retry' | 'continue';
 
@@ -30,6 +30,7 @@ function askedOf({ options, config }: Session, earlier?: Partial<Asked>): Asked 
 /** Plans, without the precheck. With `how`, it takes up the planning that failed, under the same budget. */
 export async function makePlan(session: Session, how?: Recovery): Promise<Outcome> {
   const { config, folder, redactor } = session;
+  warmUp(session, 'plan');
   await salvage(session);
   const [state, now] = await Promise.all([storedState(session), session.trees.snapshot()]);
   const inheritance = await inherit(session, state, now);

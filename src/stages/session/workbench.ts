@@ -6,6 +6,7 @@ import { failed, type SandboxLevel, Stop } from '../../events/result.ts';
 import type { Mode, Situation } from '../../gate/call.ts';
 import type { Layer, Policy } from '../../gate/policy.ts';
 import { createRateLimiter } from '../../gate/rate.ts';
+import { preloadModel } from '../../model/open.ts';
 import { openShell } from '../../sandbox/open.ts';
 import { probeSandbox } from '../../sandbox/probe.ts';
 import type { Shell } from '../../sandbox/shell.ts';
@@ -48,6 +49,16 @@ async function sandboxLevel(session: Session, needed?: SandboxLevel): Promise<Sa
     session.emit({ type: 'warning', message: `There is no sandbox, so commands run with your rights. ${problem}` });
   }
   return level;
+}
+
+/** Starts what a conversation will need, so that the SDK loads while git and the sandbox's probe run beside it. */
+export function warmUp({ config, env, git }: Session, mode: Mode): void {
+  const spec = config.task.model?.[mode];
+  void Promise.allSettled([
+    probeSandbox(sandboxSetting(config.policy), env),
+    gitSettings(git),
+    spec && preloadModel(spec),
+  ]);
 }
 
 /** Nothing that `body` starts on the workbench outlives it. */
