@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { act, CLI, folder, repository } from './stage.mjs';
+import { act, CLI, env, folder, repository } from './stage.mjs';
 
 const RUNS = Number(process.argv[2] ?? 9);
 
@@ -17,7 +17,7 @@ const echoes = (count) => times(count, (n) => ['shell_exec', { command: `echo ${
 function timed(file, args, cwd) {
   const once = () => {
     const start = performance.now();
-    execFileSync(file, args, { cwd, stdio: 'ignore' });
+    execFileSync(file, args, { cwd, env, stdio: 'ignore' });
     return performance.now() - start;
   };
   return median(times(RUNS, once));

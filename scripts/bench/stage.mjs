@@ -15,7 +15,7 @@ process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
 
 export const folder = () => fs.mkdtempSync(path.join(scratch, 'x-'));
 
-const env = { PATH: process.env.PATH, HOME: folder() };
+export const env = { PATH: process.env.PATH, HOME: folder() };
 
 export function repository(files) {
   const root = folder();
@@ -61,7 +61,7 @@ export async function act(cwd, calls, { sandbox = false } = {}) {
   const model = `model:\n  provider: openai-compatible\n  name: instant\n  base_url: ${url}\n  context_window: 100000000`;
   fs.writeFileSync(
     `${home}/task.yaml`,
-    `prompt: Measure.\npolicy: policy.yaml\nlimits: { iterations: 1000 }\n${model}\n`,
+    `prompt: Measure.\npolicy: policy.yaml\nlimits: { iterations: 1000, tokens: 100000000 }\n${model}\n`,
   );
   fs.writeFileSync(`${home}/policy.yaml`, `sandbox: ${sandbox ? 'required' : 'off'}\n`);
   const args = (command, ...more) => [CLI, command, `${home}/task.yaml`, ...more, '--dir', `${home}/run`, '--json'];
