@@ -1,34 +1,33 @@
-// Builds dist/: a split ESM bundle, the library's types, and the licences of all that went in.
+// Builds dist/: a split bundle with three entries, the library's types, and the licences of all that went in.
 // Usage: node scripts/bundle.mjs [OUTDIR]
 import fs from 'node:fs';
 import path from 'node:path';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import { licencesOf } from './bundle/licences.mjs';
 import { oneCoreChunk, onlyUsedApis, requireBuiltins } from './bundle/start-up.mjs';
 import { writeTypes } from './bundle/types.mjs';
 
 const root = path.resolve(import.meta.dirname, '..');
 const outdir = path.resolve(process.argv[2] ?? path.join(root, 'dist'));
+const shared = { platform: 'node', target: 'node20.19', minify: true, legalComments: 'none' };
 
-// Packages written as CommonJS call `require` for Node's own modules.
-const banner =
-  "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
+function write(name, text, mode) {
+  fs.mkdirSync(path.dirname(path.join(outdir, name)), { recursive: true });
+  fs.writeFileSync(path.join(outdir, name), text, { mode });
+}
 
-fs.rmSync(outdir, { recursive: true, force: true });
-const { metafile } = await build({
+const { metafile, outputFiles } = await build({
+  ...shared,
   absWorkingDir: root,
   entryPoints: { cli: 'src/cli/main.ts', action: 'src/action/main.ts', index: 'src/index.ts' },
-  outdir,
-  chunkNames: 'chunks/[name]-[hash]',
+  outdir: 'chunks',
+  entryNames: '[name].[hash]',
+  outExtension: { '.js': '.cjs' },
   bundle: true,
   splitting: true,
   format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
-  minify: true,
-  legalComments: 'none',
+  write: false,
   metafile: true,
-  banner: { js: banner },
   plugins: [
     oneCoreChunk(['src/stages/api.ts', 'src/stages/plan.ts', 'src/stages/act.ts']),
     requireBuiltins,
@@ -44,8 +43,25 @@ const { metafile } = await build({
   },
 });
 
-const cli = path.join(outdir, 'cli.js');
-fs.writeFileSync(cli, `#!/usr/bin/env node\n${fs.readFileSync(cli, 'utf8')}`);
-fs.chmodSync(cli, 0o755);
-fs.writeFileSync(path.join(outdir, 'LICENSES.txt'), licencesOf(root, Object.keys(metafile.inputs)));
+fs.rmSync(outdir, { recursive: true, force: true });
+// esbuild can split only ESM, and Node 20 can cache the compiled code only of CommonJS.
+for (const file of outputFiles) {
+  const { code } = await transform(file.text, {
+    ...shared,
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__moduleUrl' },
+  });
+  const url = code.includes('__moduleUrl')
+    ? 'const __moduleUrl=require("node:url").pathToFileURL(__filename).href;'
+    : '';
+  write(`chunks/${path.basename(file.path)}`, `"use strict";${url}${code}`);
+}
+
+const entry = (name) => outputFiles.map((file) => path.basename(file.path)).find((file) => file.startsWith(`${name}.`));
+const launcher = fs.readFileSync(path.join(import.meta.dirname, 'bundle/launcher.cjs'), 'utf8');
+write('cli.cjs', launcher.replace('ENTRY', entry('cli')), 0o755);
+write('action.js', `import './chunks/${entry('action')}';\n`);
+write('index.js', `export * from './chunks/${entry('index')}';\n`);
+write('LICENSES.txt', licencesOf(root, Object.keys(metafile.inputs)));
 if (!process.env.NO_TYPES) writeTypes(root, path.join(outdir, 'types'));

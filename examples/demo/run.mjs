@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
-const cli = path.resolve(import.meta.dirname, '../../dist/cli.js');
+const cli = path.resolve(import.meta.dirname, '../../dist/cli.cjs');
 const cwd = fs.mkdtempSync(path.join(os.tmpdir(), 'gated-runner-demo-'));
 const identity = ['-c', 'user.name=Demo', '-c', 'user.email=demo@example.com', '-c', 'commit.gpgsign=false'];
 const git = (...args) => execFileSync('git', [...identity, '--no-pager', ...args], { cwd, stdio: 'inherit' });

@@ -24,10 +24,10 @@ function timed(file, args, cwd) {
 }
 
 /** Runs the act without and with the sandbox, in turns, and gives a way to print a row of medians. */
-async function compare(root, calls, runs = RUNS) {
+async function compare(root, calls, runs = RUNS, cold = false) {
   const results = [[], []];
   for (let run = 0; run < runs; run++) {
-    for (const sandbox of [false, true]) results[Number(sandbox)].push(await act(root, calls, { sandbox }));
+    for (const sandbox of [false, true]) results[Number(sandbox)].push(await act(root, calls, { sandbox, cold }));
   }
   return (name, show, pick) => row(name, ...results.map((some) => show(median(some.map(pick)))));
 }
@@ -39,8 +39,10 @@ row('measure', 'no sandbox', 'sandbox');
 row('---', '---', '---');
 
 const small = repository(20);
+const cold = await compare(small, [], RUNS, true);
+cold('Process start to the first model request, on the first run of an installation', ms, ({ first }) => first);
 const shell = await compare(small, echoes(20));
-shell('Process start to the first model request', ms, ({ first }) => first);
+shell('The same on later runs', ms, ({ first }) => first);
 shell(
   'Size of that request',
   (bytes) => `${(bytes / 1000).toFixed(1)} KB`,

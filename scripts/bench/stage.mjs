@@ -8,7 +8,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 
-export const CLI = path.resolve(import.meta.dirname, '../../dist/cli.js');
+export const CLI = path.resolve(import.meta.dirname, '../../dist/cli.cjs');
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'gated-runner-bench-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
@@ -54,7 +54,7 @@ function peakOf(pid) {
 }
 
 /** Plans and approves, untimed, then times the act. `calls` are `[tool, input]`. */
-export async function act(cwd, calls, { sandbox = false } = {}) {
+export async function act(cwd, calls, { sandbox = false, cold = false } = {}) {
   const draft = { summary: 'Measure', findings: '', steps: ['Measure'], paths: ['src/0/*'] };
   const { log, server, url } = await startModel([['submit_plan', draft], ...calls, ['finish', { summary: 'Done' }]]);
   const home = folder();
@@ -68,6 +68,7 @@ export async function act(cwd, calls, { sandbox = false } = {}) {
   const run = (...words) => promisify(execFile)(process.execPath, args(...words), { cwd, env });
   await run('approve', JSON.parse((await run('plan')).stdout).plan_id);
 
+  if (cold) fs.rmSync(path.join(CLI, '../../.cache'), { recursive: true, force: true });
   const start = performance.now();
   const child = spawn(process.execPath, args('act'), { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
   let memory = 0;

@@ -1,5 +1,6 @@
 // esbuild plugins that shorten the time to a run's first model request.
 import fs from 'node:fs';
+import { isBuiltin } from 'node:module';
 import path from 'node:path';
 
 /**
@@ -21,15 +22,19 @@ export const oneCoreChunk = (core) => ({
   },
 });
 
-/** Importing one of Node's modules runs all its lazy getters, which for these load `fetch` and Web Crypto. */
+/** Without this, esbuild would copy all the properties of `fs` once for each file that imports it. */
 export const requireBuiltins = {
   name: 'require-builtins',
   setup(build) {
-    build.onResolve({ filter: /^(node:)?(crypto|https?)$/ }, ({ kind, path: name }) =>
-      kind === 'import-statement' ? { namespace: 'builtin', path: name.replace('node:', '') } : undefined,
-    );
+    build.onResolve({ filter: /^[a-z:_/]+$/ }, ({ kind, path: name, namespace }) => {
+      if (kind !== 'import-statement' || !isBuiltin(name)) return undefined;
+      return { namespace: namespace === 'builtin' ? 'required' : 'builtin', path: `node:${name.replace('node:', '')}` };
+    });
     build.onLoad({ namespace: 'builtin', filter: /./ }, ({ path: name }) => ({
-      contents: `module.exports = require('node:${name}');`,
+      contents: `export default require('${name}'); export * from '${name}';`,
+    }));
+    build.onLoad({ namespace: 'required', filter: /./ }, ({ path: name }) => ({
+      contents: `module.exports = require('${name}');`,
     }));
   },
 };

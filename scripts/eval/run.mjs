@@ -13,7 +13,7 @@ const USAGE = `Usage: npm run eval -- --model PROVIDER/NAME [options]
   --minutes N      for each stage (default: 10)
   --sandbox MODE   required (the default), auto or off: every plan is approved unread`;
 
-const CLI = path.join(process.env.RUNNER_DIST ?? path.resolve(import.meta.dirname, '../../dist'), 'cli.js');
+const CLI = path.join(process.env.RUNNER_DIST ?? path.resolve(import.meta.dirname, '../../dist'), 'cli.cjs');
 
 const text = { type: 'string' };
 const { values: flags } = parseArgs({

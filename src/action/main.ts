@@ -50,7 +50,11 @@ async function run(signal: AbortSignal): Promise<Result> {
   return runOnGitHub({ ...options, signal, onEvent: log });
 }
 
-const result = await run(cancelOnSignals()).catch((error) => resultWithout({ task: '' }, outcomeOf(error)));
-await report(result);
-// Every run ends, whatever a library has left open.
-process.stdout.write('', () => process.exit(exitCode(result)));
+async function main(): Promise<void> {
+  const result = await run(cancelOnSignals()).catch((error) => resultWithout({ task: '' }, outcomeOf(error)));
+  await report(result);
+  // Every run ends, whatever a library has left open.
+  process.stdout.write('', () => process.exit(exitCode(result)));
+}
+
+void main();

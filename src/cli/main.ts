@@ -30,7 +30,8 @@ async function main(argv: string[]): Promise<number> {
   }
 }
 
-const code = await main(process.argv.slice(2));
-await flush();
-// Every run ends, whatever a library has left open.
-process.exit(code);
+void main(process.argv.slice(2)).then(async (code) => {
+  await flush();
+  // Every run ends, whatever a library has left open.
+  process.exit(code);
+});

@@ -180,7 +180,7 @@ test('a slow reader gets the whole result', async () => {
   await approved({ paths: ['value.txt', 'out/**'], commands: ['bash many.sh'] });
   say(FIX, shell('bash many.sh'), finish());
   const reader = `"$0" "$1" act task.yaml --json 2>/dev/null | { until grep -q changes.patch ${RUN}/result.json 2>/dev/null; do sleep 0.1; done; sleep 0.3; cat; }`;
-  const child = spawn('bash', ['-c', reader, process.execPath, path.join(DIST, 'cli.js')], {
+  const child = spawn('bash', ['-c', reader, process.execPath, path.join(DIST, 'cli.cjs')], {
     cwd: root,
     env: BARE_ENV,
   });
@@ -193,7 +193,7 @@ test('a log that is redirected into the workspace is no part of the work', async
   fix();
   const child = spawn(
     'bash',
-    ['-c', '"$0" "$1" act task.yaml --json > out.json 2> log.txt', process.execPath, path.join(DIST, 'cli.js')],
+    ['-c', '"$0" "$1" act task.yaml --json > out.json 2> log.txt', process.execPath, path.join(DIST, 'cli.cjs')],
     { cwd: root, env: BARE_ENV },
   );
   await new Promise((resolve) => child.on('close', resolve));

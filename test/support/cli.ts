@@ -10,7 +10,7 @@ export const BARE_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
 
 /** Starts the built command. `done` gives `{ code, stdout, stderr }`, and `result` too under `--json`. */
 export function startRunner(cwd, args, env = {}) {
-  const child = spawn(process.execPath, [path.join(DIST, 'cli.js'), ...args], { cwd, env: { ...BARE_ENV, ...env } });
+  const child = spawn(process.execPath, [path.join(DIST, 'cli.cjs'), ...args], { cwd, env: { ...BARE_ENV, ...env } });
   onTestFinished(() => void child.kill('SIGKILL'));
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) {

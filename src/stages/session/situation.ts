@@ -28,7 +28,7 @@ async function namedFiles({ config, checkout, git }: Project, home: string, fold
 
 /** A runner that is installed in the checkout loads more of itself as it goes. */
 const runnerFiles = (checkout: string): string[] =>
-  ['dist', 'policies'].map((name) => installed(name)).filter((folder) => inside(checkout, folder));
+  ['dist', 'policies', '.cache'].map((name) => installed(name)).filter((folder) => inside(checkout, folder));
 
 export async function placeOf(project: Project): Promise<Place> {
   const { config, folder, checkout, workspace, options } = project;
