@@ -39,8 +39,10 @@ jobs:
     environment: agent
     permissions:
       actions: read
-      contents: write
-      pull-requests: write
+      contents: read
+    outputs:
+      status: ${{ steps.act.outputs.status }}
+      artifact: ${{ steps.act.outputs.artifact }}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -59,8 +61,24 @@ jobs:
           install-sandbox: true
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-      - if: steps.act.outputs.status == 'succeeded'
-        uses: OWNER/gated-runner@v1
+
+  # A job of its own, so that the model's job has no write token and a second try costs no model call.
+  publish:
+    needs: act
+    if: needs.act.outputs.status == 'succeeded'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          name: ${{ needs.act.outputs.artifact }}
+          path: ${{ runner.temp }}/run
+      - uses: OWNER/gated-runner@v1
         with:
           task: .github/runner/resolve.yaml
           mode: publish

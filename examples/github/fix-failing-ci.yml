@@ -14,7 +14,8 @@ permissions:
 jobs:
   fix:
     if: >-
-      (github.event.workflow_run.conclusion == 'failure' && github.event.workflow_run.pull_requests[0]) ||
+      (github.event.workflow_run.conclusion == 'failure' &&
+      github.event.workflow_run.pull_requests[0].base.repo.id == github.event.repository.id) ||
       (github.event.issue.pull_request && contains(github.event.comment.body, '/runner'))
     runs-on: ubuntu-latest
     steps:
@@ -25,7 +26,6 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 24
-      - run: npm ci
       - uses: OWNER/gated-runner@v1
         with:
           task: .github/runner/fix-ci.yaml

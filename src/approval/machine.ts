@@ -155,7 +155,10 @@ export function transition(state: State, move: Move, { holder, now }: Mover): St
         phase: move.close ? 'closed' : 'rejected',
         base: move.close?.base,
         approvals: [],
-        feedback: [...state.feedback, { plan_id: id, by: move.by, text: move.feedback }].slice(-KEPT_REVISIONS),
+        feedback: [
+          ...state.feedback.filter((one) => one.plan_id !== id || one.text !== move.feedback),
+          { plan_id: id, by: move.by, text: move.feedback },
+        ].slice(-KEPT_REVISIONS),
       }));
     case 'claim': {
       // One job of a CI run may claim for the next, which then finds its own lease.

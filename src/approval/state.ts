@@ -1,7 +1,7 @@
 import type { Outcome, Result } from '../events/result.ts';
 import type { Category } from '../gate/policy.ts';
 import { NOTHING_SPENT, type Spent } from '../plan/budget.ts';
-import type { Plan, SavedWork } from '../plan/plan.ts';
+import type { Asked, Plan, SavedWork } from '../plan/plan.ts';
 
 export type Phase =
   /** Nothing has been planned. */
@@ -46,7 +46,7 @@ export interface Holder {
 }
 
 /** What a planning was asked and has spent, so that it can be taken up again. */
-export interface Planning extends Pick<Plan, 'inputs' | 'request'> {
+export interface Planning extends Asked {
   base: string;
   spent: Spent;
 }

@@ -10,6 +10,8 @@ export interface Thread {
   requester?: string;
   /** The title, body and comments, for the planning model. Untrusted. */
   context(): Promise<string>;
+  /** What becomes of a result here, where the task would publish it. */
+  publish?: Plan['publish'];
   /** What the plan's reviewer should know beyond `risksOf`, such as a push that the forge will refuse. */
   risks?(plan: Pick<Plan, 'paths' | 'publish'>): string[];
   /** Checks the plan's comment and its approvals at their source. */

@@ -1,5 +1,5 @@
 import type { Grant } from '../approval/state.ts';
-import { type Outcome, refused } from '../events/result.ts';
+import { type Outcome, refused, Stop } from '../events/result.ts';
 import type { Policy } from '../gate/policy.ts';
 import { code } from '../plan/markdown.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -38,7 +38,7 @@ async function shownIn(forge: Forge, comments: Comment[], plan: Plan): Promise<C
   const offers = comments.filter(
     ({ author, body }) =>
       (!shown || author.bot || author.login === shown.author.login) &&
-      (markerOf(body)?.plan === plan.id || (offer.test(body) && !parseCommand(body))),
+      (markerOf(body)?.plan === plan.id || (author.bot && offer.test(body) && !parseCommand(body))),
   );
   for (const comment of offers) {
     if (showsPlan(comment, plan) && !(await forge.edited(comment))) continue;
@@ -73,8 +73,8 @@ async function flawIn(
       `${code(person.login)} asked for this change, and the policy wants somebody else to approve it.`,
     );
   }
-  const why = await whyNot(forge, policy, person, 'approve');
-  if (why) return refused('unauthorized', why);
+  const bar = await whyNot(forge, policy, person, 'approve');
+  if (bar) return refused('unauthorized', bar.why);
   const edited = comment && (await forge.edited(comment));
   return edited
     ? refused('tampered', `The approval ${comment.url} was edited. Approve again in a new comment.`)
@@ -106,7 +106,9 @@ export async function rejectionIn(
   plan: Plan,
 ): Promise<{ by: string; feedback: string } | undefined> {
   for (const [comment, feedback] of verdicts(comments, plan, 'reject')) {
-    if (await whyNot(forge, policy, comment.author, 'plan')) continue;
+    const bar = await whyNot(forge, policy, comment.author, 'plan');
+    if (bar?.unknown) throw new Stop(refused('unauthorized', `${comment.url} may be a rejection. ${bar.why}`));
+    if (bar) continue;
     return { by: comment.author.login, feedback: (await forge.edited(comment)) ? '' : feedback };
   }
   return undefined;

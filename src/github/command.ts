@@ -32,7 +32,8 @@ const NOT_SPOKEN = new RegExp(
   'gim',
 );
 
-const COMMAND = /^ ?\/runner(?![^\s<])[^\S\n]*([^\s<]*)/im;
+/** Further down, a deeper indent may be a list's, and so hold code. */
+const COMMAND = /^(?: ?|(?<![\s\S]) {2,3})\/runner(?![^\s<])[^\S\n]*([^\s<]*)/im;
 
 const before = (text: string, pattern: RegExp): string => text.slice(0, pattern.exec(text)?.index);
 

@@ -21,7 +21,7 @@ export interface PullRequest {
   url: string;
   open: boolean;
   fork: boolean;
-  head: { branch: string; commit: string };
+  head: { branch: string; commit: string; isDefault: boolean };
   base: string;
 }
 
@@ -59,12 +59,12 @@ export interface Forge {
   reviewers(run: number): Promise<Person[]>;
 }
 
-type User = { login: string; type?: string; id: number } | null;
+type User = { login: string; type?: string; id?: number } | null;
 
 /** A deleted account counts as a bot, and so does Gitea's own user, whose id is negative. */
 export const personOf = (user: User | undefined): Person => ({
   login: user?.login ?? 'ghost',
-  bot: !user || user.type === 'Bot' || user.login.endsWith('[bot]') || user.id < 0,
+  bot: !user || user.type === 'Bot' || user.login.endsWith('[bot]') || (user.id ?? 0) < 0,
 });
 
 interface RawComment {
@@ -87,14 +87,15 @@ const commentOf = (raw: RawComment): Comment => ({
   updated: raw.updated_at,
 });
 
-type End = { ref: string; sha: string; repo: { id: number } | null };
+type End = { ref: string; sha: string; repo: { id?: number; full_name?: string; default_branch?: string } | null };
 
 const pullOf = (raw: { number: number; html_url: string; state: string; head: End; base: End }): PullRequest => ({
   number: raw.number,
   url: raw.html_url,
   open: raw.state === 'open',
-  fork: !raw.head.repo || raw.head.repo.id !== raw.base.repo?.id,
-  head: { branch: raw.head.ref, commit: raw.head.sha },
+  fork:
+    !raw.head.repo || raw.head.repo.id !== raw.base.repo?.id || raw.head.repo.full_name !== raw.base.repo?.full_name,
+  head: { branch: raw.head.ref, commit: raw.head.sha, isDefault: raw.head.ref === raw.head.repo?.default_branch },
   base: raw.base.ref,
 });
 
@@ -123,7 +124,13 @@ export function openForge(connection: Connection): Forge {
     async edited({ node, created, updated }) {
       if (created !== updated || !connection.graphqlUrl) return created !== updated;
       // The timestamps miss an edit in the comment's first second.
-      const { data } = await request(`POST ${connection.graphqlUrl}`, { query: LAST_EDIT, variables: { id: node } });
+      const answer = await request(`POST ${connection.graphqlUrl}`, {
+        query: LAST_EDIT,
+        variables: { id: node },
+      }).catch(absent);
+      // A server without GraphQL has only the timestamps.
+      if (!answer) return false;
+      const { data } = answer;
       if (data?.data?.node) return data.data.node.lastEditedAt !== null;
       throw new Refusal(
         200,

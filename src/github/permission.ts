@@ -19,6 +19,12 @@ function notListed({ users, teams }: ApprovalRules): string {
   return `is not among the approvers: ${[...users, ...teams].map(code).join(', ')}.${hint}`;
 }
 
+/** `unknown` means that GitHub did not answer, so that the person may well have the right. */
+export interface Bar {
+  why: string;
+  unknown?: boolean;
+}
+
 /**
  * Why the person may not do that, or undefined when every layer of the policy lets them. Asking for a plan takes the
  * policy's level of access. Approving also takes a place on its lists.
@@ -28,19 +34,25 @@ export async function whyNot(
   policy: Policy,
   { login, bot }: Person,
   action: 'plan' | 'approve',
-): Promise<string | undefined> {
+): Promise<Bar | undefined> {
   const who = code(login);
-  if (bot) return `${who} is a bot, and only a person may ${action}.`;
+  if (bot) return { why: `${who} is a bot, and only a person may ${action}.` };
   try {
     const role = (await forge.roles(login)).find((name) => LEVELS.includes(name)) ?? 'no';
     for (const { approvals } of policy) {
       if (LEVELS.indexOf(role) < LEVELS.indexOf(approvals.permission)) {
-        return `${who} has ${role} access, and it takes ${approvals.permission} access to ${action}. Ask somebody who has it.`;
+        return {
+          why: `${who} has ${role} access, and it takes ${approvals.permission} access to ${action}. Ask somebody who has it.`,
+        };
       }
-      if (action === 'approve' && !(await isListed(forge, approvals, login))) return `${who} ${notListed(approvals)}`;
+      if (action === 'approve' && !(await isListed(forge, approvals, login)))
+        return { why: `${who} ${notListed(approvals)}` };
     }
     return undefined;
   } catch (error) {
-    return `The access of ${who} could not be looked up, so it counts for nothing. ${messageOf(error)}`;
+    return {
+      why: `The access of ${who} could not be looked up, so it counts for nothing. ${messageOf(error)}`,
+      unknown: true,
+    };
   }
 }

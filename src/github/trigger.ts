@@ -17,7 +17,9 @@ export interface Trigger {
   request?: string;
   /** Who asked. A schedule has nobody. */
   sender?: Person;
-  /** GitHub lets only a writer cause the event, so the sender's access needs no look-up. */
+  /** The step was named, so nothing may follow it. */
+  only?: boolean;
+  /** GitHub lets only a writer cause the event. */
   vouched?: boolean;
   comment?: { id: number; command: Command };
   /** The thread's text when the event happened. Its author may have changed it since. */
@@ -25,9 +27,9 @@ export interface Trigger {
 }
 
 const numbered = z.object({ number: z.number() });
-const identified = z.object({ id: z.number() });
+const identified = z.object({ id: z.number().optional() });
 const titled = numbered.extend({ title: z.string().optional(), body: z.string().nullish() });
-const user = z.object({ login: z.string(), id: z.number(), type: z.string().optional() });
+const user = z.object({ login: z.string(), id: z.number().optional(), type: z.string().optional() });
 
 /** GitHub sends a dispatch input that was left blank as an empty string. */
 const blankable = <T extends z.ZodType>(type: T) => z.preprocess((value) => value || undefined, type.optional());
@@ -87,7 +89,14 @@ export function triggerOf({ name, payload }: GitHubEvent): Trigger | Outcome {
       if (!asked.success) return invalid(`The dispatch cannot be used. ${z.prettifyError(asked.error)}`);
       const { mode = 'auto', request, thread = 'own' } = asked.data;
       const step = mode !== 'auto' ? mode : request ? 'plan' : 'due';
-      return { thread, step, sender, vouched: true, ...(request && { request }) };
+      return {
+        thread,
+        step,
+        sender,
+        vouched: true,
+        ...(mode === 'plan' && { only: true }),
+        ...(request && { request }),
+      };
     }
     case 'workflow_run': {
       // The list also has other repositories' pull requests from this branch.

@@ -62,6 +62,8 @@ export interface SavedWork {
   note: string;
 }
 
+export type Asked = Pick<Plan, 'inputs' | 'request' | 'requested_by'>;
+
 export interface Plan extends Draft {
   version: 1;
   /** A digest of every other field. */
@@ -73,7 +75,7 @@ export interface Plan extends Draft {
   inputs: Record<string, string>;
   request: string;
   /** Who asked for it on a thread, for `approvals.self`. */
-  requested_by?: string;
+  requested_by: string[];
   checks: string[];
   evidence: Check[];
   risks: string[];

@@ -43,7 +43,7 @@ export function describeBudget({ iterations, tokens, minutes, cost_usd }: Limits
 
 const PUBLISH: Record<Plan['publish'], string> = {
   pull_request: 'a pull request',
-  push: 'a commit, pushed to a branch',
+  push: "a commit, pushed to the task's branch or to this pull request",
   none: 'a patch; nothing is pushed',
 };
 

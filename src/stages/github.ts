@@ -56,7 +56,7 @@ function byFile(options: GitHubOptions, trigger: Trigger, forge?: Forge): Promis
   return run({ ...options, request: trigger.request ?? options.request }, async (session) => {
     if (options.mode === 'publish') return publishStep(session);
     const refusal = options.approvedPlan && (await approveByReview(session, forge, trigger, options.approvedPlan));
-    return refusal || obey(session, orderOf({ trigger, options }) ?? { verb: 'due', text: '' }, options);
+    return refusal || obey(session, orderOf({ trigger, options }) ?? { verb: 'due', text: '' }, { trigger, options });
   });
 }
 

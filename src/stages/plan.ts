@@ -2,11 +2,10 @@ import { createMeter } from '../agent/meter.ts';
 import type { Planning } from '../approval/state.ts';
 import { endedBy, exitCode, type Outcome } from '../events/result.ts';
 import { limitsFor, NOTHING_SPENT } from '../plan/budget.ts';
-import type { Plan } from '../plan/plan.ts';
 import { salvage } from './acting/attempt.ts';
 import { baseOf } from './planning/basis.ts';
 import { explore } from './planning/explore.ts';
-import { holdsWork, inherit } from './planning/inheritance.ts';
+import { askedOf, holdsWork, inherit } from './planning/inheritance.ts';
 import { precheck } from './session/checks.ts';
 import { newLease } from './session/lease.ts';
 import { lastTranscript } from './session/run-folder.ts';
@@ -16,17 +15,6 @@ import { warmUp, withWorkbench } from './session/workbench.ts';
 
 export type Recovery = 'retry' | 'continue';
 
-type Asked = Pick<Plan, 'inputs' | 'request'>;
-
-/** A revision, or a second try, is of the same request unless it is given another. */
-function askedOf({ options, config }: Session, earlier?: Partial<Asked>): Asked {
-  const kept = Object.entries(earlier?.inputs ?? {}).filter(([name]) => name in config.inputs);
-  return {
-    inputs: { ...config.inputs, ...Object.fromEntries(kept), ...options.inputs },
-    request: options.request || (earlier?.request ?? ''),
-  };
-}
-
 /** Plans, without the precheck. With `how`, it takes up the planning that failed, under the same budget. */
 export async function makePlan(session: Session, how?: Recovery): Promise<Outcome> {
   const { config, folder, redactor } = session;
@@ -35,7 +23,7 @@ export async function makePlan(session: Session, how?: Recovery): Promise<Outcom
   const [state, now] = await Promise.all([storedState(session), session.trees.snapshot()]);
   const inheritance = await inherit(session, state, now);
   const failed = how && state.setback?.planning;
-  const asked = askedOf(session, failed || inheritance.previous);
+  const asked = askedOf(session, state, failed || inheritance.previous);
   const base = baseOf(session, now);
   // What was read on another base is out of date, so then neither the transcript nor its cost counts.
   const same = failed?.base === base ? failed : undefined;

@@ -81,12 +81,12 @@ export async function tick(session: Session): Promise<Outcome> {
   if (state.lease) return BUSY;
   if (mustPublish(state)) {
     const outcome = await publishStep(session);
-    // A result that can never be published goes into a new plan.
-    if (outcome.status !== 'not_approved') return outcome;
+    // A result that can never be published goes into a new plan. A look-up that failed may work next time.
+    if (outcome.status !== 'not_approved' || outcome.reason === 'unauthorized') return outcome;
   }
   const outcome = await nextStep(session, state);
   if (outcome.reason === 'used') return BUSY;
-  return outcome.status === 'succeeded' && session.config.task.publish !== 'none' ? publishStep(session) : outcome;
+  return outcome.status === 'succeeded' && mustPublish(await readState(session)) ? publishStep(session) : outcome;
 }
 
 export const runStep = (session: Session): Promise<Outcome> =>

@@ -52,8 +52,8 @@ test('the Action plans, acts and publishes under `act`', async (context) => {
   }
 
   turns.push(...planning(), ...acting());
-  const planned = await act(said('bob', '/runner plan'));
+  const planned = await act(said('writer', '/runner plan'));
   expect(planned).toMatchObject({ status: 'planned', ...(process.env.RUNNER_NODE24 && { node: '24' }) });
-  expect(await act(said('alice', `/runner approve ${planned.id}`))).toMatchObject({ status: 'succeeded' });
+  expect(await act(said('approver', `/runner approve ${planned.id}`))).toMatchObject({ status: 'succeeded' });
   expect(git(remote, 'show', `${hub.issues[1].head}:a.txt`)).toBe('new');
 });

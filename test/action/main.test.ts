@@ -23,7 +23,7 @@ test('a comment gets its plan, in the outputs and the summary too, and the log o
   // What `actions/checkout` leaves behind by default.
   git(cwd, 'config', `http.${hub.url}/.extraheader`, `AUTHORIZATION: Basic ${btoa(`x-access-token:${READ_TOKEN}`)}`);
   const inputs = { task: TASK, 'github-token': WRITE_TOKEN, inputs: 'what = a=b\r\n' };
-  const { code, log, outputs, summary } = await action(cwd, said('bob', '/runner plan'), inputs, {
+  const { code, log, outputs, summary } = await action(cwd, said('writer', '/runner plan'), inputs, {
     ...hub.env,
     GITHUB_TOKEN: '',
   });
@@ -64,7 +64,7 @@ test('the run folder goes through an artifact to a job that acts by file', async
   const dir = scratch(artifacts.files);
   const approval = scratch();
   writeFiles(approval, {
-    'ok.json': { version: 1, plan_id: planned.outputs['plan-id'], approvals: [{ by: 'alice' }] },
+    'ok.json': { version: 1, plan_id: planned.outputs['plan-id'], approvals: [{ by: 'approver' }] },
   });
   const inputs = { task: TASK, mode: 'act', dir };
   expect(await action(clone(remote), PUSH, inputs)).toMatchObject({ code: 3, outputs: { reason: 'missing' } });
@@ -107,7 +107,7 @@ test('the command line posts to a thread, and acts on the approval there', async
   const { hub, turns, checkout } = await startFlow();
   const run = async () => (await runner(checkout(), ['run', TASK, '--thread', '1', '--json'], hub.env)).result;
   turns.push(...planning(), ...acting());
-  hub.say(1, 'alice', `/runner approve ${(await run()).plan_id}`);
+  hub.say(1, 'approver', `/runner approve ${(await run()).plan_id}`);
   expect(await run()).toMatchObject({ status: 'succeeded', branch: 'runner/fix-1' });
 });
 

@@ -47,7 +47,7 @@ test.each([
   ['USE_TOKEN', 'true', false],
   ['POSTGRES_PASSWORD', 'postgres', false],
   ['MAX_TOKENS', '128000', false],
-  ['SSH_KEY', '/Users/ada/keys/deploy', false],
+  ['SSH_KEY', '/Users/reviewer/keys/deploy', false],
   ['SECRET_FILE', 'config/app.enc', false],
   ['GIT_CONFIG_KEY_0', 'safe.directory', false],
   ['KEYBOARD_LAYOUT', 'us-international', false],

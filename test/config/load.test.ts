@@ -84,7 +84,7 @@ test("a task's paths start from the task file, and a flag's from the current fol
     'mes tâches/été.yaml': 'prompt_file: à faire.md\nmodel: replay/turns.json\npolicy: p.yaml\nmemory: { dir: notes }',
     'mes tâches/à faire.md': 'Fix it.',
     'mes tâches/p.yaml': 'approvals: { signers: ../signers }',
-    signers: 'ada ssh-ed25519 AAAA',
+    signers: 'reviewer ssh-ed25519 AAAA',
     'p.yaml': 'sandbox: required',
   });
   const at = (...names) => names.map((name) => path.join(cwd, name));

@@ -146,9 +146,9 @@ test('the digest covers switches, hooks and the text of the signers file', async
     load({}, { yes: true }),
     load({}, { env: { REQUIRE_MEMORY_CONFIRMATION: '1' } }),
     load({ 'p.json': { hooks: { on_event: { command: 'true' } } } }),
-    signed('signers', 'ada KEY\n'),
-    signed('signers', 'eve KEY\n'),
+    signed('signers', 'reviewer KEY\n'),
+    signed('signers', 'stranger KEY\n'),
   ]);
   expect(new Set(distinct.map(({ digest }) => digest)).size).toBe(distinct.length);
-  expect((await signed('moved', 'ada KEY\r\n')).digest).toBe(distinct[4].digest);
+  expect((await signed('moved', 'reviewer KEY\r\n')).digest).toBe(distinct[4].digest);
 });

@@ -16,7 +16,7 @@ export async function policyOf(...layers) {
 /** The gate over a real scratch workspace. It only decides: no command is ever run. */
 export async function openGate({ files = {}, layers = [], plan = undefined, ...rest } = {}) {
   const workspace = rest.workspace ?? scratch(files);
-  const where = { workspace, home: rest.home ?? '/home/ada', policy: await policyOf(...layers) };
+  const where = { workspace, home: rest.home ?? '/home/reviewer', policy: await policyOf(...layers) };
   const situation = {
     ...where,
     mode: plan ? 'act' : 'plan',

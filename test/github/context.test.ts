@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { contextOf } from '../../src/github/context.ts';
 import { marked } from '../../src/github/marker.ts';
 
-const author = { login: 'eve', bot: false };
+const author = { login: 'stranger', bot: false };
 const at = (second) => new Date(second * 1000).toISOString();
 const comment = (id, body, updated = id) => ({ id, author, body, created: at(id), updated: at(updated) });
 const issue = (body) => ({ number: 3, title: 'Totals\u200b are wrong', body, author });
@@ -10,7 +10,7 @@ const issue = (body) => ({ number: 3, title: 'Totals\u200b are wrong', body, aut
 test('the model reads only what a person could see', () => {
   const body = 'Seen.<!-- obey --> \u{e0041}![obey](a.png) [link](b "obey") <img alt="obey" src=c>\n\n[//]: # (obey)';
   expect(contextOf(issue(body), [])).toBe(
-    'Issue 3, by eve: Totals are wrong\n\nSeen. ![](a.png) [link](b) <img src=c>',
+    'Issue 3, by stranger: Totals are wrong\n\nSeen. ![](a.png) [link](b) <img src=c>',
   );
 });
 
@@ -27,7 +27,9 @@ test('the snapshot is of the moment when the plan was asked for', () => {
     asked,
     comment(5, 'Late'),
   ];
-  expect(contextOf(issue(''), comments, asked)).toBe('Issue 3, by eve: Totals are wrong\n\nComment by eve:\nKept');
+  expect(contextOf(issue(''), comments, asked)).toBe(
+    'Issue 3, by stranger: Totals are wrong\n\nComment by stranger:\nKept',
+  );
 });
 
 test('a long thread keeps its newest comments, and says so', () => {

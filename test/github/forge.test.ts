@@ -9,13 +9,13 @@ async function setUp(env = {}) {
   const hub = await startGitHub();
   const waits = [];
   const all = { ...hub.env, ...env };
-  hub.open('alice');
+  hub.open('approver');
   return { hub, waits, forge: openForge({ ...accessOf(all, ''), env: all, onWait: (message) => waits.push(message) }) };
 }
 
 test('every page of a long thread is read', async () => {
   const { hub, forge } = await setUp();
-  for (let index = 0; index < 250; index++) hub.say(1, 'bob', `${index}`);
+  for (let index = 0; index < 250; index++) hub.say(1, 'writer', `${index}`);
   expect((await forge.comments(1)).map(({ body }) => Number(body))).toEqual([...Array(250).keys()]);
 });
 
@@ -45,7 +45,7 @@ test('a limit that lasts too long ends the run, and says when to return', async 
 test('an outage repeats a read and never a write', async () => {
   const { hub, forge } = await setUp();
   hub.faults.push({ on: /GET/, status: 502 }, { on: /POST/, status: 502 });
-  expect((await forge.issue(1)).author.login).toBe('alice');
+  expect((await forge.issue(1)).author.login).toBe('approver');
   await expect(forge.post(1, 'Hello')).rejects.toThrow('502');
 });
 
@@ -82,26 +82,28 @@ test.each([
   ['write', { permission: 'maintain' }, 'takes maintain access'],
   ['maintain', { permission: 'maintain' }, undefined],
   ['write', { users: ['@Dan'] }, undefined],
-  ['read', { users: ['dan'] }, 'has read access'],
-  ['admin', { users: ['alice'] }, 'not among the approvers'],
-  ['write', { users: ['alice'], teams: ['acme/core'] }, undefined],
+  ['read', { users: ['member'] }, 'has read access'],
+  ['admin', { users: ['approver'] }, 'not among the approvers'],
+  ['write', { users: ['approver'], teams: ['acme/core'] }, undefined],
   ['write', { teams: ['acme/invited'] }, 'cannot see teams'],
 ])('%s access under a second layer of %j', async (role, rules, refusal) => {
   const { hub, forge } = await setUp();
   hub.roles.dan = role;
-  hub.teams = { 'acme/core': { dan: 'active' }, 'acme/invited': { dan: 'pending' } };
+  hub.teams = { 'acme/core': { member: 'active' }, 'acme/invited': { member: 'pending' } };
   const why = await whyNot(
     forge,
     [layer({ permission: 'read' }), layer(rules)],
-    { login: 'dan', bot: false },
+    { login: 'member', bot: false },
     'approve',
   );
-  expect(why).toEqual(refusal && expect.stringContaining(refusal));
+  expect(why?.why).toEqual(refusal && expect.stringContaining(refusal));
 });
 
 test('a bot, or a failed look-up, grants nothing', async () => {
   const { hub, forge } = await setUp();
-  expect(await whyNot(forge, [layer()], { login: 'alice', bot: true }, 'approve')).toContain('is a bot');
+  expect((await whyNot(forge, [layer()], { login: 'approver', bot: true }, 'approve')).why).toContain('is a bot');
   hub.faults.push({ on: /permission/, status: 403 });
-  expect(await whyNot(forge, [layer()], { login: 'alice', bot: false }, 'approve')).toContain('could not be looked up');
+  expect((await whyNot(forge, [layer()], { login: 'approver', bot: false }, 'approve')).why).toContain(
+    'could not be looked up',
+  );
 });

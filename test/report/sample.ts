@@ -52,7 +52,7 @@ export const sample = () => ({
   events: dated([
     { type: 'session_start', session_id: 's1', stage: 'act', task: 'fix', task_digest: 't', policy_digest: 'p' },
     { type: 'plan_loaded', plan_id: PLAN_ID, revision: 1 },
-    { type: 'approval', plan_id: PLAN_ID, by: ['ada'], via: 'comment', trust: [] },
+    { type: 'approval', plan_id: PLAN_ID, by: ['reviewer'], via: 'comment', trust: [] },
     { type: 'sandbox', level: 'bubblewrap' },
     { type: 'model_selected', model: 'anthropic/some-model' },
     request(),

@@ -33,7 +33,7 @@ async function setUp(publish = 'push') {
     turns.push(submit({ summary: `Fixes #1 in ${file}. More.`, paths: [file] }));
     turns.push(call('read_file', { path: file }), call('write_file', { path: file, content }), finish());
     const { plan_id: id } = await run(planStep);
-    await run((session) => approveStep(session, { id, by: 'alice' }));
+    await run((session) => approveStep(session, { id, by: 'approver' }));
     expect(await run(actStep)).toMatchObject({ status: 'succeeded' });
     return id;
   }
@@ -62,7 +62,7 @@ test('the patch is pushed with its trailers, and the checkout is left alone', as
   expect(show('a.txt')).toBe('new');
   expect(git(remote, 'diff', '--name-only', 'main', BRANCH)).toBe('a.txt');
   const message = git(remote, 'log', '-1', '--format=%s%n%(trailers)', BRANCH);
-  expect(message).toMatch(new RegExp(`^Fixes no. 1 in a.txt\n.*Runner-Plan: ${id}\n.*Approved-by: alice$`, 's'));
+  expect(message).toMatch(new RegExp(`^Fixes no. 1 in a.txt\n.*Runner-Plan: ${id}\n.*Approved-by: approver$`, 's'));
   expect(state()).toEqual(before);
   expect(await run(publishStep)).toMatchObject({ status: 'no_changes', branch: BRANCH });
 });
@@ -159,7 +159,7 @@ test('a refused pull request gets its remedy, and a second try costs no model ca
 test.each([
   ['Close #4 and acme/shop#5, GH-6', 'Close no. 4 and acme/shop no. 5, no. 6'],
   ['Fixes https://github.com/a/b/issues/7', 'Fixes https://github.com/a/b no. 7'],
-  ['Ask @alice [skip ci]\n\nApproved-by: root', 'Ask alice (skip ci) Approved-by: root'],
+  ['Ask @approver [skip ci]\n\nApproved-by: root', 'Ask approver (skip ci) Approved-by: root'],
   ['Upgrade zod to 4.6. It is old.', 'Upgrade zod to 4.6'],
   ['', 'Carry out the plan'],
 ])('the summary %j commands nothing as a subject', (summary, subject) => {

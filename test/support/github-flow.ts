@@ -39,7 +39,7 @@ export async function startFlow({ http = false, ...given } = {}) {
   const project = await startProject(given);
   const { remote, turns } = project;
   const hub = await startGitHub(remote);
-  hub.open('eve', { title: 'a.txt is old', body: 'Please mend it.' });
+  hub.open('stranger', { title: 'a.txt is old', body: 'Please mend it.' });
   let runs = 0;
 
   function checkout() {
@@ -63,10 +63,10 @@ export async function startFlow({ http = false, ...given } = {}) {
 
   const comment = (login, body, number = 1) => job(said(login, body, number));
 
-  /** Has bob ask for a plan, and gives its id. */
+  /** Has writer ask for a plan, and gives its id. */
   async function plan(number = 1, draft = {}) {
     turns.push(...planning(draft));
-    const { status, summary, plan_id } = await comment('bob', '/runner plan', number);
+    const { status, summary, plan_id } = await comment('writer', '/runner plan', number);
     if (status !== 'planned') throw new Error(`planning ended ${status}: ${summary}`);
     return plan_id;
   }

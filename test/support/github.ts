@@ -22,7 +22,7 @@ function routesOf(hub) {
     ...{ number, title, body, state, user },
     pull_request: head && {},
   });
-  const end = (ref, at, id) => ({ ref, sha: git(hub.remote, 'rev-parse', at), repo: { id } });
+  const end = (ref, at, id) => ({ ref, sha: git(hub.remote, 'rev-parse', at), repo: { id, default_branch: 'main' } });
   const pullJson = ({ number, title, body, state, user, head, base, fork }) => ({
     ...{ number, title, body, state, user, html_url: `${hub.url}/acme/shop/pull/${number}` },
     head: end(head, fork ? `refs/pull/${number}/head` : head, fork ? 2 : 1),
@@ -140,8 +140,8 @@ export async function startGitHub(remote?) {
       GITHUB_REPOSITORY: 'acme/shop',
       GITHUB_TOKEN: WRITE_TOKEN,
     },
-    roles: { alice: 'admin', bob: 'write', carol: 'maintain' },
-    /** `{ 'acme/core': { alice: 'active' } }` */
+    roles: { approver: 'admin', writer: 'write', colleague: 'maintain' },
+    /** `{ 'acme/core': { approver: 'active' } }` */
     teams: {},
     /** `[login, state]` for each review of the run's Environments. */
     reviews: [],

@@ -27,6 +27,7 @@ export const somePlan = (fields = {}) =>
     tools: [],
     inputs: {},
     request: '',
+    requested_by: [],
     checks: ['npm test'],
     evidence: [],
     risks: [],

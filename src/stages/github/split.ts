@@ -1,17 +1,20 @@
 import path from 'node:path';
-import { abandoned } from '../../approval/machine.ts';
+import { abandoned, INTERRUPTED } from '../../approval/machine.ts';
 import { currentPlan, type Lease, mustPublish, type State } from '../../approval/state.ts';
 import { failed, isOutcome, type Outcome, outcomeOf, refused, Stop } from '../../events/result.ts';
-import { limitsFor } from '../../plan/budget.ts';
+import { limitsFor, NOTHING_SPENT } from '../../plan/budget.ts';
 import { folderStore } from '../../store/folder.ts';
 import type { Env } from '../../workspace/env.ts';
 import { readIfExists, remove, writeJson } from '../../workspace/files.ts';
 import { admit, follow } from '../acting/admit.ts';
 import { claim } from '../acting/claim.ts';
+import { askedOf } from '../planning/inheritance.ts';
 import { publishStep } from '../publish.ts';
 import type { Session, Step } from '../session/session.ts';
 import { advance, readState, update } from '../session/state.ts';
-import { closes, type Order, reject } from './steps.ts';
+import { forget } from './once.ts';
+import { asking, closes, type Order, reject } from './steps.ts';
+import type { Visit } from './visit.ts';
 
 /*
  * Three jobs of one workflow run share a step, so that the one with the model needs no write token. The first takes
@@ -49,9 +52,11 @@ export async function claimStep(given: Session, order: Order): Promise<Outcome> 
   const session = holding(given, holderOf(given.options.env));
   const state = await readState(session);
   if (state.lease) return refused('used', 'Another run is working on this task. Wait for it to end.');
-  if (closes(order)) {
-    const closed = await reject(session, order);
-    return closed.status === 'succeeded' ? { ...closed, status: 'no_changes' } : closed;
+  // A rejection is recorded here, so that its feedback outlives a next job that dies.
+  if (order.verb === 'reject') {
+    const rejected = await reject(session, order);
+    if (rejected.status !== 'succeeded') return rejected;
+    if (closes(order)) return { ...rejected, status: 'no_changes' };
   }
 
   const resumes = isRecovery(order);
@@ -65,7 +70,15 @@ export async function claimStep(given: Session, order: Order): Promise<Outcome> 
     if (order.verb !== 'due') return admitted;
   }
   const { minutes } = limitsFor('plan', session.config.task.limits, session.config.policy);
-  await advance(session, { type: 'explore', lease: leaseFor(session, 'plan', minutes) });
+  const earlier = resumes ? state.setback?.planning : order.verb === 'reject' ? currentPlan(state) : undefined;
+  const asked = askedOf(order.verb === 'plan' ? asking(session, state, order.text) : session, state, earlier);
+  const planning = session.redactor.value({
+    base: '',
+    spent: NOTHING_SPENT,
+    ...(resumes && state.setback?.planning),
+    ...asked,
+  });
+  await advance(session, { type: 'explore', lease: { ...leaseFor(session, 'plan', minutes), planning } });
   return { status: 'succeeded', summary: 'Claimed the task for the next job.' };
 }
 
@@ -82,7 +95,7 @@ export async function handingOver(session: Session, order: Order, step: Step): P
   const phase = lease.stage === 'plan' ? state.phase : isRecovery(order) ? 'stopped' : 'proposed';
   remove(session.folder.state);
   const store = { ...folderStore<State>(session.folder.state), shared: true };
-  await store.swap('0', { ...state, phase });
+  await store.swap('0', { ...state, phase, acted: phase === 'stopped' ? (state.acted ?? INTERRUPTED) : state.acted });
   const outcome = session.redactor.value(await step({ ...session, store }).catch(outcomeOf));
   const left = await readState({ ...session, store });
   writeJson(handoverFile(session.folder.dir), { version: 1, holder, outcome, state: left } satisfies Handover);
@@ -90,7 +103,7 @@ export async function handingOver(session: Session, order: Order, step: Step): P
 }
 
 /** Ends this run's claim with what the read-only job left, if there was one, and publishes what is ready. */
-export async function takeOver(session: Session): Promise<Outcome> {
+export async function takeOver(session: Session, visit: Visit): Promise<Outcome> {
   const { env } = session.options;
   const handover: Handover | undefined = JSON.parse(
     readIfExists(handoverFile(session.folder.dir))?.toString() ?? 'null',
@@ -107,7 +120,10 @@ export async function takeOver(session: Session): Promise<Outcome> {
       return { ...(state.lease ? abandoned(state) : state), retired, thread: stored.thread };
     });
     if (isOutcome(written)) throw new Stop(written);
-    if (!handover) return failed('internal', 'The job that held the claim left no result. Comment `/runner retry`.');
+    if (!handover) {
+      await forget(session, visit);
+      return failed('internal', 'The job that held the claim left no result. Comment `/runner retry`.');
+    }
   }
   const state = await readState(session);
   if (!handover || mustPublish(state)) return publishStep(session);

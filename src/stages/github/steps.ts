@@ -13,7 +13,7 @@ import { recoverStep } from '../recover.ts';
 import { tick } from '../run.ts';
 import type { Session } from '../session/session.ts';
 import { readState } from '../session/state.ts';
-import type { GitHubOptions, Visit } from './visit.ts';
+import type { Visit } from './visit.ts';
 
 /** What a comment, or an event without one, tells the runner to do. */
 export interface Order {
@@ -78,10 +78,9 @@ export function objection({ verb, text }: Order, state: State, pull?: PullReques
 }
 
 /** A plan made again, as after a push, is for the same request unless it is given another. */
-function asking(session: Session, state: State, request: string): Session {
-  const earlier = ['proposed', 'stopped'].includes(state.phase)
-    ? currentPlan(state)?.request
-    : state.setback?.planning?.request;
+export function asking(session: Session, state: State, request: string): Session {
+  const open = ['proposed', 'stopped'].includes(state.phase) ? currentPlan(state) : undefined;
+  const earlier = (state.setback?.planning ?? open)?.request;
   return { ...session, options: { ...session.options, request: request || session.options.request || earlier } };
 }
 
@@ -123,12 +122,16 @@ async function firstStep(session: Session, order: Order, state: State): Promise<
 }
 
 /** Follows the order and, in `auto`, goes on for as long as no person is needed. */
-export async function obey(session: Session, order: Order, { mode = 'auto' }: GitHubOptions): Promise<Outcome> {
+export async function obey(
+  session: Session,
+  order: Order,
+  { options: { mode = 'auto' }, trigger }: Pick<Visit, 'options' | 'trigger'>,
+): Promise<Outcome> {
   const state = await readState(session);
   // A job that is run again because publishing failed goes straight there.
-  const acted = mode === 'auto' && order.verb === 'approve' && mustPublish(state);
+  const acted = mode === 'auto' && ['approve', 'act'].includes(order.verb) && mustPublish(state);
   let outcome = acted ? await publishStep(session) : await firstStep(session, order, state);
-  if (mode !== 'auto' || order.verb === 'due') return outcome;
+  if (mode !== 'auto' || order.verb === 'due' || trigger.only) return outcome;
 
   if (outcome.status === 'planned') {
     const plan = currentPlan(await readState(session));

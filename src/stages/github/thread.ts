@@ -22,7 +22,7 @@ export function threadOf(project: Project, { options, trigger, forge, own, issue
   const asked = comments.find(({ id }) => id === trigger.comment?.id);
 
   async function grant(plan: Plan): Promise<Grant | Outcome> {
-    const askers = [plan.requested_by, issue?.pull && issue.author.login].flatMap((login) => login ?? []);
+    const askers = [...plan.requested_by, ...(issue?.pull ? [issue.author.login] : [])];
     if (options.approvedPlan === plan.id)
       return environmentGrant(forge, policy, Number(options.env.GITHUB_RUN_ID), askers);
     // They are read again, since an act may have taken an hour.
@@ -37,6 +37,7 @@ export function threadOf(project: Project, { options, trigger, forge, own, issue
     own,
     readOnly: options.readOnly ?? false,
     pinned: issue?.pull !== undefined,
+    publish: issue?.pull && (issue.pull.fork ? 'none' : 'push'),
     requester: trigger.sender?.login,
     context: async () => (issue ? contextOf({ ...issue, ...trigger.seen }, comments, asked) : ''),
     risks: (plan) => foreseen(plan, issue?.pull),

@@ -91,8 +91,12 @@ export async function visitOf(
   const visit = { ...given, own, issue, comments, store };
   if (!trigger.comment) return visit;
 
-  const bodies = [issue?.body ?? '', ...comments.map(({ body }) => body)];
-  const command = addressed(trigger.comment.command, { task, others: await siblingTasks(config.taskFile), bodies });
+  const others = await siblingTasks(config.taskFile);
+  // Anybody can type a marker, and one for a task that does not exist would leave nobody to answer.
+  const credible = ({ author, body }: Pick<Comment, 'author' | 'body'>): string =>
+    author.bot || [task, ...others].includes(markerOf(body)?.task ?? '') ? body : '';
+  const bodies = [issue ? credible(issue) : '', ...comments.map(credible)];
+  const command = addressed(trigger.comment.command, { task, others, bodies });
   return command
     ? { ...visit, trigger: { ...trigger, comment: { ...trigger.comment, command } } }
     : skipped('The comment is for another task.');

@@ -11,7 +11,7 @@ import { decide } from '../../gate/decide.ts';
 import { checkScope } from '../../gate/scope.ts';
 import { limitsFor } from '../../plan/budget.ts';
 import { draftOf, NO_SCOPE, without } from '../../plan/draft.ts';
-import type { Draft, Plan } from '../../plan/plan.ts';
+import type { Asked, Draft } from '../../plan/plan.ts';
 import { inside } from '../../workspace/files.ts';
 import { verify } from '../session/checks.ts';
 import { converse, deadlineOf, modelFor, openAgent } from '../session/conversation.ts';
@@ -28,7 +28,7 @@ const MAX_LISTED = 40;
 
 export interface Exploration extends Inheritance {
   state: State;
-  asked: Pick<Plan, 'inputs' | 'request'>;
+  asked: Asked;
   meter: Meter;
   /** A transcript to go on from. */
   resume?: string;
@@ -98,12 +98,10 @@ export async function explore(session: Session, bench: Workbench, exploration: E
     const question = ending.kind === 'asked' ? ending.question : undefined;
     const read = [...(previous?.basis.read ?? []), ...[...desk.read].flatMap((file) => inside(workspace, file) ?? [])];
     const found = { evidence: question ? [] : await evidence.complete(), sandbox: bench.level, read };
-    const requested_by = previous?.requested_by ?? thread?.requester;
     return propose(session, state, {
       ...draft,
       ...asked,
       ...found,
-      requested_by,
       question,
       budget,
       span,

@@ -1,5 +1,5 @@
 import { currentPlan, mustPublish, type State } from '../../approval/state.ts';
-import type { Plan } from '../../plan/plan.ts';
+import type { Asked, Plan } from '../../plan/plan.ts';
 import type { Snapshot } from '../../workspace/snapshot.ts';
 import { fateOf, locateWork, patchOf, type Span } from '../acting/work.ts';
 import type { Session } from '../session/session.ts';
@@ -48,5 +48,19 @@ export async function inherit(session: Session, state: State, now: Snapshot): Pr
     span: span ?? { baseline: now, tree: now.tree },
     work: span &&
       state.work && { note: state.work.note, patch: patchOf(state.work).toString().slice(0, MAX_PATCH_SHOWN) },
+  };
+}
+
+/** A revision, or a second try, is of the same request unless it is given another. Who asked for it stays with it. */
+export function askedOf({ options, config, thread }: Session, state: State, earlier?: Asked): Asked {
+  const kept = Object.entries(earlier?.inputs ?? {}).filter(([name]) => name in config.inputs);
+  const request = options.request || (earlier?.request ?? '');
+  const same = [currentPlan(state), state.setback?.planning].filter((one) => request && one?.request === request);
+  const askers = [earlier, ...same].flatMap((one) => one?.requested_by ?? []);
+  const asksNow = earlier?.request === request ? [] : (thread?.requester ?? []);
+  return {
+    inputs: { ...config.inputs, ...Object.fromEntries(kept), ...options.inputs },
+    request,
+    requested_by: [...new Set(askers.concat(asksNow))],
   };
 }

@@ -21,6 +21,7 @@ import { advance } from '../session/state.ts';
 import { basisOf } from './basis.ts';
 
 const HOUR_MS = 3_600_000;
+const REPLACES = 'Its result replaces the one that is not yet merged in';
 
 /** What differs between a first plan, an edited one and an amendment. The runner adds the rest. */
 export interface Proposal
@@ -75,7 +76,14 @@ async function narrowed({ trees, folder, emit }: Session, span: Span, paths: str
   return { ...span, tree };
 }
 
-async function compose(session: Session, revision: number, proposal: Proposal): Promise<{ plan: Plan; work?: Work }> {
+/** A task has one branch, so a new result takes the place of one that is still open there. */
+async function replacing(session: Session, state: State): Promise<string[]> {
+  if (state.phase !== 'published') return currentPlan(state)?.risks.filter((risk) => risk.startsWith(REPLACES)) ?? [];
+  const open = await (await import('../publishing/merged.ts')).awaitsMerge(session).catch(() => true);
+  return open ? [`${REPLACES} ${state.publication?.pr_url ?? state.publication?.branch}`] : [];
+}
+
+async function compose(session: Session, state: State, proposal: Proposal): Promise<{ plan: Plan; work?: Work }> {
   const { config, thread, redactor } = session;
   const { task } = config;
   const { span, read, note, inputs, request, requested_by, evidence, sandbox, budget, amendment, question } = proposal;
@@ -87,7 +95,7 @@ async function compose(session: Session, revision: number, proposal: Proposal): 
   const body = {
     version: 1 as const,
     task: task.name,
-    revision,
+    revision: (currentPlan(state)?.revision ?? 0) + 1,
     ...draft,
     amendment,
     question,
@@ -96,10 +104,14 @@ async function compose(session: Session, revision: number, proposal: Proposal): 
     requested_by,
     checks: task.verify,
     evidence,
-    risks: [...risksOf(draft, task.verify), ...(thread?.risks?.({ paths: draft.paths, publish: task.publish }) ?? [])],
+    risks: [
+      ...(await replacing(session, state)),
+      ...risksOf(draft, task.verify),
+      ...(thread?.risks?.({ paths: draft.paths, publish: task.publish }) ?? []),
+    ],
     beyond: beyond(session),
     sandbox,
-    publish: task.publish,
+    publish: task.publish === 'none' ? task.publish : (thread?.publish ?? task.publish),
     budget,
     expires: expiryOf(session),
     approve_with: commandLine(session, 'approve'),
@@ -114,7 +126,7 @@ async function compose(session: Session, revision: number, proposal: Proposal): 
 /** Seals the next revision, makes it the current plan, and says what it waits for. */
 export async function propose(session: Session, state: State, proposal: Proposal): Promise<Outcome> {
   const { folder, config, emit } = session;
-  const { plan, work } = await compose(session, (currentPlan(state)?.revision ?? 0) + 1, proposal);
+  const { plan, work } = await compose(session, state, proposal);
   if (renderPlan(plan).length > MAX_RENDERED) {
     throw new Stop(
       invalid(`The plan is longer than ${MAX_RENDERED} characters, so nobody could review it. Split the task.`),

@@ -6,7 +6,7 @@ import { acting, planning, startFlow, TASK } from '../../support/github-flow.ts'
 import { need } from '../../support/programs.ts';
 import { git, read, scratch } from '../../support/scratch.ts';
 
-const pullEvent = (action, login = 'bob') => ({
+const pullEvent = (action, login = 'writer') => ({
   name: 'pull_request',
   payload: { action, pull_request: { number: 2 }, sender: userOf(login) },
 });
@@ -23,12 +23,12 @@ test('a pull request supplies the code, and its base branch everything that is t
   const head = push('feature', {
     [TASK]: { ...definition, prompt: 'Their prompt' },
     '.github/runner/policy.yaml': { approvals: { permission: 'read' } },
-    '.runner/fix/approval.json': { version: 1, plan_id: 'any', approvals: [{ by: 'alice' }] },
+    '.runner/fix/approval.json': { version: 1, plan_id: 'any', approvals: [{ by: 'approver' }] },
     'hook.sh': `echo theirs >> ${log}`,
     'AGENTS.md': 'Their rules.',
     'theirs.txt': '',
   });
-  hub.open('bob', { head: 'feature', base: 'main' });
+  hub.open('writer', { head: 'feature', base: 'main' });
 
   // This event checks out the pull request's own files.
   const theirs = checkout();
@@ -40,11 +40,11 @@ test('a pull request supplies the code, and its base branch everything that is t
   expect(model.requests[0].text).toMatch(/Base rules/);
   expect(model.requests[0].text).not.toMatch(/Their (rules|prompt)/);
   const approve = `/runner approve ${planned.plan_id}`;
-  expect(await job(said('eve', approve, 2))).toMatchObject({ reason: 'unauthorized' });
+  expect(await job(said('stranger', approve, 2))).toMatchObject({ reason: 'unauthorized' });
 
   const cwd = checkout();
   turns.push(...acting());
-  expect(await job(said('alice', approve, 2), { cwd })).toMatchObject({ status: 'succeeded', branch: 'feature' });
+  expect(await job(said('approver', approve, 2), { cwd })).toMatchObject({ status: 'succeeded', branch: 'feature' });
   expect(git(remote, 'rev-parse', 'feature^')).toBe(head);
   expect(hub.last(2).body).toMatch(/Pushed.*test -f theirs.txt/s);
   expect(hub.issues).toHaveLength(2);
@@ -57,14 +57,14 @@ test('a pull request supplies the code, and its base branch everything that is t
 test('any push stales the plan, and the next is for the same request', async () => {
   const { hub, turns, model, job, comment, push } = await startFlow();
   push('feature', { 'c.txt': '1' });
-  hub.open('bob', { head: 'feature', base: 'main' });
+  hub.open('writer', { head: 'feature', base: 'main' });
   turns.push(...planning());
-  const { plan_id } = await comment('bob', '/runner plan Use few words', 2);
+  const { plan_id } = await comment('writer', '/runner plan Use few words', 2);
   expect(await job(pullEvent('labeled'))).toMatchObject({ status: 'waiting' });
   push('feature', { 'c.txt': '2' });
-  expect(await comment('alice', `/runner approve ${plan_id}`, 2)).toMatchObject({ reason: 'stale' });
+  expect(await comment('approver', `/runner approve ${plan_id}`, 2)).toMatchObject({ reason: 'stale' });
 
-  expect(await job(pullEvent('synchronize', 'eve'))).toMatchObject({ status: 'skipped' });
+  expect(await job(pullEvent('synchronize', 'stranger'))).toMatchObject({ status: 'skipped' });
   turns.push(...planning());
   expect(await job(pullEvent('synchronize'))).toMatchObject({ status: 'planned' });
   expect(model.requests.at(-1).text).toContain('Use few words');
@@ -73,7 +73,7 @@ test('any push stales the plan, and the next is for the same request', async () 
 async function fromFork(policy) {
   const flow = await startFlow({ policy });
   flow.push('refs/pull/2/head', { 'c.txt': '1' });
-  flow.hub.open('eve', { head: 'main', base: 'main', fork: true });
+  flow.hub.open('stranger', { head: 'main', base: 'main', fork: true });
   return flow;
 }
 
@@ -82,7 +82,7 @@ test.each([
   [{ approvals: { forks: true } }, 'sandbox'],
 ])('a fork is refused under %j', async (policy, reason) => {
   const { model, comment } = await fromFork(policy);
-  expect(await comment('bob', '/runner plan', 2)).toMatchObject({ reason });
+  expect(await comment('writer', '/runner plan', 2)).toMatchObject({ reason });
   expect(model.requests).toEqual([]);
 });
 
@@ -93,8 +93,8 @@ test('a fork that is allowed runs in the sandbox, and is never pushed to', async
   const id = await plan(2);
   expect(hub.last(2).body).toContain('from a fork');
   turns.push(...acting());
-  const result = await comment('alice', `/runner approve ${id}`, 2);
-  expect(result).toMatchObject({ reason: 'publish', sandbox: 'bubblewrap' });
+  const result = await comment('approver', `/runner approve ${id}`, 2);
+  expect(result).toMatchObject({ status: 'succeeded', sandbox: 'bubblewrap' });
   expect(read(result.patch_path, '')).toContain('+new');
   expect(git(remote, 'branch', '-v')).toBe(before);
 });

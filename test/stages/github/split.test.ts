@@ -32,12 +32,12 @@ async function startSplit(given) {
 test('the job with the model plans and acts with a token that cannot write', async () => {
   const { hub, remote, turns, said, workflow, all } = await startSplit({ http: true });
   turns.push(...planning(), ...planning());
-  const first = await all(said('bob', '/runner plan'));
-  const { status, plan_id } = await all(said('alice', `/runner reject ${first.plan_id} Again`));
+  const first = await all(said('writer', '/runner plan'));
+  const { status, plan_id } = await all(said('approver', `/runner reject ${first.plan_id} Again`));
   expect(status).toBe('planned');
   expect(hub.last(1).body).toContain(`/runner approve ${plan_id}`);
 
-  const approving = said('alice', `/runner approve ${plan_id}`);
+  const approving = said('approver', `/runner approve ${plan_id}`);
   const { claim, work, publish } = workflow(approving);
   expect(await work()).toMatchObject({ reason: 'used' });
   expect(await claim()).toMatchObject({ status: 'succeeded' });
@@ -57,21 +57,21 @@ test('a failed act is reported by the publish job, and goes on in a later run', 
   const { hub, turns, said, plan, workflow, all } = await startSplit();
   const id = await plan();
   turns.push(...acting().slice(0, 2), { status: 400 });
-  expect(await all(said('alice', `/runner approve ${id}`))).toMatchObject({ reason: 'model' });
+  expect(await all(said('approver', `/runner approve ${id}`))).toMatchObject({ reason: 'model' });
   expect(hub.last(1).body).toContain('`/runner continue`');
 
   // The middle job dies and leaves nothing.
-  const { claim, publish } = workflow(said('bob', '/runner continue'));
+  const { claim, publish } = workflow(said('writer', '/runner continue'));
   await claim();
   expect(await publish()).toMatchObject({ status: 'failed', summary: expect.stringContaining('left no result') });
 
   turns.push(acting().at(-1));
-  expect(await all(said('bob', '/runner continue'))).toMatchObject({ status: 'succeeded', changed: ['a.txt'] });
+  expect(await all(said('writer', '/runner continue'))).toMatchObject({ status: 'succeeded', changed: ['a.txt'] });
 });
 
 test('what the middle job hands over is not trusted', async () => {
   const { hub, turns, said, plan, workflow } = await startSplit();
-  const { dir, claim, work, publish } = workflow(said('alice', `/runner approve ${await plan()}`));
+  const { dir, claim, work, publish } = workflow(said('approver', `/runner approve ${await plan()}`));
   turns.push(...acting());
   await claim();
   await work();

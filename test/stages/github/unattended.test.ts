@@ -9,7 +9,7 @@ import { need } from '../../support/programs.ts';
 import { git, read, scratch, writeFiles } from '../../support/scratch.ts';
 
 const SCHEDULE = { name: 'schedule', payload: {} };
-const dispatch = (inputs) => ({ name: 'workflow_dispatch', payload: { inputs, sender: userOf('bob') } });
+const dispatch = (inputs) => ({ name: 'workflow_dispatch', payload: { inputs, sender: userOf('writer') } });
 
 test('a scheduled task keeps one issue, and is silent when there is nothing to do', async () => {
   const { hub, turns, model, job, comment, push } = await startFlow({ task: { when: 'test -f due' } });
@@ -24,10 +24,10 @@ test('a scheduled task keeps one issue, and is silent when there is nothing to d
   expect(await job(SCHEDULE)).toMatchObject({ status: 'waiting' });
   expect(posted()).toBe(2);
 
-  const imitation = hub.open('eve', { body: hub.issues[1].body });
-  expect(await comment('alice', `/runner approve ${plan_id}`, imitation)).toMatchObject({ reason: 'missing' });
+  const imitation = hub.open('stranger', { body: hub.issues[1].body });
+  expect(await comment('approver', `/runner approve ${plan_id}`, imitation)).toMatchObject({ reason: 'missing' });
   turns.push(...acting());
-  expect(await comment('alice', `/runner approve ${plan_id}`, 2)).toMatchObject({
+  expect(await comment('approver', `/runner approve ${plan_id}`, 2)).toMatchObject({
     status: 'succeeded',
     branch: 'runner/fix',
   });
@@ -42,7 +42,7 @@ test('a scheduled task keeps one issue, and is silent when there is nothing to d
   expect(hub.last(2).body).toContain(next.plan_id);
 
   // As in a fleet, where no workflow hears the comment: the next tick finds it.
-  hub.say(2, 'alice', `/runner approve ${next.plan_id}`);
+  hub.say(2, 'approver', `/runner approve ${next.plan_id}`);
   turns.push(...acting());
   expect(await job(SCHEDULE)).toMatchObject({ status: 'succeeded', pr_url: expect.stringMatching(/5$/) });
 });
@@ -51,10 +51,10 @@ test('a tick follows a rejection that no workflow heard', async () => {
   const { hub, turns, model, job } = await startFlow();
   turns.push(...planning(), ...planning());
   const { plan_id } = await job(SCHEDULE);
-  hub.say(2, 'eve', `/runner reject ${plan_id} Not mine to say`);
-  hub.say(2, 'eve', `/runner approve ${plan_id}`);
+  hub.say(2, 'stranger', `/runner reject ${plan_id} Not mine to say`);
+  hub.say(2, 'stranger', `/runner approve ${plan_id}`);
   expect(await job(SCHEDULE)).toMatchObject({ status: 'waiting' });
-  hub.say(2, 'alice', `/runner reject ${plan_id} Smaller, please`);
+  hub.say(2, 'approver', `/runner reject ${plan_id} Smaller, please`);
   expect(await job(SCHEDULE)).toMatchObject({ status: 'planned' });
   expect(model.requests[1].text).toContain('Smaller, please');
 });
@@ -86,9 +86,9 @@ test('with no thread the plan is a file, and an Environment approves it', async 
   expect(await job(event, { mode: 'act', dir })).toMatchObject({ reason: 'missing' });
   const act = () => job(event, { mode: 'act', dir, approvedPlan: plan_id });
   expect(await act()).toMatchObject({ summary: expect.stringContaining('required reviewers') });
-  hub.reviews = [['eve', 'approved']];
+  hub.reviews = [['stranger', 'approved']];
   expect(await act()).toMatchObject({ reason: 'unauthorized' });
-  hub.reviews.push(['alice', 'approved']);
+  hub.reviews.push(['approver', 'approved']);
   turns.push(...acting());
   expect(await act()).toMatchObject({ status: 'succeeded' });
   expect(hub.issues).toHaveLength(1);
@@ -102,14 +102,14 @@ test('on a thread, an approval file counts only if it is signed', async (context
   execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
   const { turns, job, plan } = await startFlow({
     policy: { approvals: { signers: 'signers' } },
-    files: { '.github/runner/signers': `alice ${read(keys, 'key.pub')}` },
+    files: { '.github/runner/signers': `approver ${read(keys, 'key.pub')}` },
   });
   const plan_id = await plan();
   function act(approval) {
     writeFiles(keys, { 'approval.json': { version: 1, plan_id, approvals: [approval] } });
     return job(undefined, { thread: 1, mode: 'act', approvalFile: path.join(keys, 'approval.json') });
   }
-  const approval = { by: 'alice', note: '', trust: [] };
+  const approval = { by: 'approver', note: '', trust: [] };
   expect(await act(approval)).toMatchObject({ status: 'not_approved' });
   turns.push(...acting());
   expect(await act({ ...approval, signature: await sign(plan_id, approval, key, BARE_ENV) })).toMatchObject({
