@@ -10,6 +10,7 @@ const REMEDIES: [RegExp, string][] = [
     /not permitted to create or approve pull requests/i,
     'Turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General.',
   ],
+  [/'origin' does not appear/, 'Add a remote named origin, or set `publish: none` in the task.'],
   [/refusing to allow .* workflow/i, WORKFLOW_FILES],
   [/protected branch|repository rule violations/i, "Let the token past the branch's rules, or use another branch."],
   [/non-fast-forward|fetch first|stale info/i, 'Somebody pushed to the branch at the same moment.'],

@@ -19,13 +19,14 @@ export interface Pass {
 }
 
 export interface HostProxy {
-  admit(hosts: string[], onRefusal: (host: string) => void): Pass;
+  admit(hosts: string[], onRefusal: Holder['onRefusal']): Pass;
   close(): void;
 }
 
 interface Holder {
   hosts: string[];
-  onRefusal(host: string): void;
+  /** With a reason, the host was listed and the policy refused it, so asking for it would not help. */
+  onRefusal(host: string, reason?: string): void;
   revoked: AbortSignal;
 }
 
@@ -97,12 +98,13 @@ async function decide(url: URL, holder: Holder, options: RouteOptions & { emit: 
     holder.revoked.throwIfAborted();
     options.emit({ type: 'connection', host, port, allowed, ...(reason && { reason }) });
   };
-  const route = holder.hosts.some((pattern) => matchesHost(pattern, host, port))
+  const listed = holder.hosts.some((pattern) => matchesHost(pattern, host, port));
+  const route = listed
     ? findRoute(url, options)
     : Promise.reject(new Refusal(`${url.host} is not among this command's hosts. Ask for it.`));
   const found = await route.catch((error) => {
     record(!(error instanceof Refusal), messageOf(error));
-    if (error instanceof Refusal) holder.onRefusal(url.host);
+    if (error instanceof Refusal) holder.onRefusal(url.host, listed ? error.message : undefined);
     throw error;
   });
   record(true);

@@ -38,7 +38,9 @@ function describe(event: RunEvent): string | undefined {
     case 'tool_result':
       return `  ${event.ok ? '✓' : '✗'} ${callOf(event)} → ${event.outcome} (${duration(event.duration_ms)})`;
     case 'connection':
-      return event.allowed ? undefined : `  ✗ connection to ${event.host}:${event.port} → refused`;
+      return event.allowed
+        ? undefined
+        : `  ✗ connection to ${event.host}:${event.port} → refused${event.reason ? `: ${event.reason}` : ''}`;
     case 'check': {
       const result = `exit ${event.exit_code} (${duration(event.duration_ms)})`;
       return `${event.exit_code === 0 ? '✓' : '✗'} ${event.kind}: ${oneLine(event.command, 120)} → ${result}`;

@@ -88,7 +88,7 @@ function createCommands(
   async function start(script: string, options: CommandOptions): Promise<BackgroundCommand> {
     const output = collectOutput(site.redactor, path.join(site.spills, `${++count}.txt`));
     const pipe = await openPipe(output.push);
-    const refused = new Set<string>();
+    const refused = new Map<string, string | undefined>();
     const stopping = new AbortController();
     const command: Launch = {
       script: withPipelineStatus(script),
@@ -96,7 +96,7 @@ function createCommands(
       env: envFor(options),
       pipe: pipe.file,
       hosts: options.hosts,
-      onRefusal: (host) => refused.size < MAX_REFUSALS && refused.add(host),
+      onRefusal: (host, reason) => refused.size < MAX_REFUSALS && refused.set(host, reason),
     };
     const signal = AbortSignal.any([site.signal, stopping.signal, ...(options.signal ? [options.signal] : [])]);
 
@@ -108,7 +108,10 @@ function createCommands(
       })
       .finally(pipe.close)
       .then((exit) => {
-        const result = { ...exit, ...output.end(), refused_hosts: [...refused] };
+        for (const reason of refused.values())
+          if (reason) output.push(`\n[The sandbox refused a connection: ${reason}]\n`);
+        const refused_hosts = [...refused].flatMap(([host, reason]) => (reason ? [] : host));
+        const result = { ...exit, ...output.end(), refused_hosts };
         if (result.spill) spilled.push(result.spill);
         for (const old of spilled.splice(0, spilled.length - MAX_SPILLS)) fs.rmSync(old, { force: true });
         return result;

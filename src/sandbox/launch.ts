@@ -29,7 +29,7 @@ export interface Launch {
   /** The named pipe that takes stdout and stderr. */
   pipe: string;
   hosts?: string[];
-  onRefusal(host: string): void;
+  onRefusal(host: string, reason?: string): void;
 }
 
 /** Starts commands at one level of isolation. */

@@ -42,7 +42,7 @@ export interface CommandResult {
   output: string;
   /** A file with more of the output, where `output` was cut. The agent may read it. */
   spill?: string;
-  /** The hosts that it asked for and was refused. */
+  /** The hosts that it asked for and that `hosts` lacks. Where the policy refused one, `output` ends with why. */
   refused_hosts: string[];
 }
 

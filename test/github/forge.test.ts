@@ -81,14 +81,14 @@ test.each([
   ['triage', { permission: 'triage' }, undefined],
   ['write', { permission: 'maintain' }, 'takes maintain access'],
   ['maintain', { permission: 'maintain' }, undefined],
-  ['write', { users: ['@Dan'] }, undefined],
+  ['write', { users: ['@Member'] }, undefined],
   ['read', { users: ['member'] }, 'has read access'],
   ['admin', { users: ['approver'] }, 'not among the approvers'],
   ['write', { users: ['approver'], teams: ['acme/core'] }, undefined],
   ['write', { teams: ['acme/invited'] }, 'cannot see teams'],
 ])('%s access under a second layer of %j', async (role, rules, refusal) => {
   const { hub, forge } = await setUp();
-  hub.roles.dan = role;
+  hub.roles.member = role;
   hub.teams = { 'acme/core': { member: 'active' }, 'acme/invited': { member: 'pending' } };
   const why = await whyNot(
     forge,

@@ -19,7 +19,12 @@ interface Remote {
 
 const ask = (git: Git, args: string[]): Promise<string> =>
   git.run(args).catch((error) => {
-    throw new Stop(failed('publish', `${messageOf(error)}\n${remedyFor(messageOf(error))}`));
+    throw new Stop(
+      failed(
+        'publish',
+        `${messageOf(error).replace(/\nfatal: Could not read from remote.*/s, '')}\n${remedyFor(messageOf(error))}`,
+      ),
+    );
   });
 
 export function openRemote(git: Git): Remote {
