@@ -64,4 +64,4 @@ write('cli.cjs', launcher.replace('ENTRY', entry('cli')), 0o755);
 write('action.js', `import './chunks/${entry('action')}';\n`);
 write('index.js', `export * from './chunks/${entry('index')}';\n`);
 write('LICENSES.txt', licencesOf(root, Object.keys(metafile.inputs)));
-if (!process.env.NO_TYPES) writeTypes(root, path.join(outdir, 'types'));
+writeTypes(root, path.join(outdir, 'types'));

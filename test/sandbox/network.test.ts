@@ -104,7 +104,8 @@ test.for([
   need(context, 'curl');
   const server = await serve(hello);
   const shell = shellWith({ policy: policyWith({ network }) });
-  expect((await shell.run(`curl -sS ${server.url}`, { hosts: [server.host] })).output).toContain(key);
+  const { output, refused_hosts } = await shell.run(`curl -s -o /dev/null ${server.url}`, { hosts: [server.host] });
+  expect([output, refused_hosts]).toEqual([expect.stringContaining(key), []]);
   expect(shell.events).toMatchObject([{ allowed: false, reason: expect.stringContaining(key) }]);
   expect(server.requests).toEqual([]);
 });
