@@ -1,0 +1,1 @@
+import './chunks/action.RFS2GZJ3.cjs';

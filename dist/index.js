@@ -1,0 +1,1 @@
+export * from './chunks/index.FE2B4RJP.cjs';

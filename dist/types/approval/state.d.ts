@@ -1,0 +1,116 @@
+import type { Outcome, Result } from '../events/result.js';
+import type { Category } from '../gate/policy.js';
+import { type Spent } from '../plan/budget.js';
+import type { Asked, Plan, SavedWork } from '../plan/plan.js';
+export type Phase = 
+/** Nothing has been planned. */
+'empty'
+/** Planning found nothing to do. */
+ | 'idle' | 'proposed' | 'rejected' | 'closed' | 'acting'
+/** Act failed or was interrupted; `retry` and `continue` start from here. */
+ | 'stopped' | 'done' | 'published';
+/** One person's approval, as `runner approve` records it. */
+export interface Approval {
+    by: string;
+    at: string;
+    note: string;
+    trust: Category[];
+    signature?: string;
+}
+/** The approvals that were checked at their source and found to be enough. */
+export interface Grant {
+    by: string[];
+    via: 'file' | 'signature' | 'comment' | 'standing';
+    /** The standing approval's name, or where the comment is. */
+    rule?: string;
+    notes: string[];
+    trust: Category[];
+    /** A standing approval's limit on the patch. */
+    diff_lines?: number;
+}
+export interface Holder {
+    /** A session, or a CI run whose jobs hand the claim on. */
+    id: string;
+    /** Lets a process on the same machine see at once that the holder is dead. */
+    process?: {
+        machine: string;
+        pid: number;
+        started: string;
+    };
+}
+/** What a planning was asked and has spent, so that it can be taken up again. */
+export interface Planning extends Asked {
+    base: string;
+    spent: Spent;
+}
+export interface Lease {
+    stage: 'plan' | 'act';
+    holder: Holder;
+    /** ISO 8601. A holder that lives renews it. */
+    until: string;
+    /** The holder works in a disposable worktree. */
+    worktree?: boolean;
+    planning?: Planning;
+}
+export interface Work extends SavedWork {
+    /** In base64. */
+    patch: string;
+    /** Where HEAD was when it was saved, which tells the agent's own commits from other people's. */
+    head?: string;
+}
+/** How an act ended, with what a later job needs to publish it. */
+export interface Acted extends Outcome, Partial<Pick<Result, 'checks' | 'denied' | 'sandbox' | 'model'>> {
+    /** The run report, in Markdown. */
+    report?: string;
+}
+export interface Publication {
+    branch: string;
+    commit: string;
+    /** The commit that it was built on. */
+    base?: string;
+    pr_url?: string;
+}
+/** All that outlives a job. */
+export interface State {
+    version: 1;
+    phase: Phase;
+    /** The latest revisions, oldest first. The last is the current plan. */
+    revisions: Plan[];
+    /** The id of every earlier revision, so that none can come back as a file. */
+    retired: string[];
+    /** Of the current plan. Only a shared store keeps them; a folder has approval.json. */
+    approvals: Approval[];
+    /** What reviewers have said since the last act, oldest first. */
+    feedback: {
+        plan_id: string;
+        by: string;
+        text: string;
+    }[];
+    lease?: Lease;
+    grant?: Grant;
+    spent: Spent;
+    /** The work that the current plan names, which `retry` goes back to. */
+    approved_work?: Work;
+    /** The latest work. */
+    work?: Work;
+    acted?: Acted;
+    /** The latest, which is of an earlier plan unless the phase is `published`. */
+    publication?: Publication;
+    /** A scheduled task's own issue, and the comments that have been dealt with. */
+    thread?: {
+        issue?: number;
+        handled?: number[];
+    };
+    /** A digest of the commit, task, policy and inputs at which act ended or the plan was closed. */
+    base?: string;
+    /** The last planning did not end well. */
+    setback?: {
+        outcome: Outcome;
+        planning?: Planning;
+    };
+    /** The last planning or act was in a disposable worktree, so whatever takes it up must be too. */
+    worktree?: boolean;
+}
+export declare const EMPTY: State;
+export declare const currentPlan: (state: State) => Plan | undefined;
+export declare const mustPublish: (state: State) => boolean;

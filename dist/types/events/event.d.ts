@@ -1,0 +1,126 @@
+import type { Check, Outcome, Receipt, SandboxLevel, Stage, Usage } from './result.js';
+interface AboutCall {
+    call_id: string;
+    tool_id: string;
+    operation: 'get' | 'set';
+    /** The command, path or URL that the call is about. */
+    subject: string;
+    /** Set on the calls of a sub-agent. */
+    agent?: string;
+}
+export type EventBody = {
+    type: 'session_start';
+    session_id: string;
+    stage: Stage;
+    task: string;
+    task_digest: string;
+    policy_digest: string;
+}
+/** The stage works on this plan, wherever it was made. */
+ | {
+    type: 'plan_loaded';
+    plan_id: string;
+    revision: number;
+} | {
+    type: 'plan_ready';
+    plan_id: string;
+    revision: number;
+    summary: string;
+} | {
+    type: 'approval';
+    plan_id: string;
+    by: string[];
+    via: 'file' | 'signature' | 'comment' | 'standing';
+    /** The standing approval's name, or where the comment is. */
+    rule?: string;
+    trust: string[];
+} | {
+    type: 'rejection';
+    plan_id: string;
+    by: string;
+    feedback: string;
+    closed: boolean;
+} | {
+    type: 'drift';
+    from: string;
+    to: string;
+} | {
+    type: 'sandbox';
+    level: SandboxLevel;
+} | {
+    type: 'model_selected';
+    model: string;
+} | {
+    type: 'model_request';
+    iteration: number;
+    usage: Usage;
+    duration_ms: number;
+    text: string;
+    agent?: string;
+} | {
+    type: 'model_retry';
+    attempt: number;
+    wait_ms: number;
+    error: string;
+} | {
+    type: 'context_compacted';
+    tokens: number;
+}
+/** The final decision, recorded before the call runs. */
+ | ({
+    type: 'tool_call';
+    decision: 'allow' | 'deny';
+    rule: string;
+    reason: string;
+    source?: string;
+} & AboutCall)
+/** Follows each allowed call. `outcome` is a few words, such as "245 lines"; `preview` starts its output. */
+ | ({
+    type: 'tool_result';
+    ok: boolean;
+    outcome: string;
+    preview: string;
+    duration_ms: number;
+} & AboutCall) | {
+    type: 'connection';
+    host: string;
+    port: number;
+    allowed: boolean;
+    reason?: string;
+} | ({
+    type: 'check';
+    kind: 'when' | 'probe' | 'verify';
+    duration_ms: number;
+} & Check) | {
+    type: 'patch';
+    digest: string;
+    files: string[];
+} | {
+    type: 'published';
+    branch: string;
+    commit: string;
+    pr_url?: string;
+} | ({
+    type: 'hook_delivery';
+    kind: 'http' | 'command';
+    duration_ms: number;
+} & Receipt) | {
+    type: 'warning';
+    message: string;
+} | ({
+    type: 'session_end';
+    plan_id?: string;
+    usage: Usage;
+    duration_ms: number;
+} & Outcome);
+/** `ts` is ISO 8601. */
+export type RunEvent = EventBody & {
+    ts: string;
+};
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, {
+    type: Type;
+}>;
+export type Emit = (event: EventBody) => void;
+/** Listeners are called in order and at once. One that throws stops the run. */
+export type Listener = (event: RunEvent) => void;
+export {};

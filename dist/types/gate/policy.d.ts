@@ -1,0 +1,84 @@
+import type { Limits } from '../plan/plan.js';
+export type Verdict = 'allow' | 'ask' | 'deny';
+export declare const CATEGORIES: readonly ['bash', 'write', 'memory', 'git'];
+export type Category = (typeof CATEGORIES)[number];
+export interface Rule {
+    tool_id: string;
+    operation: string;
+    command?: string;
+    decision: Verdict;
+    reason?: string;
+    per_minute?: number;
+}
+/** An envelope: a plan wholly inside it needs no person. */
+export interface Standing {
+    name: string;
+    /** ISO 8601. */
+    expires: string;
+    /** An fnmatch pattern for the task's name. */
+    task: string;
+    commands: string[];
+    paths: string[];
+    hosts: string[];
+    tools: string[];
+    budget: Partial<Limits>;
+    /** Most lines that the patch may add and remove. */
+    diff_lines?: number;
+}
+export interface ApprovalRules {
+    permission: 'read' | 'triage' | 'write' | 'maintain' | 'admin';
+    /** With either list set, an approver must also be on one of them. A team is `org/slug`. */
+    users: string[];
+    teams: string[];
+    count: number;
+    self: boolean;
+    forks: boolean;
+    /** In seconds. */
+    expires: number;
+    drift: 'relevant' | 'none';
+    /** The text of the allowed-signers file, so that the policy's digest covers it. */
+    signers?: string;
+    /** The categories that an approver may `--trust`. */
+    trust: Category[];
+    standing: Standing[];
+}
+/** One policy file, with its defaults filled in. */
+export interface Settings {
+    approval_mode: Verdict;
+    rules: Rule[];
+    default_by_operation: {
+        get?: Verdict;
+        set?: Verdict;
+    };
+    default_decision: Verdict;
+    confirm: Record<Category, boolean>;
+    plan_mode: {
+        shell_allowlist?: string[];
+        operators: 'parse' | 'reject';
+        mcp: 'read_only' | 'all';
+    };
+    paths: {
+        allow: string[];
+        protected: string[];
+        secret: string[];
+    };
+    command_blacklist: string[];
+    /** `cooldown` is in seconds. */
+    rate_limit?: {
+        per_minute: number;
+        cooldown?: number;
+    };
+    limits: Partial<Limits>;
+    network: {
+        allow: string[];
+        private: string[];
+    };
+    sandbox: 'auto' | 'required' | 'off';
+    approvals: ApprovalRules;
+}
+export interface Layer extends Settings {
+    /** Where a key such as `['rules', 0]` was set: `policy.yaml:4`, or the policy's name alone for a default. */
+    source(key: readonly (string | number)[]): string;
+}
+/** Each layer decides by itself, and the strictest answer wins. Never empty. */
+export type Policy = readonly Layer[];

@@ -1,0 +1,22 @@
+import type { Result } from './events/result.js';
+import type { Approving, Editing, Rejecting, Options as StageOptions } from './stages/options.js';
+import { type Overview } from './stages/show.js';
+export { verifyTrail } from './audit/verify.js';
+export type { RunEvent } from './events/event.js';
+export { exitCode, type Reason, type Result, type Status } from './events/result.js';
+export type { Plan } from './plan/plan.js';
+export type { Overview };
+/** `cwd` and `env` default to this process's. */
+export type Options = Omit<StageOptions, 'cwd' | 'env'> & Partial<Pick<StageOptions, 'cwd' | 'env'>>;
+export declare const plan: (options: Options) => Promise<Result>;
+export declare const approve: (options: Options & Approving) => Promise<Result>;
+export declare const reject: (options: Options & Rejecting) => Promise<Result>;
+export declare const edit: (options: Options & Editing) => Promise<Result>;
+export declare const act: (options: Options) => Promise<Result>;
+export declare const publish: (options: Options) => Promise<Result>;
+export declare const run: (options: Options) => Promise<Result>;
+export declare const retry: (options: Options) => Promise<Result>;
+/** `runner continue`, whose name JavaScript reserves. */
+export declare const resume: (options: Options) => Promise<Result>;
+/** Rejects when the task or the stored state cannot be read. */
+export declare const show: (options: Options) => Promise<Overview>;

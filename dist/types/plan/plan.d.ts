@@ -1,0 +1,85 @@
+import type { Check, SandboxLevel } from '../events/result.js';
+/** What a plan may do. */
+export interface Scope {
+    commands: string[];
+    /** Globs of the files that it may write, relative to the workspace. */
+    paths: string[];
+    hosts: string[];
+    /** MCP tools that are not read-only. */
+    tools: string[];
+}
+/** The model's part of a plan. */
+export interface Draft extends Scope {
+    summary: string;
+    findings: string;
+    steps: string[];
+}
+export interface Limits {
+    iterations: number;
+    tool_calls_per_iteration: number;
+    tokens: number;
+    cost_usd?: number;
+    minutes: number;
+}
+/** What the plan was made from. */
+export interface Basis {
+    /** Host and path of the remote; empty without one. */
+    repository: string;
+    commit: string;
+    /** Blob hash of each uncommitted file, or `deleted`. */
+    uncommitted: Record<string, string>;
+    /** The files that the model read while planning. */
+    read: string[];
+    /** Blob hash of each file that it read or may write. A glob with very many files has one digest for them all. */
+    files: Record<string, string>;
+    /** A digest of every file but the plan and approval files themselves. */
+    tree: string;
+    /** Any other commit makes the plan stale, as on a pull request. */
+    pinned: boolean;
+    task: string;
+    policy: string;
+    instructions: string;
+}
+/** Why act paused, and what it asks for on top of the plan that was approved. */
+export interface Amendment extends Scope {
+    of: string;
+    reason: string;
+    budget: boolean;
+}
+export interface SavedWork {
+    /** SHA-256 of the patch. */
+    digest: string;
+    files: string[];
+    /** Lines added and removed. */
+    lines: number;
+    /** What has been done, for the conversation that picks it up. */
+    note: string;
+}
+export type Asked = Pick<Plan, 'inputs' | 'request' | 'requested_by'>;
+export interface Plan extends Draft {
+    version: 1;
+    /** A digest of every other field. */
+    id: string;
+    task: string;
+    revision: number;
+    /** What a reviewer types to approve it, up to the id. */
+    approve_with: string;
+    inputs: Record<string, string>;
+    request: string;
+    /** Who asked for it on a thread, for `approvals.self`. */
+    requested_by: string[];
+    checks: string[];
+    evidence: Check[];
+    risks: string[];
+    /** What the policy and the task allow beyond this plan. */
+    beyond: string[];
+    sandbox: SandboxLevel;
+    publish: 'pull_request' | 'push' | 'none';
+    budget: Limits;
+    expires: string;
+    amendment?: Amendment;
+    question?: string;
+    /** Work done so far, which act restores before it goes on. */
+    work?: SavedWork;
+    basis: Basis;
+}
