@@ -9,14 +9,14 @@ import { canonicalJson } from '../plan/digest.ts';
 import { draftOf, draftShape } from '../plan/draft.ts';
 import type { Draft, Plan } from '../plan/plan.ts';
 import { draftText } from '../plan/revision.ts';
-import { jsonText, readIfExists, remove, writeAtomic } from '../workspace/files.ts';
+import { remove, writeAtomic } from '../workspace/files.ts';
 import { locateWork } from './acting/work.ts';
 import type { Editing } from './options.ts';
 import { staleness } from './planning/basis.ts';
 import { propose } from './planning/propose.ts';
 import type { Session } from './session/session.ts';
 import { acting, placeOf } from './session/situation.ts';
-import { readState, storedState } from './session/state.ts';
+import { readIntactPlan, readState, storedState } from './session/state.ts';
 
 /** The file with the person's changes: the one they named, the plan file that they changed, or one made for the editor. */
 async function changesFile(
@@ -25,8 +25,8 @@ async function changesFile(
   { from, editor }: Editing,
 ): Promise<string | undefined> {
   if (from !== undefined) return path.resolve(options.cwd, from);
-  const text = readIfExists(folder.planFile)?.toString();
-  if (text !== undefined && text !== jsonText(plan)) return folder.planFile;
+  // An intact plan is nobody's change, even if another machine has since sealed a later one.
+  if (fs.existsSync(folder.planFile) && !(await readIntactPlan(folder.planFile))) return folder.planFile;
   if (!editor) return undefined;
   // A draft that was refused is still there, to be mended.
   if (!fs.existsSync(folder.draft)) writeAtomic(folder.draft, draftText(plan));

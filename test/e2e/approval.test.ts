@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { call, DIST, finish, runner, stage, submit } from '../support/cli.ts';
+import { call, DIST, finish, preload, runner, stage, submit } from '../support/cli.ts';
 import { example, FIX, json, look, PLAN, RUN, shell, trail, write } from '../support/example.ts';
 import { need } from '../support/programs.ts';
 import { addRemote, clone, commit, git, read, scratch, writeFiles } from '../support/scratch.ts';
@@ -44,6 +44,25 @@ test('edit seals a changed plan.json or a file, and refuses what the runner sets
   await stage(root, 'approve', [(await stage(root, 'edit', ['--from', `${files}/good.yaml`])).plan_id]);
   say(FIX, shell('touch a.txt'), finish());
   expect(await stage(root, 'act')).toMatchObject({ status: 'succeeded', changed: ['a.txt', 'value.txt'] });
+});
+
+test('on a terminal, edit opens $EDITOR on the current plan, and keeps a refused draft to be mended', async () => {
+  const { root, approved } = await example();
+  const remote = addRemote(root);
+  await approved({}, GIT);
+  const from = `${scratch({ 'more.yaml': 'commands: [touch a.txt]' })}/more.yaml`;
+  await stage(clone(remote), 'edit', ['--from', from, ...GIT]);
+
+  const terminal = preload('process.stdin.isTTY = process.stdout.isTTY = true');
+  const edit = (EDITOR) => stage(root, 'edit', GIT, { ...terminal, EDITOR });
+  expect(await edit('false')).toMatchObject({ code: 2, summary: expect.stringContaining('(false) exited 1') });
+  expect((await edit('sed -i.old s,value.txt,.git/config,')).summary).toContain('what the policy refuses');
+  expect((await edit('sed -i.old s,.git/config,other.txt,')).status).toBe('planned');
+  expect(json(root, `${RUN}/plan.json`)).toMatchObject({
+    revision: 3,
+    paths: ['other.txt'],
+    commands: ['touch a.txt'],
+  });
 });
 
 test('a note reaches the model, and trust widens the plan where the policy permits', async () => {

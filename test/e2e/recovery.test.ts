@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { finish, runner, stage, startRunner } from '../support/cli.ts';
-import { change, example, FIX, hang, look, PLAN, RUN, write } from '../support/example.ts';
-import { addRemote, clone, read, writeFiles } from '../support/scratch.ts';
+import { finish, preload, runner, stage, startRunner } from '../support/cli.ts';
+import { change, example, FIX, hang, look, PLAN, RUN, until, write } from '../support/example.ts';
+import { addRemote, clone, git, read, writeFiles } from '../support/scratch.ts';
 
 const OUTAGE = { status: 401 };
 
@@ -68,6 +68,22 @@ test('on another machine, continue starts from the saved patch and note', async 
     changed: ['value.txt'],
   });
   expect(requests.at(-1).text).toContain('edit_file value.txt');
+});
+
+test('a long act saves its work as it renews its claim, so another machine goes on after a kill', async () => {
+  const { root, approved, say } = await example();
+  const remote = addRemote(root);
+  await approved({}, ['--store', 'git']);
+  const { turn, reached } = hang();
+  say(FIX, turn, finish());
+  const hurried = preload('const slow = setInterval; setInterval = (tick, ms) => slow(tick, ms / 200)');
+  const { child, done } = startRunner(root, ['act', 'task.yaml', '--store', 'git'], hurried);
+  await reached;
+  await until(() => /"patch": ?"\w/.test(git(remote, 'log', '--glob=refs/runner', '-p')));
+  child.kill('SIGKILL');
+  await done;
+  const resumed = await stage(clone(remote), 'continue', ['--store', 'git']);
+  expect(resumed).toMatchObject({ status: 'succeeded', changed: ['value.txt'] });
 });
 
 test('recovery stays inside the budget, a kill included, and then asks for more', async () => {

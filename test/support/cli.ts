@@ -8,6 +8,9 @@ export const DIST = process.env.RUNNER_DIST ?? path.join(ROOT, 'dist');
 /** No HOME, no git identity, no keys, and stdin left open: what the runner must cope with. */
 export const BARE_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
 
+/** The variable that makes the command run `code` before it starts. */
+export const preload = (code) => ({ NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(code)}` });
+
 /** Starts the built command. `done` gives `{ code, stdout, stderr }`, and `result` too under `--json`. */
 export function startRunner(cwd, args, env = {}) {
   const child = spawn(process.execPath, [path.join(DIST, 'cli.cjs'), ...args], { cwd, env: { ...BARE_ENV, ...env } });

@@ -25,17 +25,22 @@ function settled({ holder, now }: Project, state: State = EMPTY): State {
   return (isRunning(lease.holder) ?? now() < Date.parse(lease.until)) ? state : abandoned(state);
 }
 
-async function readPlanFile(file: string): Promise<Plan> {
-  const next = 'Seal a change that you meant with `runner edit`, or make a new plan with `runner plan`.';
-  let plan: { id?: unknown; version?: unknown } | undefined;
+/** The plan in a file, unless it has been changed since it was sealed. */
+export async function readIntactPlan(file: string): Promise<Plan | undefined> {
+  let plan: { id?: unknown } | undefined;
   try {
     plan = JSON.parse(fs.readFileSync(file, 'utf8'));
   } catch {
     // Only a file that a person has saved again needs the reader that knows every encoding.
     plan = await readDocument(file, z.looseObject({})).catch(() => undefined);
   }
-  if (!plan || !isIntact(plan))
-    throw new Stop(refused('tampered', `${file} has been changed since it was sealed. ${next}`));
+  return plan && isIntact(plan) ? plan : undefined;
+}
+
+async function readPlanFile(file: string): Promise<Plan> {
+  const plan = await readIntactPlan(file);
+  const next = 'Seal a change that you meant with `runner edit`, or make a new plan with `runner plan`.';
+  if (!plan) throw new Stop(refused('tampered', `${file} has been changed since it was sealed. ${next}`));
   if (plan.version !== 1) throw tooNew(file);
   return plan;
 }
