@@ -1,1 +1,1 @@
-import './chunks/action.RFS2GZJ3.cjs';
+import './chunks/action.PXRXXHL5.cjs';

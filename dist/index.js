@@ -1,1 +1,1 @@
-export * from './chunks/index.FE2B4RJP.cjs';
+export * from './chunks/index.V7ICFJW3.cjs';
