@@ -47,10 +47,10 @@ function expandAssignment(node: Assignment, state: State, context: Context): Arg
 export function invoke(args: Arg[], state: State, context: Context): Outcome {
   const [program, ...rest] = args;
   if (!program) return { states: [state] };
-  const behaviour: Behaviour & Partial<Outcome> =
-    BUILTINS.get(program.text)?.(rest, state, context) ?? behaviourOf(program, rest, context.input?.value);
-  const { runs = [], states = [state], prints, ...effects } = behaviour;
   const env = [...context.env, ...inherited(state)];
+  const behaviour: Behaviour & Partial<Outcome> =
+    BUILTINS.get(program.text)?.(rest, state, context) ?? behaviourOf(program, rest, context.input?.value, env);
+  const { runs = [], states = [state], prints, ...effects } = behaviour;
   const potent = env.find(isPotent);
   addPart(context, state, {
     ...effects,

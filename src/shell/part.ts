@@ -46,8 +46,8 @@ export interface Behaviour extends Effects {
   prints?: Arg;
 }
 
-/** A model of one program. `input` is what arrives on stdin, if anything does. */
-export type Program = (args: Arg[], input: Arg | undefined) => Behaviour;
+/** A model of one program. `input` is what arrives on stdin, if anything does, and `env` what the script sets. */
+export type Program = (args: Arg[], input: Arg | undefined, env?: Arg[]) => Behaviour;
 
 /** One thing that a script does: a command, a redirection, or `syntax` that the gate cannot see through. */
 export interface Part extends Effects {

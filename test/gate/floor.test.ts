@@ -43,6 +43,7 @@ const FLOOR = commands`
   tee -a /usr/../etc/x
   install -m 755 -t /usr/local/bin tool
   sed -i s/a/b/ /boot/x
+  awk -i inplace '{ print }' /etc/hosts
   perl -pi -e s/a/b/ /etc/x
   awk '{ print > "/etc/x" }'
   curl -o /usr/bin/x https://example.com
@@ -118,6 +119,7 @@ const BLOCKED = commands`
   push --force
   push -f origin HEAD
   push --mirror origin
+  send-pack --force origin main
   -c core.pager=x log
   --exec-path=. status
   fetch --upload-pack=x origin
@@ -146,6 +148,17 @@ it('blocks force pushes to main and option injection', async () => {
   const { run, git } = await openGate({ plan: { commands: scripts }, layers: [EVERYTHING_ALLOWED] });
   expect(other(scripts, (script) => `${run(script).rule} ${run(script).decision}`, 'git deny')).toEqual([]);
   expect(other(BLOCKED, (args) => git(...args.replaceAll('"', '').split(' ')).rule, 'git')).toEqual([]);
+});
+
+it("blocks the variables that stand for git's injecting options", async () => {
+  const { run } = await openGate({ plan: {}, layers: [EVERYTHING_ALLOWED] });
+  const blocked = [
+    'GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.pager GIT_CONFIG_VALUE_0=x git log',
+    'env GIT_SSH_COMMAND=x git fetch',
+    'export GIT_EXEC_PATH=.; bash -c "git status"',
+  ];
+  expect(other(blocked, (script) => run(script).rule, 'git')).toEqual([]);
+  expect(run('GIT_AUTHOR_NAME=x git commit -m y').decision).toBe('allow');
 });
 
 it('needs the plan to spell out a risky git operation', async () => {

@@ -9,11 +9,13 @@ export const AWK: Usage = {
   strict: true,
   ordered: true,
   flags: '-bcPrS --posix --re-interval --sandbox --traditional',
-  values: `${GIVES_PROGRAM} -Fv --assign --field-separator`,
+  values: `${GIVES_PROGRAM} -Fiv --assign --field-separator --include`,
   more: (parsed) => {
     const operands = [...parsed.operands];
     const programs = parsed.has(GIVES_PROGRAM) ? parsed.values(GIVES_PROGRAM) : operands.splice(0, 1);
-    return merge(scanProgram(programs, scanAwk), reading(operands.filter(({ text }) => !/^[A-Za-z_]\w*=/.test(text))));
+    const files = operands.filter(({ text }) => !/^[A-Za-z_]\w*=/.test(text));
+    // What gawk is told to include is nearly always `inplace`.
+    return merge(parsed.has('-i --include') ? writing(files) : {}, scanProgram(programs, scanAwk), reading(files));
   },
 };
 

@@ -37,14 +37,14 @@ function programs(): Map<string, Program> {
 }
 
 /** What a program does with these words. What is not understood is a write. */
-export function behaviourOf(program: Arg, args: Arg[], input: Arg | undefined): Behaviour {
+export function behaviourOf(program: Arg, args: Arg[], input: Arg | undefined, env: Arg[]): Behaviour {
   if (program.unknown) return { changes: 'runs a program that is only known once it runs' };
   catalogue ??= programs();
   // `mkfs.ext4` and `python3.12` go by their families.
   const name = baseName(program.text).replace(/^(mkfs|python\d|pip\d)\..+/, '$1');
   const model = catalogue.get(name);
   if (!model) return { changes: 'is not a program that is known to be read-only', unknown: true };
-  const behaviour = model(args, input);
+  const behaviour = model(args, input, env);
   if (!SYSTEM_PROGRAM.test(program.text))
     return merge({ changes: "runs a program that is not the system's own" }, behaviour);
   const asksAboutIt = args.length === 1 && /^--(version|help)$/.test(args[0]?.text ?? '') && !FETCHES_ITSELF.test(name);

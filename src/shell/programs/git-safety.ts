@@ -12,6 +12,9 @@ const INJECTING_IN: Record<string, string> = {
   grep: '-O --open-files-in-pager',
 };
 
+/** The same, as variables. */
+const INJECTING_SETTING = /^GIT_(CONFIG_(COUNT|PARAMETERS)|EXEC_PATH|SSH(_COMMAND)?|PROXY_COMMAND|EXTERNAL_DIFF)=./;
+
 /** Subcommands whose purpose is to run another program. */
 const RUNS_PROGRAMS =
   /^(bisect run|submodule (--?\w+ )*foreach|filter-branch|hook run|for-each-repo|credential\S*)( |$)/;
@@ -53,7 +56,7 @@ const FLAGGED: { subcommand: string; when: (parsed: Parsed) => boolean; warning:
 ];
 
 /** What is never allowed and what a plan must spell out, judged on the words as git receives them. */
-export function gitSafety(own: Parsed, subcommand: string, args: Arg[]): Effects {
+export function gitSafety(own: Parsed, subcommand: string, args: Arg[], env: Arg[]): Effects {
   const injecting = `${INJECTING} ${lookUp(INJECTING_IN, subcommand)}`;
   const syntax: Syntax = {
     flags: `${FLAGS} ${injecting}`,
@@ -63,8 +66,12 @@ export function gitSafety(own: Parsed, subcommand: string, args: Arg[]): Effects
   const parsed = parseOptions(args, syntax);
   const injects = own.has('-c --config-env') || own.values('--exec-path').length > 0 || parsed.has(injecting);
   const helper = parsed.operands.some(({ text }) => text.startsWith('ext::'));
-  if (injects || helper || RUNS_PROGRAMS.test(`${subcommand} ${spell(args)}`)) {
+  const setting = env.some(({ text }) => INJECTING_SETTING.test(text));
+  if (injects || helper || setting || RUNS_PROGRAMS.test(`${subcommand} ${spell(args)}`)) {
     return { changes: 'runs another program', blocked: 'can make git run arbitrary commands' };
+  }
+  if (/^(send-pack|http-push)$/.test(subcommand)) {
+    return { blocked: 'pushes without the checks that `git push` gets. Use that instead' };
   }
   if (subcommand === 'push' && overwritesMain(parsed)) {
     return { blocked: 'could force-push to or delete main or master. Name another branch to push to' };

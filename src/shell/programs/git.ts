@@ -116,7 +116,7 @@ export function splitGit(args: Arg[]): Parsed {
   });
 }
 
-export function git(args: Arg[]): Behaviour {
+export function git(args: Arg[], _input: Arg | undefined, env: Arg[] = []): Behaviour {
   const own = splitGit(args);
   const [subcommand, ...rest] = own.operands;
   const name = subcommand?.text ?? 'version';
@@ -127,7 +127,7 @@ export function git(args: Arg[]): Behaviour {
         ? 'reconfigures git'
         : own.doubt,
     },
-    gitSafety(own, name, rest),
+    gitSafety(own, name, rest, env),
   );
   const folders = own.values('-C');
   if (folders.length === 0) return behaviour;
