@@ -29,6 +29,8 @@ export function hostRules(options: ShellOptions, home: string, programs: string[
   const inHome = (names: string[]): string[] => names.map((name) => path.join(home, name));
 
   const temp = outside([...TEMP_FOLDERS, ...TEMP_VARIABLES.map((name) => env[name])]);
+  // Its secrets are not the workspace's, and a check that found its code would not test the work.
+  const checkout = outside([options.checkout]);
   const caches = outside(inHome(CACHES));
   const open = outside([...inHome(OPEN), env.CARGO_HOME, env.GOPATH]).filter((folder) => !temp.includes(folder));
   const entries = open.flatMap(entriesOf);
@@ -42,7 +44,7 @@ export function hostRules(options: ShellOptions, home: string, programs: string[
   ];
 
   return [
-    ...rulesFor('private', [...temp, ...caches, ...open]),
+    ...rulesFor('private', [...temp, ...checkout, ...caches, ...open]),
     ...[...entries, ...inHome(INSTALLED.map((name) => `.cache/${name}`))].flatMap(show),
     ...locations.filter(path.isAbsolute).flatMap(withPrefix).flatMap(show),
     ...rulesFor('hide', secrets),

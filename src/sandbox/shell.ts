@@ -8,6 +8,8 @@ export interface ShellOptions {
   level: SandboxLevel;
   /** A real, absolute path. */
   workspace: string;
+  /** The checkout, of which the workspace may be a worktree. */
+  checkout?: string;
   /** `copy` is a throw-away copy of the workspace, made at the first command and kept until `close`. */
   access: 'read' | 'write' | 'copy';
   /** The runner's environment, of which commands get a harmless base and the names in `pass`. */

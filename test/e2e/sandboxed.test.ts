@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { finish, stage } from '../support/cli.ts';
 import { example, FIX, json, PLAN, RUN, shell } from '../support/example.ts';
 import { need } from '../support/programs.ts';
-import { read, scratch } from '../support/scratch.ts';
+import { addRemote, git, read, scratch, writeFiles } from '../support/scratch.ts';
 
 /** An environment whose PATH has what the runner needs, and no bwrap. */
 function withoutBubblewrap() {
@@ -50,4 +50,20 @@ test("an approved script cannot change the task, the approval or a hook's script
   expect(await stage(root, 'act')).toMatchObject({ status: 'succeeded', changed: ['value.txt'] });
   expect(targets.filter((file) => read(root, file).includes('# changed'))).toEqual([]);
   expect(read(root, 'hooks.log')).toContain('guarded');
+});
+
+test("a tick in a worktree sees neither the checkout's secrets nor its code", async (context) => {
+  need(context, 'bwrap');
+  const HOME = scratch();
+  const checkout = `${HOME}/app`;
+  const probe = `git status --short && cat value.txt && cat ${checkout}/.env ${checkout}/other.txt || tool`;
+  const { root, say } = await example({ policy: { sandbox: 'required' }, task: { probes: [probe], publish: 'push' } });
+  git(HOME, 'clone', '-q', addRemote(root), 'app');
+  writeFiles(checkout, { '.env': 'planted\n', '.venv/bin/tool': 'echo toolchain\n' });
+  fs.chmodSync(`${checkout}/.venv/bin/tool`, 0o755);
+  say(PLAN);
+  await stage(checkout, 'run', [], { HOME, PATH: `${checkout}/.venv/bin:${process.env.PATH}` });
+  expect(json(checkout, `${RUN}/plan.json`).evidence[0].output).toMatch(
+    /^broken\n.*\.env: No such file.*\n.*other.txt: No such file.*\ntoolchain$/,
+  );
 });

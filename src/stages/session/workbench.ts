@@ -67,7 +67,7 @@ export async function withWorkbench<Value>(
   { mode, needed }: { mode: Mode; needed?: SandboxLevel },
   body: (bench: Workbench) => Promise<Value>,
 ): Promise<Value> {
-  const { options, config, redactor, emit } = session;
+  const { options, config, checkout, redactor, emit } = session;
   const [level, place, { credentials }] = await Promise.all([
     sandboxLevel(session, needed),
     placeOf(session),
@@ -75,7 +75,7 @@ export async function withWorkbench<Value>(
   ]);
   for (const secret of credentials) redactor.add(secret);
   const shellFor = (access: 'read' | 'write' | 'copy'): Shell =>
-    openShell({ ...place, level, access, env: options.env, pass: config.task.env, redactor, emit });
+    openShell({ ...place, checkout, level, access, env: options.env, pass: config.task.env, redactor, emit });
   const shell = shellFor(mode === 'act' ? 'write' : 'read');
   const trial = mode === 'act' ? shell : shellFor('copy');
   const open: Workbench['open'] = [...new Set([shell, trial])];
