@@ -2,7 +2,7 @@ name: upgrade
 prompt: Upgrade the outdated dependencies within their semver ranges, and fix whatever that breaks.
 model: anthropic/claude-sonnet-5-6
 policy: policy.yaml
-when: "npm ci && ! npm outdated"
+when: "npm ci || exit 2; ! npm outdated"
 verify: [npm ci, npm test]
 hosts: [registry.npmjs.org]
 publish: pull_request

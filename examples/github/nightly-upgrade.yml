@@ -29,7 +29,6 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 24
-      - run: npm ci
       - uses: OWNER/gated-runner@v1
         with:
           task: .github/runner/upgrade.yaml
