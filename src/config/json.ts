@@ -21,3 +21,11 @@ export function parseJson(text: string): Parsed {
   const outline = scanJson(text);
   return { value, outline: () => outline };
 }
+
+export function parseOrNothing(json: string): unknown {
+  try {
+    return JSON.parse(json.trim());
+  } catch {
+    return undefined;
+  }
+}

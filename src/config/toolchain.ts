@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { parseOrNothing } from './json.ts';
 
 /** How a repository runs its tests. */
 export interface Toolchain {
@@ -15,6 +16,7 @@ export interface Toolchain {
 
 interface Files {
   has(name: string): boolean;
+  hasFolder(name: string): boolean;
   /** Empty where there is no such file. */
   text(name: string): string;
 }
@@ -52,7 +54,13 @@ function javascript({ has, text }: Files): Toolchain | undefined {
   return toolchain([has('package-lock.json') ? 'npm ci' : 'npm install --no-package-lock', 'npm test'], NPM);
 }
 
-function python({ has, text }: Files): Toolchain | undefined {
+function withPinnedNode(found: Toolchain | undefined, { has }: Files): Toolchain | undefined {
+  const pin = ['.nvmrc', '.node-version'].find(has);
+  if (!found || !pin) return found;
+  return { ...found, setup: [`uses: actions/setup-node@v6\nwith:\n  node-version-file: ${pin}`, ...found.setup] };
+}
+
+function python({ has, hasFolder, text }: Files): Toolchain | undefined {
   const requirements = ['requirements.txt', 'requirements-dev.txt'].filter(has);
   const packaged = has('setup.py') || /^\[(project|build-system)\]/m.test(text('pyproject.toml'));
   if (!packaged && requirements.length === 0 && !['pyproject.toml', 'pytest.ini', 'tox.ini'].some(has))
@@ -61,9 +69,14 @@ function python({ has, text }: Files): Toolchain | undefined {
   // pytest runs unittest's tests too.
   if (has('uv.lock')) return toolchain(['uv run --with pytest pytest'], PYPI, 'run: pipx install uv');
   if (has('poetry.lock')) return toolchain(['poetry install', 'poetry run pytest'], PYPI, 'run: pipx install poetry');
-  const install = ['pip install pytest', ...requirements.map((file) => `-r ${file}`), ...(packaged ? ['-e .'] : [])];
+  const extras =
+    /^\[project\.optional-dependencies\][\s\S]*?(?=^\[|(?![\s\S]))/m.exec(text('pyproject.toml'))?.[0] ?? '';
+  const extra = ['test', 'tests', 'testing', 'dev'].find((name) => new RegExp(`^${name} *=`, 'm').test(extras));
+  const own = packaged ? [extra ? `-e '.[${extra}]'` : '-e .'] : [];
+  const install = ['pip install pytest', ...requirements.map((file) => `-r ${file}`), ...own];
   const setup = ['uses: actions/setup-python@v6\nwith:\n  python-version: 3.x', `run: ${install.join(' ')}`];
-  return toolchain(['python3 -m pytest'], [], ...setup);
+  // An editable install imports from where it was made, and checks may run in a worktree or a copy.
+  return toolchain([`${hasFolder('src') ? 'PYTHONPATH=src ' : ''}python3 -m pytest`], [], ...setup);
 }
 
 function compiled({ has }: Files): Toolchain | undefined {
@@ -92,17 +105,12 @@ function make({ text }: Files): Toolchain | undefined {
 
 /** Goes by the files at the top of the repository, and runs nothing. */
 export function findToolchain(root: string): Toolchain | undefined {
-  const has = (name: string): boolean =>
-    fs.statSync(path.join(root, name), { throwIfNoEntry: false })?.isFile() ?? false;
-  const files: Files = { has, text: (name) => (has(name) ? fs.readFileSync(path.join(root, name), 'utf8') : '') };
+  const stat = (name: string): fs.Stats | undefined => fs.statSync(path.join(root, name), { throwIfNoEntry: false });
+  const files: Files = {
+    has: (name) => stat(name)?.isFile() ?? false,
+    hasFolder: (name) => stat(name)?.isDirectory() ?? false,
+    text: (name) => (files.has(name) ? fs.readFileSync(path.join(root, name), 'utf8') : ''),
+  };
   // Python comes late, because projects in other languages often keep a requirements.txt for their docs.
-  return javascript(files) ?? compiled(files) ?? python(files) ?? make(files);
-}
-
-function parseOrNothing(json: string): unknown {
-  try {
-    return JSON.parse(json.trim());
-  } catch {
-    return undefined;
-  }
+  return withPinnedNode(javascript(files), files) ?? compiled(files) ?? python(files) ?? make(files);
 }

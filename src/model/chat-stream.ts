@@ -1,9 +1,10 @@
 import type { ChatCompletionChunk } from 'openai/resources/chat/completions';
 import type { CompletionUsage } from 'openai/resources/completions';
+import { parseOrNothing } from '../config/json.ts';
 import { endedEarly, reported } from './fault.ts';
 import type { ToolCall } from './model.ts';
 import { tokensOf } from './openai-client.ts';
-import { type Answer, OUTPUT_LIMIT, parseJson } from './wire.ts';
+import { type Answer, OUTPUT_LIMIT } from './wire.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -65,7 +66,7 @@ function extendCall(drafts: Draft[], part: Partial<ChatCompletionChunk.Choice.De
   let draft = drafts.findLast((earlier) => index === undefined || earlier.index === index);
   // Some servers give no index, or the same to every call. There a name with a new id, or after whole
   // arguments, starts another call.
-  if (!draft || (called?.name && draft.name && (id ? id !== draft.id : parseJson(draft.arguments)))) {
+  if (!draft || (called?.name && draft.name && (id ? id !== draft.id : parseOrNothing(draft.arguments)))) {
     draft = { index, id: '', name: '', arguments: '', extras: {} };
     drafts.push(draft);
   }

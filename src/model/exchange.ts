@@ -1,7 +1,8 @@
+import { parseOrNothing } from '../config/json.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Fault, faultOf, reported } from './fault.ts';
 import type { Post, Posted } from './post.ts';
-import { type Link, parseJson } from './wire.ts';
+import type { Link } from './wire.ts';
 
 const HEADERS = { 'content-type': 'application/json', 'user-agent': 'gated-runner' };
 
@@ -75,8 +76,8 @@ async function refusal({ status, headers, body }: Posted): Promise<Fault> {
     if (bytes.length > MAX_ERROR_BYTES) break;
   }
   const text = bytes.toString();
-  if (status >= 400) return reported(parseJson(text) ?? text, status, headers);
-  if (/"error"\s*:\s*[{"]/.test(text)) return reported(parseJson(text) ?? text);
+  if (status >= 400) return reported(parseOrNothing(text) ?? text, status, headers);
+  if (/"error"\s*:\s*[{"]/.test(text)) return reported(parseOrNothing(text) ?? text);
   const found = status >= 300 ? 'a redirect, which is never followed' : headers.get('content-type');
   return new Fault('not_found', `HTTP ${status}: expected an event stream and got ${found ?? 'nothing'}`);
 }

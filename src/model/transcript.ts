@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { parseOrNothing } from '../config/json.ts';
 import { invalid, Stop } from '../events/result.ts';
 import type { Mode } from '../gate/call.ts';
 import type { AssistantMessage, Message } from './model.ts';
-import { parseJson } from './wire.ts';
 
 /** One line of a transcript. `agent` is set on those of a sub-agent. */
 export type Entry =
@@ -31,7 +31,7 @@ export function openTranscript(file: string, about: { mode: Mode; model: string 
 export function readTranscript(file: string): Entry[] {
   const lines = fs.readFileSync(file, 'utf8').split('\n');
   return lines.flatMap((line, index) => {
-    const entry = Object(parseJson(line));
+    const entry = Object(parseOrNothing(line));
     if (entry.version === 1 && isEntry(entry)) return [entry];
     if (!line.trim() || index === lines.length - 1) return [];
     const remedy = "Use an unchanged file from a run's transcripts folder.";

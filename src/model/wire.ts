@@ -1,3 +1,4 @@
+import { parseOrNothing } from '../config/json.ts';
 import type { Usage } from '../events/result.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { AssistantMessage, ModelRequest, ToolCall } from './model.ts';
@@ -30,17 +31,9 @@ export const OUTPUT_LIMIT = 'it reached the limit on output tokens';
 /** The APIs refuse a message or a result with nothing in it. */
 export const orEmpty = (text: string): string => (text.trim() ? text : '(empty)');
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A call as the APIs accept it in the history. Sent back garbled, it would fail every later request. */
 export function mended(call: ToolCall): ToolCall {
-  const whole = call.arguments.trimStart().startsWith('{') && parseJson(call.arguments) !== undefined;
+  const whole = call.arguments.trimStart().startsWith('{') && parseOrNothing(call.arguments) !== undefined;
   const name = call.name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed';
   return { id: call.id, name, arguments: whole ? call.arguments : '{}' };
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { loadConfig } from '../config/load.ts';
 import { readModelFlag } from '../config/model.ts';
 import { ACTION, STARTER_POLICY, starterTask, starterWorkflow } from '../config/starters.ts';
 import type { ModelSpec } from '../config/task.ts';
@@ -7,8 +8,8 @@ import { findToolchain, type Toolchain } from '../config/toolchain.ts';
 import { invalid, messageOf, Stop } from '../events/result.ts';
 import { keyVariable, PRESETS } from '../model/presets.ts';
 import type { Env } from '../workspace/env.ts';
-import { errorCode } from '../workspace/files.ts';
-import { findRoot } from '../workspace/git.ts';
+import { errorCode, readIfExists } from '../workspace/files.ts';
+import { checkoutOf } from './session/project.ts';
 
 const TASK = '.github/runner/resolve.yaml';
 const POLICY = '.github/runner/policy.yaml';
@@ -33,30 +34,34 @@ export interface InitResult {
 }
 
 /** Writes a task, a policy and a GitHub workflow that fit the repository. It overwrites nothing. */
-export async function init({ cwd, workspace, model: flag = DEFAULT_MODEL, env }: InitOptions): Promise<InitResult> {
-  const start = path.resolve(cwd, workspace ?? '.');
-  if (!fs.existsSync(start)) throw new Stop(invalid(`There is no folder ${start}. Check --workspace.`));
-  const root = workspace ? start : findRoot(start);
-  if (!root) throw new Stop(invalid(`${start} is not in a git repository. Run \`git init\`, or pass --workspace.`));
-
-  const model = forTaskFile((await readModelFlag(flag, cwd)).plan, path.join(root, TASK));
+export async function init(options: InitOptions): Promise<InitResult> {
+  const { cwd, env } = options;
+  const root = checkoutOf(options);
+  const shown = (name: string): string => path.relative(cwd, path.join(root, name));
+  const taskFile = path.join(root, TASK);
+  const own = fs.existsSync(taskFile) ? await loadConfig({ task: taskFile, needsModel: false, cwd, env }) : undefined;
+  const model =
+    own?.task.model?.plan ?? forTaskFile((await readModelFlag(options.model ?? DEFAULT_MODEL, cwd)).plan, taskFile);
   const toolchain = findToolchain(root);
   const files = {
     [TASK]: starterTask(model, path.basename(POLICY), toolchain),
-    [POLICY]: STARTER_POLICY,
+    // A task that is already there has chosen its own policy.
+    ...(!own && { [POLICY]: STARTER_POLICY }),
     [WORKFLOW]: starterWorkflow(TASK, keyVariable(model), toolchain),
   };
   const written = Object.entries(files).flatMap(([name, text]) => (create(path.join(root, name), text) ? [name] : []));
   const kept = Object.keys(files).filter((name) => !written.includes(name));
 
+  const answers = readIfExists(path.join(root, WORKFLOW))?.includes(TASK);
   const steps = [
     ...(written.includes(TASK) ? taskSteps(model, toolchain, env) : []),
-    `Check the set-up: runner check ${path.relative(cwd, path.join(root, TASK))}`,
+    `Check the set-up: runner check ${shown(TASK)}`,
     ...(written.includes(WORKFLOW) ? workflowSteps(keyVariable(model)) : []),
+    ...(answers ? [] : [`${shown(WORKFLOW)} does not run this task. Rename it, and run \`runner init\` again.`]),
   ];
   const summary = [
-    ...written.map((name) => `Wrote ${name}`),
-    ...kept.map((name) => `Kept ${name}, which was already there`),
+    ...written.map((name) => `Wrote ${shown(name)}`),
+    ...kept.map((name) => `Kept ${shown(name)}, which was already there`),
     '\nNext:',
     ...steps.map((step, index) => `${index + 1}. ${step}`),
   ];
@@ -86,11 +91,13 @@ function create(file: string, text: string): boolean {
 function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env): Generator<string> {
   yield toolchain
     ? `Read the task. It takes \`${toolchain.commands.join(' && ')}\` to be how this repository is tested.`
-    : 'No test command was found. Set `verify` and `probes` in the task: until then, nothing checks a change.';
+    : 'No test command was found at the root. Set `verify` and `probes` in the task: until then, nothing checks a change.';
   if (toolchain?.caveat) yield toolchain.caveat;
   if (model.base_url) yield "Set `model.base_url` in the task to your API's address.";
   const key = keyVariable(model);
   if (key && !env[key]) yield `To run it on this machine, set ${key}.`;
+  if (!env.GITHUB_TOKEN)
+    yield 'To open pull requests from this machine, set GITHUB_TOKEN. Plan and act work without it.';
 }
 
 function* workflowSteps(key: string | undefined): Generator<string> {

@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { loadConfig } from '../../src/config/load.ts';
 import { init } from '../../src/stages/init.ts';
 import { need } from '../support/programs.ts';
-import { read, repository, scratch } from '../support/scratch.ts';
+import { git, read, repository } from '../support/scratch.ts';
 
 const TASK = '.github/runner/resolve.yaml';
 const POLICY = '.github/runner/policy.yaml';
@@ -24,6 +24,7 @@ const PROJECTS = [
   [{ 'package.json': tested, 'yarn.lock': '', '.yarnrc.yml': '' }, ['yarn install --immutable', 'yarn test']],
   [{ 'package.json': {}, 'bun.lock': '' }, ['bun install --frozen-lockfile', 'bun test']],
   [{ 'pyproject.toml': '[project]', 'requirements.txt': '' }, ['python3 -m pytest']],
+  [{ 'setup.py': '', 'src/a.py': '' }, ['PYTHONPATH=src python3 -m pytest']],
   [{ 'pyproject.toml': '', 'uv.lock': '' }, ['uv run --with pytest pytest']],
   [{ 'pyproject.toml': '', 'poetry.lock': '' }, ['poetry install', 'poetry run pytest']],
   [{ 'go.mod': '', 'requirements.txt': '', 'package.json': '{ broken' }, ['go test ./...']],
@@ -35,7 +36,7 @@ const PROJECTS = [
 ];
 
 async function initialise(files, model) {
-  const cwd = scratch(files);
+  const cwd = repository(files);
   const result = await init({ cwd, workspace: '.', model, env: {} });
   return { cwd, ...result, ...(await loadConfig({ task: TASK, cwd, env: {} })) };
 }
@@ -72,6 +73,22 @@ test.each([
   expect(Object.keys(parse(read(cwd, WORKFLOW)).jobs.runner.steps.at(-1).env ?? {})).toEqual(secrets);
 });
 
+test.each([
+  [{ 'package.json': tested, '.nvmrc': '18' }, 'node-version-file: .nvmrc'],
+  [{ 'pyproject.toml': '[project]\n[project.optional-dependencies]\ndocs = []\ntest = []\n' }, "-e '.[test]'"],
+  [{ 'pyproject.toml': '[project]\n[project.optional-dependencies]\ndocs = []\n[tool.x]\ntest = 1' }, '-e .\n'],
+])('the workflow for %j has %s', async (files, step) => {
+  expect(read((await initialise(files)).cwd, WORKFLOW)).toContain(step);
+});
+
+test('it fits what it writes to the files that it keeps', async () => {
+  const withTask = await initialise({ [TASK]: { prompt: 'Fix it', model: 'openai/gpt-6-sol' } });
+  expect(withTask.written).toEqual([WORKFLOW]);
+  expect(read(withTask.cwd, WORKFLOW)).toContain('secrets.OPENAI_API_KEY');
+  expect(withTask.summary).not.toContain('does not run this task');
+  expect((await initialise({ [WORKFLOW]: 'name: Other' })).summary).toContain('does not run this task');
+});
+
 test('a replay is still found from the task file', async () => {
   const { cwd, task } = await initialise({}, 'replay/turns.json');
   expect(task.model.act.name).toBe(path.join(cwd, 'turns.json'));
@@ -90,11 +107,12 @@ test('it writes at the root of the repository, and overwrites nothing', async ()
 });
 
 test.each([
-  [{}, { workspace: 'gone' }, /There is no folder/],
+  [{ 'web/a.js': '' }, { workspace: 'web' }, /must be the root/],
+  [{}, { workspace: 'gone' }, /does not exist/],
   [{}, { workspace: '.', model: 'antropic/claude' }, /Did you mean "anthropic"/],
   [{ '.github': 'a file' }, { workspace: '.' }, /Cannot write/],
 ])('%j with %j is refused', async (files, options, message) => {
-  const cwd = scratch(files);
+  const cwd = repository(files);
   await expect(init({ cwd, env: {}, ...options })).rejects.toThrow(message);
-  expect(fs.readdirSync(cwd)).toEqual(Object.keys(files));
+  expect(git(cwd, 'status', '--porcelain')).toBe('');
 });
