@@ -68,8 +68,10 @@ busyLarge('The first shell call on 100,000 files', ms, ({ gaps }) => gaps[0]);
 busyLarge('A later one', ms, ({ gaps }) => median(gaps));
 
 const fleet = folder();
-const { dir } = await act(small, []);
-for (let n = 0; n < 1000; n++) fs.cpSync(`${dir}/result.json`, `${fleet}/${n}/result.json`);
+const { dir } = await act(small, echoes(20));
+for (let n = 0; n < 1000; n++) {
+  for (const name of ['result.json', 'audit.jsonl']) fs.cpSync(`${dir}/${name}`, `${fleet}/${n}/${name}`);
+}
 const batch = path.join(folder(), 'commands.jsonl');
 const SHAPES = [
   'git log --oneline -N | head',
@@ -95,5 +97,5 @@ row(
   '`runner explain --batch` on 10,000 commands',
   ms(timed(process.execPath, [CLI, 'explain', '--batch', batch], small)),
 );
-row('`runner report` on 1,000 run folders', ms(timed(process.execPath, [CLI, 'report', fleet])));
+row('`runner report` on 1,000 run folders of 20 calls each', ms(timed(process.execPath, [CLI, 'report', fleet])));
 row('Size of `dist/`', `${(size / 2 ** 20).toFixed(1)} MiB`);

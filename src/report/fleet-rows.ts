@@ -1,7 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { messageOf } from '../events/result.ts';
+import { readTrail } from '../audit/read.ts';
+import { once } from '../config/fields.ts';
+import { parseOrNothing } from '../config/json.ts';
+import type { RunEvent } from '../events/event.ts';
+import { invalid, messageOf, Stop } from '../events/result.ts';
+import { tallyOf } from '../events/tally.ts';
+import { someOf } from '../events/wording.ts';
+import { errorCode } from '../workspace/files.ts';
 
 /** One run folder. A result that cannot be read has the status `unreadable`, and its `summary` says why. */
 export interface Row {
@@ -31,25 +38,37 @@ const unreadable = (dir: string, summary: string): Row => ({
   cost_usd: null,
 });
 
-function rowOf(dir: string, schema: ReturnType<typeof resultSchema>): Row {
-  const parsed = schema.safeParse(JSON.parse(fs.readFileSync(path.join(dir, 'result.json'), 'utf8').trim()));
-  if (!parsed.success) return unreadable(dir, 'result.json is not a result of version 1.');
-  const { task, stage, status, reason, summary, plan_id = null, denied, usage, pr_url } = parsed.data;
+/** A decision that was recorded is not yet work that succeeded. */
+const DECISIONS: Record<string, string> = { approve: 'approved', reject: 'rejected' };
+
+/** A result is the last stage's alone. The trail has them all, so it gives the sums. */
+async function historyOf(trail: string): Promise<ReturnType<typeof tallyOf>> {
+  const events: RunEvent[] = [];
+  for await (const record of readTrail(trail)) events.push(record as RunEvent);
+  return tallyOf(events);
+}
+
+async function rowOf(dir: string): Promise<Row> {
+  const parsed = resultSchema().safeParse(parseOrNothing(fs.readFileSync(path.join(dir, 'result.json'), 'utf8')));
+  if (!parsed.success) return unreadable(dir, 'result.json is damaged, or is not a result of version 1.');
+  const { task, stage, status, reason, summary, pr_url } = parsed.data;
+  const trail = path.join(dir, 'audit.jsonl');
+  const { plan_id, denied, usage } = fs.existsSync(trail) ? await historyOf(trail) : parsed.data;
   return {
     dir,
     task,
     stage,
-    status,
+    status: (status === 'succeeded' && DECISIONS[stage]) || status,
     reason,
     summary,
-    plan_id,
+    plan_id: parsed.data.plan_id ?? plan_id ?? null,
     denials: denied.length,
     cost_usd: usage.cost_usd,
     pr_url,
   };
 }
 
-const resultSchema = () =>
+const resultSchema = once(() =>
   z.object({
     version: z.literal(1),
     task: z.string(),
@@ -61,32 +80,36 @@ const resultSchema = () =>
     denied: z.array(z.unknown()),
     usage: z.object({ cost_usd: z.number().nullable() }),
     pr_url: z.string().optional(),
-  });
+  }),
+);
+
+async function search(dir: string, depth: number): Promise<Row[]> {
+  try {
+    const entries = fs.readdirSync(dir, { withFileTypes: true });
+    const has = (name: string): boolean => entries.some((entry) => entry.name === name);
+    if (has('result.json')) return [await rowOf(dir)];
+    if (has('audit.jsonl')) return [unreadable(dir, 'There is no result.json: the run was killed or is still going.')];
+    const folders = entries.filter((entry) => depth < MAX_DEPTH && entry.isDirectory() && !SKIPPED.has(entry.name));
+    const rows: Row[] = [];
+    for (const name of folders.map((entry) => entry.name).sort()) {
+      rows.push(...(await search(path.join(dir, name), depth + 1)));
+    }
+    return rows;
+  } catch (error) {
+    return [unreadable(dir, errorCode(error) === 'ENOENT' ? 'There is no such folder.' : messageOf(error))];
+  }
+}
 
 /** A row for each run folder at or under the given folders, and one for each folder that gave none. */
-export function findRuns(dirs: string[]): Row[] {
-  const schema = resultSchema();
-
-  function search(dir: string, depth: number): Row[] {
-    try {
-      const entries = fs.readdirSync(dir, { withFileTypes: true });
-      const has = (name: string): boolean => entries.some((entry) => entry.name === name);
-      if (has('result.json')) return [rowOf(dir, schema)];
-      if (has('audit.jsonl'))
-        return [unreadable(dir, 'There is no result.json: the run was killed or is still going.')];
-      return entries
-        .filter((entry) => depth < MAX_DEPTH && entry.isDirectory() && !SKIPPED.has(entry.name))
-        .sort((a, b) => (a.name < b.name ? -1 : 1))
-        .flatMap((entry) => search(path.join(dir, entry.name), depth + 1));
-    } catch (error) {
-      return [unreadable(dir, messageOf(error))];
-    }
+export async function findRuns(dirs: string[]): Promise<Row[]> {
+  if (!dirs.some((dir) => fs.existsSync(dir))) {
+    throw new Stop(invalid(`There is no folder ${someOf(dirs)}. Name run folders, or folders that hold them.`));
   }
-
-  const rows = dirs.flatMap((given) => {
+  const rows: Row[] = [];
+  for (const given of dirs) {
     const dir = path.basename(given) === 'result.json' ? path.dirname(given) : given;
-    const found = search(dir, 0);
-    return found.length > 0 ? found : [unreadable(dir, `No run folder is within ${MAX_DEPTH} levels of it.`)];
-  });
+    const found = await search(dir, 0);
+    rows.push(...(found.length > 0 ? found : [unreadable(dir, `No run folder is within ${MAX_DEPTH} levels of it.`)]));
+  }
   return [...new Map(rows.map((row) => [path.resolve(row.dir), row])).values()];
 }

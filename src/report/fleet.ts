@@ -48,7 +48,7 @@ function columns(rows: string[][]): string {
 
 /** One table of the results at or under `dirs`. */
 export async function renderFleet(dirs: string[], format: 'text' | 'markdown' | 'json'): Promise<string> {
-  const runs = findRuns(dirs);
+  const runs = await findRuns(dirs);
   const totals = totalsOf(runs);
   if (format === 'json') return plainJson({ version: 1, totals, runs }, 2);
 
