@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { text as readAll } from 'node:stream/consumers';
+import { parseOrNothing } from '../config/json.ts';
 import { exitCode, invalid, Stop } from '../events/result.ts';
 import { shellWord } from '../plan/shell-word.ts';
 import type { Args } from './command.ts';
@@ -26,12 +27,8 @@ async function batchOf(file: string): Promise<string[]> {
   const text = file === '-' ? await readAll(process.stdin) : fs.readFileSync(file, 'utf8');
   return text.split('\n').flatMap((line, index) => {
     if (line.trim() === '') return [];
-    try {
-      const { command } = JSON.parse(line.trim());
-      if (typeof command === 'string') return command;
-    } catch {
-      // Reported below, like a line without a command.
-    }
+    const { command } = Object(parseOrNothing(line));
+    if (typeof command === 'string') return command;
     throw new Stop(invalid(`${file}:${index + 1}: each line must be a JSON object with a "command" string.`));
   });
 }
@@ -50,6 +47,7 @@ export async function explain(args: Args, signal: AbortSignal): Promise<number> 
     ...optionsOf(args, signal),
     commands,
     mode: args.mode,
+    onWarning: (message) => log(`Warning: ${message}`),
   });
   for (const row of rows) {
     if (args.json || args.batch !== undefined) printJson(row);

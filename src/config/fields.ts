@@ -1,6 +1,7 @@
 // Pieces of schemas. Each takes the spellings that people use and gives one value, so that equal meanings have
 // equal digests. They are functions because building a schema takes time that an unused one should not.
 import * as z from 'zod';
+import { couldMatchMcp } from '../gate/aliases.ts';
 
 const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86400, w: 604800 };
@@ -43,6 +44,13 @@ export const text = once(() =>
     .trim()
     .min(1)
     .refine((value) => !value.includes('\0'), 'This holds a NUL character. Remove it.'),
+);
+
+/** Our own names are all lower case. Those of MCP servers and their tools need not be. */
+export const toolPattern = once(() =>
+  text().overwrite((pattern) =>
+    couldMatchMcp(pattern) ? pattern : pattern.replace(/^mcp__|.*/i, (own) => own.toLowerCase()),
+  ),
 );
 
 export const texts = once(() => list(text()));

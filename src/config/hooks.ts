@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { choice, flag, headers, list, once, seconds, text, urlTemplate, variable } from './fields.ts';
+import { choice, flag, headers, list, once, seconds, text, toolPattern, urlTemplate, variable } from './fields.ts';
 import { HOOK_POINTS, type Hook, type HookPoint, type Hooks } from './task.ts';
 
 const hook = once((): z.ZodType<Hook> => {
   const shared = {
-    matcher: text()
+    matcher: toolPattern()
       .nullish()
       .transform((pattern) => pattern ?? undefined)
       .describe(

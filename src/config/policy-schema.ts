@@ -1,6 +1,19 @@
 import * as z from 'zod';
 import { type ApprovalRules, CATEGORIES, type Rule, type Settings, type Standing } from '../gate/policy.ts';
-import { choice, count, duration, flag, hosts, limits, list, once, seconds, text, texts } from './fields.ts';
+import {
+  choice,
+  count,
+  duration,
+  flag,
+  hosts,
+  limits,
+  list,
+  once,
+  seconds,
+  text,
+  texts,
+  toolPattern,
+} from './fields.ts';
 import { hooks } from './hooks.ts';
 
 export const BY_OPERATION: Settings['default_by_operation'] = { get: 'allow', set: 'ask' };
@@ -11,7 +24,7 @@ const verdict = once(() => choice(['allow', 'ask', 'deny']));
 
 const rule = (): z.ZodType<Rule> =>
   z.strictObject({
-    tool_id: text().default('*').describe('An fnmatch pattern, such as shell_exec or mcp__*.'),
+    tool_id: toolPattern().default('*').describe('An fnmatch pattern, such as shell_exec or mcp__*.'),
     operation: text().toLowerCase().default('*').describe('get for a call that only reads, set for any other, or *.'),
     command: text().optional().describe('An fnmatch pattern for each parsed command, such as "npm publish*".'),
     decision: verdict(),

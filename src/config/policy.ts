@@ -77,7 +77,7 @@ async function loadLayer(reference: string, options: PolicyOptions): Promise<Loa
     source: (key) => origins.get(key.join('.')) ?? (sets(key) ? `${name}:${document.locate(key).line}` : name),
     hooks,
     files: [fs.realpathSync(file), ...signers.files],
-    warnings: await warningsOf(document, [...idleSettings(document, settings), ...idleHooks(hooks)]),
+    warnings: builtIn ? [] : await warningsOf(document, [...idleSettings(document, settings), ...idleHooks(hooks)]),
   };
 }
 

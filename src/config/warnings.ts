@@ -1,5 +1,5 @@
 // Settings that are valid but can have no effect. Their author believes in a protection that is not there.
-import { matchesTool, TOOL_IDS } from '../gate/aliases.ts';
+import { couldMatchMcp, matchesTool, TOOL_IDS } from '../gate/aliases.ts';
 import { fnmatch } from '../gate/fnmatch.ts';
 import type { Rule, Settings } from '../gate/policy.ts';
 import type { Document, Problem } from './document.ts';
@@ -10,6 +10,9 @@ const OPERATIONS = ['get', 'set'];
 
 export function idleSettings(document: Document, { rules, default_decision }: Settings): Problem[] {
   const problems = rules.flatMap(idleRule);
+  if (Object.keys(Object(document.value)).length === 0) {
+    problems.push({ key: [], message: 'This sets nothing, so the defaults apply. Was it cut short?' });
+  }
   if (default_decision !== 'ask' && valueAt(document.value, ['default_by_operation']) === undefined) {
     const message = 'This never decides, as get and set have their own defaults. Add "default_by_operation: {}".';
     problems.push({ key: ['default_decision'], message });
@@ -40,11 +43,4 @@ function idleRule({ tool_id, operation }: Rule, index: number): Problem[] {
 function noSuchTool(pattern: string, key: Key): Problem[] {
   if (TOOL_IDS.some((tool) => matchesTool(pattern, tool)) || couldMatchMcp(pattern)) return [];
   return [{ key, message: 'This matches no tool.', unknown: { word: pattern, known: [...TOOL_IDS, 'mcp__*'] } }];
-}
-
-/** A server's tools are unknown until it starts, so this goes by the form `mcp__server__tool`. */
-function couldMatchMcp(pattern: string): boolean {
-  const wildcard = pattern.search(/[*?[]/);
-  if (wildcard < 0) return /^mcp__.+__./.test(pattern);
-  return 'mcp__'.startsWith(pattern.slice(0, Math.min(wildcard, 5)));
 }

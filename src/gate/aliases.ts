@@ -36,6 +36,13 @@ const ALIASES = new Map([
   ['apply_patch', ['edit_file', 'file_edit']],
 ]);
 
+/** A server's tools are unknown until it starts, so this goes by the form `mcp__server__tool`. */
+export function couldMatchMcp(pattern: string): boolean {
+  const wildcard = pattern.search(/[*?[]/);
+  if (wildcard < 0) return /^mcp__.+__./.test(pattern);
+  return 'mcp__'.startsWith(pattern.slice(0, Math.min(wildcard, 5)));
+}
+
 export function matchesTool(pattern: string, tool_id: string): boolean {
   return [tool_id, ...(ALIASES.get(tool_id) ?? [])].some((name) => fnmatch(pattern, name));
 }

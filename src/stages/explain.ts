@@ -17,6 +17,7 @@ export interface ExplainOptions extends Pick<Options, 'policy' | 'yes' | 'worksp
   mode: Mode;
   /** Brings its policies, probes and checks. */
   task?: string;
+  onWarning?(message: string): void;
 }
 
 export type Row = { command: string } & Pick<Decision, 'class' | 'decision' | 'reason' | 'rule' | 'source'>;
@@ -34,7 +35,8 @@ export async function explain(options: ExplainOptions): Promise<Row[]> {
 async function situationOf(options: ExplainOptions): Promise<Situation> {
   const { task, mode, cwd, env } = options;
   const config = task === undefined ? undefined : await loadConfig({ ...options, task, needsModel: false });
-  const { policy, files } = config ?? (await loadPolicy(options));
+  const { policy, files, warnings } = config ?? (await loadPolicy(options));
+  for (const message of warnings) options.onWarning?.(message);
   const workspace = realPath(path.resolve(cwd, options.workspace ?? findRoot(cwd) ?? '.'));
   const home = homeOf(env);
   const hidden = [path.join(workspace, '.runner')];

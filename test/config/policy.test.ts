@@ -103,7 +103,7 @@ test('settings that can have no effect draw warnings', async () => {
   - { tool_id: "mcp__tracker__*", operation: run, decision: deny }
   - { tool_id: "*_issue", decision: deny }
 default_decision: deny
-hooks: { pre_tool_use: { command: ./guard.sh, matcher: Shell_Exec } }`,
+hooks: { pre_tool_use: { command: ./guard.sh, matcher: shell_exce } }`,
   });
   expect(warnings).toEqual([
     'p.yaml:2:7: rules[0].tool_id: This matches no tool. Did you mean "shell_exec"?',

@@ -35,3 +35,20 @@ it('honours --yes and the confirmation variables', async () => {
   const env = { REQUIRE_BASH_CONFIRMATION: 'false' };
   expect(await explain({ ...options, env })).toMatchObject([{ decision: 'allow', rule: 'confirm.bash' }]);
 });
+
+it('takes a tool id in any letter case, and passes on what is idle in a policy', async () => {
+  const cwd = scratch({
+    'rules.yaml': {
+      rules: [
+        { tool_id: 'Shell_Exec', decision: 'deny' },
+        { tool_id: 'MCP__Jira__getIssue', decision: 'deny' },
+      ],
+    },
+    'cut.yaml': '# The central policy\n',
+  });
+  const warnings = [];
+  const options = { commands: ['ls'], mode: 'act', policy: ['rules.yaml', 'cut.yaml', 'default'], cwd, env: {} };
+  const rows = await explain({ ...options, onWarning: (message) => warnings.push(message) });
+  expect(rows).toMatchObject([{ decision: 'deny', rule: 'rules[0]' }]);
+  expect(warnings).toEqual([expect.stringMatching(/^cut.yaml.*sets nothing/)]);
+});
