@@ -22,6 +22,11 @@ export function expandEnv(text: string, env: Env): string {
   });
 }
 
+export const unsetVariables = (hook: Hook, env: Env): string[] =>
+  [...variablesOf(hook), ...(hook.type === 'http' && hook.secret_env ? [hook.secret_env] : [])].filter(
+    (name) => !env[name],
+  );
+
 /** The values that must never leave the runner. */
 export function secretsOf({ task, hooks }: { task: Task; hooks: Hooks }, env: Env): string[] {
   const endpoints = [...Object.values(hooks).flat(), ...Object.values(task.mcp_servers)];

@@ -4,7 +4,7 @@ import { decide } from './decide.ts';
 import { isListed, isOpen, isVerbatim, matchesPart, NOWHERE, partsOfEntry } from './entries.ts';
 import { fnmatch } from './fnmatch.ts';
 import { coversPath, isGlob, planGlob, shorten } from './globs.ts';
-import { hostAllowed, matchesHost } from './hosts.ts';
+import { entryAllowed, matchesHost } from './hosts.ts';
 
 export { coversPath };
 
@@ -52,9 +52,9 @@ export function checkScope(scope: Scope, situation: Situation): string[] {
     return refusals.every(({ decision }) => decision === 'deny') ? refusals[0]?.reason : undefined;
   };
   const ofHost = (entry: string): string | undefined => {
-    const [, host, port] = /^([\w*.-]+|\[[\da-f:.]+\])(?::(\d+))?$/i.exec(entry) ?? [];
-    if (!host) return 'Give a host name alone, such as registry.npmjs.org.';
-    return hostAllowed(situation.policy, host, port ? Number(port) : undefined)
+    if (!/^([\w*.-]+|\[[\da-f:.]+\])(:\d+)?$/i.test(entry))
+      return 'Give a host name alone, such as registry.npmjs.org.';
+    return entryAllowed(situation.policy, entry)
       ? undefined
       : "It is outside the policy's network.allow. Plan without it.";
   };

@@ -1,7 +1,7 @@
 import type { McpServer, Task } from '../config/task.ts';
 import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
-import { failed, messageOf, Stop } from '../events/result.ts';
+import { failed, messageOf, outcomeOf, Stop } from '../events/result.ts';
 import { joinToolsets } from '../tools/open.ts';
 import type { Toolset } from '../tools/tool.ts';
 import type { Surroundings } from './connect.ts';
@@ -18,10 +18,11 @@ export async function openMcpServers(servers: Task['mcp_servers'], options: McpO
     Object.entries(servers).map(([name, server]) => open(name, server, options)),
   );
   const toolset = joinToolsets(attempts.flatMap((attempt) => (attempt.status === 'fulfilled' ? attempt.value : [])));
-  const failure = attempts.find((attempt) => attempt.status === 'rejected');
-  if (!failure) return toolset;
+  const errors = attempts.flatMap((attempt) => (attempt.status === 'rejected' ? [attempt.reason] : []));
+  if (errors.length === 0) return toolset;
   await toolset.close?.();
-  throw failure.reason;
+  options.signal?.throwIfAborted();
+  throw new Stop({ ...outcomeOf(errors[0]), summary: errors.map(messageOf).join('\n') });
 }
 
 async function open(name: string, server: McpServer, options: McpOptions): Promise<Toolset> {
@@ -37,8 +38,8 @@ async function open(name: string, server: McpServer, options: McpOptions): Promi
       options.emit({ type: 'warning', message: `${cause}\nIt is optional, so the run goes on without it.` });
       return { tools: [] };
     }
-    throw error instanceof Stop
-      ? error
-      : new Stop(failed('mcp', `${cause}\nCheck mcp_servers.${name}, or mark it optional.`));
+    if (error instanceof Stop) throw error;
+    const hint = 'command' in server && server.command.includes(' ') ? " A command's arguments go in `args`." : '';
+    throw new Stop(failed('mcp', `${cause}\nCheck mcp_servers.${name}, or mark it optional.${hint}`));
   }
 }
