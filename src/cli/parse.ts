@@ -1,5 +1,6 @@
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
+import { nearest } from '../config/suggest.ts';
 import { invalid, Stop } from '../events/result.ts';
 import type { Args, Command } from './command.ts';
 import { print } from './output.ts';
@@ -14,16 +15,22 @@ const NAMES = COMMANDS.map(nameOf);
 
 /** `runner --plan TASK` is `runner plan TASK`, and likewise `--act`. Flags may come before the command. */
 function withCommandFirst(argv: string[]): string[] {
+  if (argv[0] === 'help') return [...argv.slice(1), '--help'];
   if (!argv[0]?.startsWith('-')) return argv;
-  const flag = argv.findIndex((word) => /^--(plan|act)(=|$)/.test(word));
+  // Any command is forgiven its dashes, where it comes first.
+  const flag = NAMES.includes(argv[0].slice(2)) ? 0 : argv.findIndex((word) => /^--(plan|act)(=|$)/.test(word));
   const at = flag >= 0 ? flag : argv.findIndex((word) => NAMES.includes(word));
   const [, name, task] = /^(?:--)?(\w+)(?:=(.*))?$/s.exec(argv[at] ?? '') ?? [];
   return name ? [name, ...argv.toSpliced(at, 1, ...(task ? [task] : []))] : argv;
 }
 
+/** Not yargs' own table of examples, which wraps a command into pieces that cannot be pasted. */
+const examplesOf = (examples: Command['examples']): string =>
+  ['Examples:', ...examples.map(([command, meaning]) => `  # ${meaning}\n  ${command}`)].join('\n');
+
 function describe(parser: Argv, { positionals, flags, examples }: Command): Argv {
   for (const [name, describe] of Object.entries(positionals)) parser.positional(name, { type: 'string', describe });
-  return parser.options(flags).example(examples);
+  return parser.options(flags).epilogue(examplesOf(examples));
 }
 
 function refuseRepeats({ flags }: Command, args: Record<string, unknown>): void {
@@ -31,7 +38,15 @@ function refuseRepeats({ flags }: Command, args: Record<string, unknown>): void 
   if (repeated) throw new Stop(invalid(`--${repeated} was given more than once. Keep one.`));
 }
 
-function parserFor(name: string, usage = ''): Argv {
+/** yargs' message, in a user's terms. */
+function reworded(message: string, { flags }: Command): string {
+  const [, unknown] = /^Unknown arguments?: ([^,]*)/.exec(message) ?? [];
+  if (unknown === undefined) return message.replace(/^Not enough non-option arguments.*/, 'An argument is missing.');
+  const near = nearest(unknown, Object.keys(flags));
+  return `Unknown argument: ${unknown}.${near ? ` Did you mean --${near}?` : ''}`;
+}
+
+function parserFor(name: string, command?: Command): Argv {
   return yargs()
     .scriptName(name)
     .detectLocale(false)
@@ -46,9 +61,10 @@ function parserFor(name: string, usage = ''): Argv {
     .alias('h', 'help')
     .wrap(Math.min(110, process.stdout.columns || 110))
     .fail((message, error) => {
-      throw error instanceof Stop
-        ? error
-        : new Stop(invalid(`${message ?? error.message}\n${usage}See \`${name} --help\`.`));
+      if (error instanceof Stop) throw error;
+      const cause = message ?? error.message;
+      const lines = command ? [reworded(cause, command), `For example: ${command.examples[0]?.[0]}`] : [cause];
+      throw new Stop(invalid([...lines, `See \`${name} --help\`.`].join('\n')));
     });
 }
 
@@ -70,12 +86,14 @@ function overview(): Argv {
     )
     .recommendCommands()
     .demandCommand(1, 'Name a command.')
-    .example([
-      ['runner init', 'Write a task, a policy and a workflow'],
-      ['runner --plan task.yaml', 'Explore read-only and write a plan'],
-      ['runner approve task.yaml ID', 'Approve exactly that plan'],
-      ['runner --act task.yaml', 'Carry it out and run the checks'],
-    ]);
+    .epilogue(
+      examplesOf([
+        ['runner init', 'Write a task, a policy and a workflow'],
+        ['runner --plan task.yaml', 'Explore read-only and write a plan'],
+        ['runner approve task.yaml ID', 'Approve exactly that plan'],
+        ['runner --act task.yaml', 'Carry it out and run the checks'],
+      ]),
+    );
   for (const { usage, describe } of COMMANDS) parser.command(usage, describe);
   return parser;
 }
@@ -95,7 +113,7 @@ export async function parse(words: string[]): Promise<{ command: Command; args: 
     return undefined;
   }
   // As the default command, because for any other yargs lays out the help text on every run.
-  const parser = parserFor(`runner ${name}`, `Usage: runner ${command.usage}. `).command(
+  const parser = parserFor(`runner ${name}`, command).command(
     command.usage.replace(/^\w+/, () => '$0'),
     command.describe,
     (own) => describe(own, command),

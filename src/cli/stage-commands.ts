@@ -54,7 +54,10 @@ export const STAGE_COMMANDS: Command[] = [
     usage: 'plan <task>',
     describe: 'Explore read-only and write a plan (also --plan)',
     flags: REQUEST,
-    examples: [['runner plan task.yaml --input hint="see parse()"', 'Plan, with a value for an input']],
+    examples: [
+      ['runner plan task.yaml', 'Write a plan'],
+      ['runner plan task.yaml --request "Start with parse()"', 'Ask for more than the prompt does'],
+    ],
     call: stages.plan,
     onThread: 'plan',
   }),

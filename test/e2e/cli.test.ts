@@ -1,14 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { finish, runner, stage } from '../support/cli.ts';
-import { example, json, PLAN, RUN } from '../support/example.ts';
+import { example, json, PLAN, RUN, shell } from '../support/example.ts';
 import { repository, scratch, writeFiles } from '../support/scratch.ts';
 
 test('help lists every command, and each has an example', async () => {
   const { stdout } = await runner('.', ['--help']);
   const commands = [...stdout.matchAll(/^ {2}runner (\w+)(?: [<[]\S+)* {2,}/gm)].map(([, name]) => name);
   expect(new Set(commands).size).toBe(16);
-  expect((await runner('.', ['approve', '--help'])).stdout).toMatch(/--trust.*Examples/s);
+  expect((await runner('.', ['help', 'reject'])).stdout).toMatch(
+    /--close.*Examples.*--feedback "Leave the tests alone"/s,
+  );
   expect((await runner('.', ['--version'])).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
 });
 
@@ -16,8 +18,11 @@ test.each([
   [['plna', 'task.yaml'], 'plan'],
   [[], 'Name a command'],
   [['task.yaml'], 'runner plan task.yaml'],
-  [['plan'], 'runner plan <task>'],
-  [['plan', 'task.yaml', '--polcy', 'x'], 'polcy'],
+  [['plan'], 'missing.\nFor example: runner plan task.yaml'],
+  [['explain', 'npm', 'test'], 'For example: runner explain -- '],
+  [['--approve', 'task.yaml'], 'For example: runner approve'],
+  [['report', 'absent'], 'no folder absent'],
+  [['plan', 'task.yaml', '--polcy', 'x'], 'Did you mean --policy?'],
   [['plan', 'task.yaml', '--store', 'cloud'], 'folder'],
   [['plan', 'task.yaml', '--input', 'hint'], 'KEY=VALUE'],
   [['plan', 'task.yaml', '--dir', 'a', '--dir', 'b'], 'more than once'],
@@ -101,4 +106,54 @@ test('check names each problem with its remedy, and calls no model', async () =>
     'publish',
   ]);
   expect(requests).toEqual([]);
+});
+
+test('check tells what would stop a run from what would only disappoint', async () => {
+  const check = async (setUp) => {
+    const { code, findings } = await stage((await example(setUp)).root, 'check');
+    const notable = findings.filter(({ level, subject }) => level !== 'ok' && subject !== 'sandbox');
+    return [code, ...notable.map(({ level, message }) => `${level}: ${message}`)];
+  };
+  const like = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
+
+  const disappointing = {
+    task: {
+      probes: ['cd . && no-such-program', './built-later'],
+      hosts: ['a.example:8080', 'b.example'],
+      hooks: { on_session_end: [{ type: 'http', url: '${HOOK_URL}' }] },
+    },
+    policy: {
+      network: { allow: ['a.example'] },
+      approvals: { count: 2, standing: [{ name: 'old', expires: '2020-01-01' }] },
+    },
+  };
+  expect(await check(disappointing)).toEqual([
+    0,
+    ...like(/no-such-program/, /b.example is outside/, /approvals.signers/, /old has expired/, /^warning.*HOOK_URL/),
+  ]);
+
+  const stopping = {
+    tools: ['web'],
+    web_search: { provider: 'brave' },
+    mcp_servers: { one: { command: 'node server.js' }, two: { command: 'no-such-server' } },
+    hooks: { pre_tool_use: [{ command: './guard.sh', blocking: true }] },
+  };
+  expect(await check({ task: stopping })).toEqual([
+    2,
+    ...like(/^problem.*BRAVE_API_KEY/, /"one".*`args`.*"two"/s, /^problem.*guard.sh/, /^warning.*guard.sh/),
+  ]);
+});
+
+test('report sums cost and denials over the stages of a folder, and an approval is not a success', async () => {
+  const { root, say, fix } = await example({ task: { model: { price: { input: 1, output: 1 } } } });
+  const row = async () => (await runner(root, ['report', '.', '--json'])).result.runs[0];
+  say(shell('touch x'), PLAN);
+  const { plan_id, usage } = await stage(root, 'plan');
+  await stage(root, 'approve', [plan_id]);
+  expect(usage.cost_usd).toBeGreaterThan(0);
+  expect(await row()).toMatchObject({ status: 'approved', plan_id, denials: 1, cost_usd: usage.cost_usd });
+  fix();
+  const acted = await stage(root, 'act');
+  const cost_usd = expect.closeTo(usage.cost_usd + acted.usage.cost_usd, 9);
+  expect(await row()).toMatchObject({ status: 'succeeded', plan_id, denials: 1, cost_usd });
 });
