@@ -16,7 +16,7 @@ inputs:
   model:
     description: "`provider/name`, in place of the task's model."
   inputs:
-    description: The task's inputs, one `KEY=VALUE` on each line.
+    description: The task's inputs, one `KEY=VALUE` on each line, or a JSON object. Use JSON for text that others wrote.
   github-token:
     description: The token for comments, the stored plan, the branch and the pull request.
     default: ${{ github.token }}
