@@ -1,1 +1,1 @@
-import './chunks/action.PXRXXHL5.cjs';
+import './chunks/action.32SECIEF.cjs';

@@ -42,4 +42,4 @@ function load(name) {
   return module.exports;
 }
 
-load('cli.VW3J7Z3G.cjs');
+load('cli.UCZAT2QD.cjs');

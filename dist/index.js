@@ -1,1 +1,1 @@
-export * from './chunks/index.V7ICFJW3.cjs';
+export * from './chunks/index.YWU47BYO.cjs';

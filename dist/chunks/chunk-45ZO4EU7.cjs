@@ -1,4 +1,0 @@
-"use strict";var a=Object.defineProperty;var m=Object.getOwnPropertyDescriptor;var x=Object.getOwnPropertyNames;var d=Object.prototype.hasOwnProperty;var h=(e,i)=>{for(var s in i)a(e,s,{get:i[s],enumerable:!0})},u=(e,i,s,t)=>{if(i&&typeof i=="object"||typeof i=="function")for(let r of x(i))!d.call(e,r)&&r!==s&&a(e,r,{get:()=>i[r],enumerable:!(t=m(i,r))||t.enumerable});return e};var v=e=>u(a({},"__esModule",{value:!0}),e);var b={};h(b,{a:()=>p,b:()=>l});module.exports=v(b);var n=require("./chunk-YKUBHWRM.cjs"),o=require("./chunk-344S3DNX.cjs"),p=e=>(0,n.i)((0,o.pa)(e),{lineWidth:0});function l(e,i){let s=r=>(0,o.hb)({...r,id:i.id,revision:i.revision,expires:i.expires}),{hunks:t}=(0,o.fd)("","",s(e),s(i),"","",{context:2});return t.map(r=>r.lines.filter(f=>f.length>1).join(`
-`)).join(`
-\u2026
-`)}0&&(module.exports={a,b});
