@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getOctokit } from '@actions/github';
 import { failed, messageOf, Stop } from '../events/result.ts';
+import { deadline } from '../net/deadline.ts';
 import { createFetch } from '../net/fetch.ts';
 import type { Env } from '../workspace/env.ts';
 import type { Access } from './access.ts';
@@ -16,7 +17,7 @@ export interface Connection extends Access {
 }
 
 const ATTEMPTS = 4;
-const REQUEST_MS = 60_000;
+const REQUEST_SECONDS = 60;
 const LONGEST_WAIT_MS = 15 * 60_000;
 
 /** A request that GitHub refused, or never answered (status 0). */
@@ -63,12 +64,9 @@ const outageWait = ({ status }: Failure, method: string, attempt: number): numbe
 export function connect({ token, apiUrl, env, signal, onWait }: Connection): Client {
   const send = createFetch(env);
   const fetch: typeof send = (url, init) => {
-    // AbortSignal.timeout can be collected before it fires when only AbortSignal.any holds it.
-    const deadline = new AbortController();
-    setTimeout(() => deadline.abort(new Error('timed out')), REQUEST_MS).unref();
     // A request made after a cancellation is the one that tells the thread of it.
     const cancel = signal && !signal.aborted ? [signal] : [];
-    return send(url, { ...init, signal: AbortSignal.any([deadline.signal, ...cancel]) });
+    return send(url, { ...init, signal: AbortSignal.any([deadline(REQUEST_SECONDS), ...cancel]) });
   };
   const client = getOctokit(token, { baseUrl: apiUrl, userAgent: 'gated-runner', request: { fetch } });
 

@@ -1,6 +1,7 @@
 import { expandEnv } from '../config/env.ts';
 import type { Hook } from '../config/task.ts';
 import { messageOf } from '../events/result.ts';
+import { deadline } from '../net/deadline.ts';
 import { createFetch } from '../net/fetch.ts';
 import type { Env } from '../workspace/env.ts';
 import type { Attempt, Send, Sender } from './attempt.ts';
@@ -78,7 +79,7 @@ function causeOf(error: unknown): string {
 function post(hook: HttpHook, { url, headers, secret }: Endpoint, fetcher: typeof fetch): Send {
   return async ({ id, payload }, stop) => {
     const body = JSON.stringify(bodyOf(hook, payload));
-    const timeout = AbortSignal.timeout(Math.ceil(hook.timeout * 1000));
+    const timeout = deadline(hook.timeout);
     try {
       const response = await fetcher(url.href, {
         method: 'POST',
@@ -89,7 +90,7 @@ function post(hook: HttpHook, { url, headers, secret }: Endpoint, fetcher: typeo
       });
       return await judge(response, hook.blocking);
     } catch (error) {
-      return { error: timeout.aborted ? `no answer within ${hook.timeout} s` : causeOf(error), retry_ms: 0 };
+      return { error: causeOf(timeout.aborted ? timeout.reason : error), retry_ms: 0 };
     }
   };
 }

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import { invalid, messageOf, Stop } from '../events/result.ts';
+import { deadline } from '../net/deadline.ts';
 import { createFetch } from '../net/fetch.ts';
 import type { Env } from '../workspace/env.ts';
 
@@ -27,7 +28,7 @@ export function openService(name: string, env: Env): AskService {
       ...(json !== undefined && { method: 'POST', body: JSON.stringify(json) }),
       // A redirect would carry the key to another host.
       redirect: 'manual',
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_SECONDS * 1000)]),
+      signal: AbortSignal.any([signal, deadline(TIMEOUT_SECONDS)]),
     }).catch((error: Error) => {
       throw new Error(`${name} could not be reached: ${messageOf(error.cause ?? error)}.`);
     });
