@@ -1,1 +1,1 @@
-import './chunks/action.32SECIEF.cjs';
+import './chunks/action.7ICOZIKN.cjs';

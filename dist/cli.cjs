@@ -42,4 +42,4 @@ function load(name) {
   return module.exports;
 }
 
-load('cli.UCZAT2QD.cjs');
+load('cli.NT5N7G4E.cjs');

@@ -1,1 +1,1 @@
-export * from './chunks/index.YWU47BYO.cjs';
+export * from './chunks/index.2E4XNSZC.cjs';
