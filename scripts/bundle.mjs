@@ -1,14 +1,16 @@
 // Builds dist/: a split bundle with three entries, the library's types, and the licences of all that went in.
-// Usage: node scripts/bundle.mjs [OUTDIR]
+// Usage: node scripts/bundle.mjs [OUTDIR] [--no-types]
 import fs from 'node:fs';
 import path from 'node:path';
+import { parseArgs } from 'node:util';
 import { build, transform } from 'esbuild';
 import { licencesOf } from './bundle/licences.mjs';
 import { oneCoreChunk, onlyUsedApis, requireBuiltins } from './bundle/start-up.mjs';
 import { writeTypes } from './bundle/types.mjs';
 
 const root = path.resolve(import.meta.dirname, '..');
-const outdir = path.resolve(process.argv[2] ?? path.join(root, 'dist'));
+const { values, positionals } = parseArgs({ options: { 'no-types': { type: 'boolean' } }, allowPositionals: true });
+const outdir = path.resolve(positionals[0] ?? path.join(root, 'dist'));
 const shared = { platform: 'node', target: 'node20.19', minify: true, legalComments: 'none' };
 
 function write(name, text, mode) {
@@ -64,4 +66,4 @@ write('cli.cjs', launcher.replace('ENTRY', entry('cli')), 0o755);
 write('action.js', `import './chunks/${entry('action')}';\n`);
 write('index.js', `export * from './chunks/${entry('index')}';\n`);
 write('LICENSES.txt', licencesOf(root, Object.keys(metafile.inputs)));
-writeTypes(root, path.join(outdir, 'types'));
+if (!values['no-types']) writeTypes(root, path.join(outdir, 'types'));

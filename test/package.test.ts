@@ -1,9 +1,11 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
-import { DIST, ROOT } from './support/cli.ts';
+import { beforeAll, expect, test } from 'vitest';
+import { writeTypes } from '../scripts/bundle/types.mjs';
+import { DIST, PACKAGE, ROOT } from './support/cli.ts';
 import { commit, git, repository, scratch, writeFiles } from './support/scratch.ts';
 
 /** Offline, with an empty cache: an install that needed anything else would fail. */
@@ -17,18 +19,27 @@ function run(cwd, file, ...args) {
   return promisify(execFile)(file, args, { cwd, env });
 }
 
+let built = '';
+
+beforeAll(() => {
+  built = fs.mkdtempSync(path.join(os.tmpdir(), 'gated-runner-test-'));
+  fs.cpSync(PACKAGE, built, { recursive: true });
+  for (const name of ['package-lock.json', '.npmrc', '.gitignore']) {
+    fs.cpSync(path.join(ROOT, name), path.join(built, name));
+  }
+  writeTypes(ROOT, path.join(built, 'dist/types'));
+  return () => fs.rmSync(built, { recursive: true });
+});
+
 const SOURCES = {
   async 'npm pack'() {
     const folder = scratch();
-    const { stdout } = await run(ROOT, 'npm', 'pack', '--silent', '--pack-destination', folder);
+    const { stdout } = await run(built, 'npm', 'pack', '--silent', '--pack-destination', folder);
     return path.join(folder, stdout.trim());
   },
   async 'a git URL'() {
     const copy = repository();
-    for (const name of ['package.json', 'package-lock.json', '.npmrc', 'policies', 'schemas']) {
-      fs.cpSync(path.join(ROOT, name), path.join(copy, name), { recursive: true });
-    }
-    fs.cpSync(DIST, path.join(copy, 'dist'), { recursive: true });
+    fs.cpSync(built, copy, { recursive: true });
     commit(copy);
     return `git+file://${copy}`;
   },
@@ -63,7 +74,7 @@ test.each(Object.keys(SOURCES))('installed from %s, the command and the typed li
 });
 
 test('the demo runs with no key', async () => {
-  const { stdout } = await run(ROOT, 'env', `TMPDIR=${scratch()}`, 'npm', 'run', 'demo');
+  const { stdout } = await run(PACKAGE, 'env', `TMPDIR=${scratch()}`, 'npm', 'run', 'demo');
   expect(stdout).toMatch(/planned.*not_approved.*Approved.*succeeded/s);
 });
 
