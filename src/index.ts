@@ -1,11 +1,11 @@
-import type { Result } from './events/result.ts';
+import { type Overview, show as showStage } from './commands/show.ts';
+import type { Result } from './core/result.ts';
+import type { ApproveOptions, EditOptions, RejectOptions, StageOptions } from './runtime/options.ts';
 import * as stages from './stages/api.ts';
-import type { Approving, Editing, Rejecting, Options as StageOptions } from './stages/options.ts';
-import { type Overview, show as showStage } from './stages/show.ts';
 
 export { verifyTrail } from './audit/verify.ts';
+export { exitCode, type Reason, type Result, type Status } from './core/result.ts';
 export type { RunEvent } from './events/event.ts';
-export { exitCode, type Reason, type Result, type Status } from './events/result.ts';
 export type { Plan } from './plan/plan.ts';
 export type { Overview };
 
@@ -20,9 +20,9 @@ const here = <Given extends Options>(options: Given): Given & StageOptions => ({
 
 /* These mirror the commands of the same names. None of them throws or prints: every end is a `Result`. */
 export const plan = (options: Options): Promise<Result> => stages.plan(here(options));
-export const approve = (options: Options & Approving): Promise<Result> => stages.approve(here(options));
-export const reject = (options: Options & Rejecting): Promise<Result> => stages.reject(here(options));
-export const edit = (options: Options & Editing): Promise<Result> => stages.edit(here(options));
+export const approve = (options: Options & ApproveOptions): Promise<Result> => stages.approve(here(options));
+export const reject = (options: Options & RejectOptions): Promise<Result> => stages.reject(here(options));
+export const edit = (options: Options & EditOptions): Promise<Result> => stages.edit(here(options));
 export const act = (options: Options): Promise<Result> => stages.act(here(options));
 export const publish = (options: Options): Promise<Result> => stages.publish(here(options));
 export const run = (options: Options): Promise<Result> => stages.run(here(options));

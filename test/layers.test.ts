@@ -6,11 +6,11 @@ import { ROOT } from './support/cli.ts';
 /** From the top down. */
 const LAYERS = [
   ['cli', 'action', 'index.ts'],
-  ['stages'],
-  ['agent', 'approval', 'store', 'github', 'mcp', 'audit', 'hooks', 'report'],
+  ['commands', 'comment-flow', 'stages', 'publishing', 'runtime'],
+  ['forge', 'agent', 'approval', 'store', 'mcp', 'audit', 'hooks', 'report'],
   ['tools', 'model', 'config'],
-  ['workspace', 'sandbox', 'net'],
-  ['gate', 'shell', 'plan', 'events'],
+  ['sandbox', 'net', 'git', 'os'],
+  ['plan', 'gate', 'shell', 'events', 'core'],
 ];
 
 const SRC = path.join(ROOT, 'src');

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { getInput, getMultilineInput } from '@actions/core';
-import { invalid, messageOf, Stop } from '../events/result.ts';
-import type { GitHubEvent } from '../github/trigger.ts';
-import { type GitHubOptions, MODES } from '../stages/github/visit.ts';
+import { type GitHubOptions, MODES } from '../comment-flow/event.ts';
+import { invalid, messageOf, StageError } from '../core/result.ts';
+import type { GitHubEvent } from '../forge/github/trigger.ts';
 
 function reject(summary: string): never {
-  throw new Stop(invalid(summary));
+  throw new StageError(invalid(summary));
 }
 
 const optional = (name: string): string | undefined => getInput(name) || undefined;

@@ -1,13 +1,13 @@
 import { info, setSecret, warning } from '@actions/core';
+import { resultWithout, runOnGitHub } from '../comment-flow/run.ts';
+import { plain } from '../core/plain.ts';
+import { exitCode, isOutcome, outcomeOf, type Result } from '../core/result.ts';
 import type { RunEvent } from '../events/event.ts';
-import { plain } from '../events/plain.ts';
-import { exitCode, isOutcome, outcomeOf, type Result } from '../events/result.ts';
-import { tokenOf } from '../github/access.ts';
-import { triggerOf } from '../github/trigger.ts';
+import { tokenOf } from '../forge/github/access.ts';
+import { triggerOf } from '../forge/github/trigger.ts';
+import { installed } from '../os/installation.ts';
+import { runProcess } from '../os/process.ts';
 import { progressLine } from '../report/progress.ts';
-import { resultWithout, runOnGitHub } from '../stages/github.ts';
-import { installed } from '../workspace/installation.ts';
-import { runProcess } from '../workspace/process.ts';
 import { flag, readInputs } from './inputs.ts';
 import { report } from './report.ts';
 

@@ -1,25 +1,25 @@
 import * as z from 'zod';
+import { type Denial, messageOf, StageError } from '../core/result.ts';
+import { clip } from '../core/wording.ts';
 import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
-import { type Denial, messageOf, Stop } from '../events/result.ts';
-import { clip } from '../events/wording.ts';
-import type { Decision, Situation } from '../gate/call.ts';
+import type { Decision, GateContext } from '../gate/call.ts';
 import { couldAllow, decide } from '../gate/decide.ts';
 import type { createRateLimiter } from '../gate/rate.ts';
 import type { openHooks } from '../hooks/open.ts';
 import type { ToolCall } from '../model/model.ts';
 import type { ToolContext, Toolset } from '../tools/tool.ts';
-import type { AgentResult, AgentTool, Ending } from './ending.ts';
 import { SAY } from './prompts.ts';
+import type { AgentResult, AgentTool, StopReason } from './stop-reason.ts';
 
 const PREVIEW = 2000;
 
 /** What one agent's calls go through. */
-export interface Desk {
+export interface ToolRuntime {
   tools: AgentTool[];
   /** The runner's own tools among them, as opposed to those of MCP servers. */
   own: Toolset;
-  situation: Situation;
+  situation: GateContext;
   context: Omit<ToolContext, 'decide'>;
   /** Shared by every agent of a stage. */
   rates: ReturnType<typeof createRateLimiter>;
@@ -32,7 +32,7 @@ export interface Desk {
   agent?: string;
 }
 
-export interface Answered {
+export interface CallResult {
   text: string;
   error: boolean;
   /** The call ran, and may have changed something. */
@@ -40,16 +40,16 @@ export interface Answered {
   denial?: Denial;
   /** How long until a rate limit would admit it. */
   wait_ms?: number;
-  ending?: Ending;
+  ending?: StopReason;
 }
 
-export interface Prepared {
+export interface PreparedCall {
   /** It only reads, so it may run beside other such calls. */
   parallel: boolean;
-  run(): Promise<Answered>;
+  run(): Promise<CallResult>;
 }
 
-type Verdict = Pick<Decision, 'decision' | 'rule' | 'reason' | 'source'> & { wait_ms?: number };
+type FinalDecision = Pick<Decision, 'decision' | 'rule' | 'reason' | 'source'> & { wait_ms?: number };
 
 function parse(tool: AgentTool, json: string): { written: unknown; input: unknown } | { problem: string } {
   let written: unknown;
@@ -64,10 +64,10 @@ function parse(tool: AgentTool, json: string): { written: unknown; input: unknow
 
 /** The steps after the gate, which can only refuse: blocking hooks, then rate limits. */
 async function confirm(
-  desk: Desk,
+  desk: ToolRuntime,
   decision: Decision,
-  call: Parameters<Desk['hooks']['beforeTool']>[0],
-): Promise<Verdict> {
+  call: Parameters<ToolRuntime['hooks']['beforeTool']>[0],
+): Promise<FinalDecision> {
   if (decision.decision !== 'allow') return decision;
   const veto = await desk.hooks.beforeTool(call);
   if (veto !== undefined) return { decision: 'deny', rule: 'hook', reason: veto };
@@ -75,20 +75,20 @@ async function confirm(
   return limited ? { decision: 'deny', rule: 'rate_limit', ...limited } : decision;
 }
 
-async function perform(desk: Desk, tool: AgentTool, input: unknown, decision: Decision): Promise<AgentResult> {
+async function perform(desk: ToolRuntime, tool: AgentTool, input: unknown, decision: Decision): Promise<AgentResult> {
   try {
     return await tool.run(input, { ...desk.context, decide: (call) => decide(call, desk.situation) }, decision);
   } catch (error) {
     desk.context.signal.throwIfAborted();
-    if (error instanceof Stop) throw error;
+    if (error instanceof StageError) throw error;
     return { text: messageOf(error), outcome: messageOf(error), error: true };
   }
 }
 
 /** The one path of every call, built-in, MCP or from a sub-agent: look up, validate, gate, run, report. */
-export function prepareCall(desk: Desk, call: ToolCall): Prepared {
+export function prepareCall(desk: ToolRuntime, call: ToolCall): PreparedCall {
   const { emit, redactor, agent } = desk;
-  const unfit = (text: string): Prepared => ({
+  const unfit = (text: string): PreparedCall => ({
     parallel: true,
     async run() {
       emit({ type: 'warning', message: clip(redactor.text(`A call to ${call.name} did not run. ${text}`), 400) });
@@ -142,7 +142,7 @@ export function prepareCall(desk: Desk, call: ToolCall): Prepared {
 }
 
 /** For a conversation that goes on from a transcript: what its earlier calls read still counts as read. */
-export function recallReads({ tools, situation, read }: Desk, calls: ToolCall[]): void {
+export function recallReads({ tools, situation, read }: ToolRuntime, calls: ToolCall[]): void {
   for (const call of calls) {
     const tool = tools.find(({ name }) => name === call.name);
     const parsed = tool && parse(tool, call.arguments);
@@ -152,7 +152,7 @@ export function recallReads({ tools, situation, read }: Desk, calls: ToolCall[])
   }
 }
 
-function isUsable(tool: AgentTool, situation: Situation): boolean {
+function isUsable(tool: AgentTool, situation: GateContext): boolean {
   if (!tool.modes.includes(situation.mode) || !couldAllow(tool.name, situation)) return false;
   // An MCP tool's effects do not depend on its input, so the gate can answer for it in advance.
   return (
@@ -162,4 +162,5 @@ function isUsable(tool: AgentTool, situation: Situation): boolean {
 }
 
 /** The model is shown only the tools that it could use. The gate still judges, and records, a call to another. */
-export const offered = ({ tools, situation }: Desk): AgentTool[] => tools.filter((tool) => isUsable(tool, situation));
+export const offered = ({ tools, situation }: ToolRuntime): AgentTool[] =>
+  tools.filter((tool) => isUsable(tool, situation));

@@ -1,20 +1,20 @@
 import * as z from 'zod';
-import { failed } from '../events/result.ts';
+import { failed } from '../core/result.ts';
 import type { Mode } from '../gate/call.ts';
 import { draftShape, entries, text } from '../plan/draft.ts';
 import type { Draft } from '../plan/plan.ts';
 import { defineTool } from '../tools/tool.ts';
-import { type AgentTool, type Ending, type Pause, stopped } from './ending.ts';
 import { CONTROL_TOOLS, SAY } from './prompts.ts';
+import { type AgentTool, type ApprovalRequest, type StopReason, stopped } from './stop-reason.ts';
 
 interface Control<Input> {
   name: keyof typeof CONTROL_TOOLS;
   modes: Mode[];
   input: z.ZodType<Input>;
   subject(input: Input): string;
-  /** What the model must mend first. */
+  /** What the model must fix first. */
   problems?(input: Input): string[];
-  end(input: Input): Ending;
+  end(input: Input): StopReason;
 }
 
 /** A tool whose one effect is to end the conversation. */
@@ -26,7 +26,7 @@ function control<Input>({ problems, end, ...tool }: Control<Input>): AgentTool {
     alone: () => true,
     async run(input) {
       const found = problems?.(input) ?? [];
-      if (found.length > 0) return { text: SAY.mend(found), outcome: found.join(' '), error: true };
+      if (found.length > 0) return { text: SAY.fix(found), outcome: found.join(' '), error: true };
       return { text: tool.name === 'finish' ? SAY.finished : SAY.recorded, outcome: 'recorded', ending: end(input) };
     },
   };
@@ -62,8 +62,8 @@ export const submitPlan = (problems: (draft: Draft) => string[]): AgentTool =>
     end: (draft) => ({ kind: 'submitted', draft }),
   });
 
-export const requestApproval = (problems: (pause: Pause) => string[]): AgentTool =>
-  control<Pause>({
+export const requestApproval = (problems: (pause: ApprovalRequest) => string[]): AgentTool =>
+  control<ApprovalRequest>({
     name: 'request_approval',
     modes: ['act'],
     input: z.object({

@@ -1,23 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { failed, isOutcome, type Outcome } from '../events/result.ts';
+import { failed, isOutcome, type Outcome } from '../core/result.ts';
 import type { Model, ModelRequest, Reply } from '../model/model.ts';
 import { specOf } from '../tools/spec.ts';
-import { type Desk, offered } from './call.ts';
+import { type BudgetTracker, overLimit } from './budget.ts';
+import { offered, type ToolRuntime } from './call.ts';
 import { logOf } from './compaction.ts';
-import { type Ending, stopped } from './ending.ts';
 import type { History } from './history.ts';
-import { type Meter, overLimit } from './meter.ts';
+import { createLoopDetector } from './loop-detector.ts';
 import { COMPACTION, SAY } from './prompts.ts';
+import { type StopReason, stopped } from './stop-reason.ts';
 import { answerCalls } from './turn.ts';
-import { createWatchdog } from './watchdog.ts';
 
 const COMPACT_AT = 0.8;
 
 export interface Agent {
   model: Model;
   system: string;
-  desk: Desk;
-  meter: Meter;
+  desk: ToolRuntime;
+  meter: BudgetTracker;
   history: History;
 }
 
@@ -80,12 +80,12 @@ async function nextReply(agent: Agent, tools: Question['tools']): Promise<Extrac
 }
 
 /** Runs the conversation until a tool or a limit ends it. It can be run again after more has been said. */
-export async function runLoop(agent: Agent): Promise<Ending> {
+export async function runLoop(agent: Agent): Promise<StopReason> {
   const { desk, meter, history } = agent;
   const tools = offered(desk).map(specOf);
   const has = (name: string): boolean => tools.some((tool) => tool.name === name);
   const say = (text: string): void => history.add({ role: 'user', text });
-  const watch = createWatchdog();
+  const watch = createLoopDetector();
 
   for (let reminded = false, throttled = false; ; ) {
     const reply = await nextReply(agent, tools);

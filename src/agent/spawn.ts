@@ -1,21 +1,25 @@
 import * as z from 'zod';
-import type { Situation } from '../gate/call.ts';
+import type { GateContext } from '../gate/call.ts';
 import { describeAllowed } from '../gate/describe.ts';
 import type { Transcript } from '../model/transcript.ts';
 import { text } from '../plan/draft.ts';
 import { defineTool } from '../tools/tool.ts';
-import type { Desk } from './call.ts';
+import type { ToolRuntime } from './call.ts';
 import { finish } from './control.ts';
-import type { AgentTool } from './ending.ts';
 import { createHistory } from './history.ts';
 import { type Agent, runLoop } from './loop.ts';
 import { CONTROL_TOOLS, helperBrief, SYSTEM } from './prompts.ts';
+import type { AgentTool } from './stop-reason.ts';
 
 /**
  * `desk` holds the ordinary tools only. A sub-agent adds just `finish` to them, so it cannot submit, amend, ask or
  * spawn, and whatever the plan does not cover is declined.
  */
-export function spawnAgent(desk: Desk, parent: Pick<Agent, 'model' | 'meter'>, transcript: Transcript): AgentTool {
+export function spawnAgent(
+  desk: ToolRuntime,
+  parent: Pick<Agent, 'model' | 'meter'>,
+  transcript: Transcript,
+): AgentTool {
   let spawned = 0;
   const tool: AgentTool<{ prompt: string; write?: boolean }> = {
     name: 'spawn_agent',
@@ -28,7 +32,7 @@ export function spawnAgent(desk: Desk, parent: Pick<Agent, 'model' | 'meter'>, t
 
     async run({ prompt, write }) {
       const agent = `agent-${++spawned}`;
-      const situation: Situation = write
+      const situation: GateContext = write
         ? desk.situation
         : { ...desk.situation, mode: 'plan', approved: undefined, granted: [] };
       const context = { ...desk.context, mode: situation.mode, seen: new Map<string, string>() };

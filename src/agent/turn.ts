@@ -1,18 +1,23 @@
 import type { ToolCall } from '../model/model.ts';
-import { type Answered, type Desk, prepareCall } from './call.ts';
+import { type CallResult, prepareCall, type ToolRuntime } from './call.ts';
 import { SAY } from './prompts.ts';
 
-export interface Exchange extends Answered {
+export interface AnsweredCall extends CallResult {
   call: ToolCall;
 }
 
-const skipped = (text: string): Answered => ({ text, error: true });
+const skipped = (text: string): CallResult => ({ text, error: true });
 
 /** Answers the calls of one reply. Reads that stand together run together; anything else waits its turn. */
-export async function answerCalls(desk: Desk, calls: ToolCall[], most: number, cut?: string): Promise<Exchange[]> {
+export async function answerCalls(
+  desk: ToolRuntime,
+  calls: ToolCall[],
+  most: number,
+  cut?: string,
+): Promise<AnsweredCall[]> {
   if (cut) return calls.map((call) => ({ call, ...skipped(SAY.cut(cut)) }));
-  const answers: Answered[] = [];
-  let reads: (() => Promise<Answered>)[] = [];
+  const answers: CallResult[] = [];
+  let reads: (() => Promise<CallResult>)[] = [];
 
   async function settleReads(): Promise<void> {
     // Every read must end before a failure is thrown, or one could report after the trail is sealed.

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import * as z from 'zod';
 import { readDocument } from '../config/document.ts';
 import { list } from '../config/fields.ts';
-import { type Outcome, refused, Stop } from '../events/result.ts';
+import { type Outcome, refused, StageError } from '../core/result.ts';
 import { CATEGORIES, type Category, type Policy } from '../gate/policy.ts';
-import type { Env } from '../workspace/env.ts';
+import type { Env } from '../os/env.ts';
 import type { Approval, Grant } from './state.ts';
 
 /** approval.json. */
@@ -29,8 +29,10 @@ export async function readApprovalFile(file: string): Promise<ApprovalFile | und
     approvals: list(approval),
   });
   return readDocument(file, schema).catch((error) => {
-    if (!(error instanceof Stop)) throw error;
-    throw new Stop(refused('tampered', `${error.message}\nRemove the file and approve again with \`runner approve\`.`));
+    if (!(error instanceof StageError)) throw error;
+    throw new StageError(
+      refused('tampered', `${error.message}\nRemove the file and approve again with \`runner approve\`.`),
+    );
   });
 }
 

@@ -1,9 +1,9 @@
-import { invalid, isOutcome, type Outcome, refused } from '../events/result.ts';
+import { invalid, isOutcome, type Outcome, refused } from '../core/result.ts';
 import { NOTHING_SPENT, type Spent } from '../plan/budget.ts';
 import { isIntact } from '../plan/id.ts';
 import type { Plan } from '../plan/plan.ts';
 import {
-  type Acted,
+  type ActRecord,
   type Approval,
   currentPlan,
   EMPTY,
@@ -11,24 +11,24 @@ import {
   type Lease,
   type Phase,
   type Publication,
+  type SavedPatch,
   type State,
-  type Work,
 } from './state.ts';
 
 /** Everything that can happen to a task's state, whether a command or a comment asked for it. */
-export type Move =
+export type Transition =
   | { type: 'explore'; lease: Lease }
-  | { type: 'propose'; plan: Plan; work?: Work; spent?: Spent }
+  | { type: 'propose'; plan: Plan; work?: SavedPatch; spent?: Spent }
   | { type: 'find_nothing' }
   | { type: 'set_back'; setback: NonNullable<State['setback']> }
   | { type: 'approve'; id: string; approval?: Approval }
   | { type: 'reject'; id: string; by: string; feedback: string; close?: { base: string } }
   | { type: 'claim'; id: string; lease: Lease; grant: Grant; resume: boolean }
-  | { type: 'progress'; until: string; spent?: Spent; work?: Work }
-  | { type: 'end'; acted: Acted; spent: Spent; work?: Work; base: string }
+  | { type: 'progress'; until: string; spent?: Spent; work?: SavedPatch }
+  | { type: 'end'; acted: ActRecord; spent: Spent; work?: SavedPatch; base: string }
   | { type: 'publish'; id: string; publication: Publication };
 
-export interface Mover {
+export interface Actor {
   /** The id under which it holds, or would hold, the lease. */
   holder: string;
   now: number;
@@ -108,7 +108,7 @@ const voided = (state: State): State => ({
   retired: [...new Set([...state.retired, ...state.revisions.slice(-1).map((plan) => plan.id)])],
 });
 
-function propose(state: State, { plan, work, spent }: Extract<Move, { type: 'propose' }>): State | Outcome {
+function propose(state: State, { plan, work, spent }: Extract<Transition, { type: 'propose' }>): State | Outcome {
   const next = voided(state);
   if (next.retired.includes(plan.id)) return planIn(state, plan.id, []) as Outcome;
   return {
@@ -126,7 +126,7 @@ const onPlan = (plan: Plan | Outcome, next: (plan: Plan) => State | Outcome): St
   isOutcome(plan) ? plan : next(plan);
 
 /** The state after a move, or why the move is refused. A lease in `state` is taken to be alive. */
-export function transition(state: State, move: Move, { holder, now }: Mover): State | Outcome {
+export function transition(state: State, move: Transition, { holder, now }: Actor): State | Outcome {
   const { lease, ...free } = state;
   if (lease && lease.holder.id !== holder) {
     const doing = lease.stage === 'act' ? 'acting on this plan' : 'planning this task';

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { invalid, messageOf, Stop } from '../events/result.ts';
-import { canonicalJson } from '../plan/digest.ts';
-import type { Env } from '../workspace/env.ts';
-import { remove, temporaryFolder } from '../workspace/files.ts';
-import { runProcess } from '../workspace/process.ts';
+import { canonicalJson } from '../core/digest.ts';
+import { invalid, messageOf, StageError } from '../core/result.ts';
+import type { Env } from '../os/env.ts';
+import { remove, temporaryFolder } from '../os/files.ts';
+import { runProcess } from '../os/process.ts';
 import type { Approval } from './state.ts';
 
 const NAMESPACE = ['-n', 'gated-runner'];
@@ -16,7 +16,7 @@ const statement = (plan_id: string, { note, trust }: Approval): string =>
 
 async function sshKeygen(args: string[], env: Env, input?: string): ReturnType<typeof runProcess> {
   const missing = (cause: string): never => {
-    throw new Stop(invalid(`Signed approvals need ssh-keygen (${cause}). Install the OpenSSH client.`));
+    throw new StageError(invalid(`Signed approvals need ssh-keygen (${cause}). Install the OpenSSH client.`));
   };
   const options = { cwd: os.tmpdir(), env, input, timeout: 120 };
   const result = await runProcess('ssh-keygen', ['-Y', ...args], options).catch((error) => missing(messageOf(error)));
@@ -31,7 +31,7 @@ export async function sign(plan_id: string, approval: Approval, key: string, env
   );
   if (exit_code === 0) return stdout;
   const next = 'Give an SSH private key, or add a key with a passphrase to ssh-agent and give its .pub file.';
-  throw new Stop(invalid(`Could not sign with ${key}: ${stderr.trim()}\n${next}`));
+  throw new StageError(invalid(`Could not sign with ${key}: ${stderr.trim()}\n${next}`));
 }
 
 /** Who signed, if the signature is good and `signers`, the text of an allowed-signers file, lists its key. */

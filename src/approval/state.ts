@@ -1,7 +1,7 @@
-import type { Outcome, Result } from '../events/result.ts';
+import type { Outcome, Result } from '../core/result.ts';
 import type { Category } from '../gate/policy.ts';
 import { NOTHING_SPENT, type Spent } from '../plan/budget.ts';
-import type { Asked, Plan, SavedWork } from '../plan/plan.ts';
+import type { Plan, PlanRequest, SavedWork } from '../plan/plan.ts';
 
 export type Phase =
   /** Nothing has been planned. */
@@ -46,7 +46,7 @@ export interface Holder {
 }
 
 /** What a planning was asked and has spent, so that it can be taken up again. */
-export interface Planning extends Asked {
+export interface PlanningRecord extends PlanRequest {
   base: string;
   spent: Spent;
 }
@@ -58,10 +58,10 @@ export interface Lease {
   until: string;
   /** The holder works in a disposable worktree. */
   worktree?: boolean;
-  planning?: Planning;
+  planning?: PlanningRecord;
 }
 
-export interface Work extends SavedWork {
+export interface SavedPatch extends SavedWork {
   /** In base64. */
   patch: string;
   /** Where HEAD was when it was saved, which tells the agent's own commits from other people's. */
@@ -69,7 +69,7 @@ export interface Work extends SavedWork {
 }
 
 /** How an act ended, with what a later job needs to publish it. */
-export interface Acted extends Outcome, Partial<Pick<Result, 'checks' | 'denied' | 'sandbox' | 'model'>> {
+export interface ActRecord extends Outcome, Partial<Pick<Result, 'checks' | 'denied' | 'sandbox' | 'model'>> {
   /** The run report, in Markdown. */
   report?: string;
 }
@@ -98,10 +98,10 @@ export interface State {
   grant?: Grant;
   spent: Spent;
   /** The work that the current plan names, which `retry` goes back to. */
-  approved_work?: Work;
+  approved_work?: SavedPatch;
   /** The latest work. */
-  work?: Work;
-  acted?: Acted;
+  work?: SavedPatch;
+  acted?: ActRecord;
   /** The latest, which is of an earlier plan unless the phase is `published`. */
   publication?: Publication;
   /** A scheduled task's own issue, and the comments that have been dealt with. */
@@ -109,7 +109,7 @@ export interface State {
   /** A digest of the commit, task, policy and inputs at which act ended or the plan was closed. */
   base?: string;
   /** The last planning did not end well. */
-  setback?: { outcome: Outcome; planning?: Planning };
+  setback?: { outcome: Outcome; planning?: PlanningRecord };
   /** The last planning or act was in a disposable worktree, so whatever takes it up must be too. */
   worktree?: boolean;
 }

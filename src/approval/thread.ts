@@ -1,4 +1,4 @@
-import type { Outcome } from '../events/result.ts';
+import type { Outcome } from '../core/result.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Grant } from './state.ts';
 

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { invalid, messageOf, Stop } from '../events/result.ts';
+import { invalid, messageOf, StageError } from '../core/result.ts';
 import { NEWLINE, parse, type TrailRecord } from './record.ts';
 
 /** Lines as bytes, because decoding would hide some changes. Only the last can lack its line break. */
@@ -16,7 +16,7 @@ export async function* readLines(file: string): AsyncIterable<{ bytes: Buffer; w
       if (start < chunk.length) parts.push(chunk.subarray(start));
     }
   } catch (error) {
-    throw new Stop(invalid(`Cannot read ${file}: ${messageOf(error)}. Name the audit.jsonl of a run folder.`));
+    throw new StageError(invalid(`Cannot read ${file}: ${messageOf(error)}. Name the audit.jsonl of a run folder.`));
   }
   if (parts.length > 0) yield { bytes: Buffer.concat(parts), whole: false };
 }

@@ -1,6 +1,6 @@
+import { sha256 } from '../core/digest.ts';
+import { plainJson } from '../core/plain.ts';
 import type { RunEvent } from '../events/event.ts';
-import { plainJson } from '../events/plain.ts';
-import { sha256 } from '../plan/digest.ts';
 
 /** The run's events, and the two records that the trail adds itself. */
 export type Entry =

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { failed, messageOf, StageError } from '../core/result.ts';
 import type { Listener, RunEvent } from '../events/event.ts';
-import { failed, messageOf, Stop } from '../events/result.ts';
 import { decode, type Entry, encode, isTorn, type Link, START } from './record.ts';
 import { readTail } from './tail.ts';
 
 export interface Trail {
-  /** Throws `Stop` when the trail cannot be written, and again at every later step of the run. */
+  /** Throws `StageError` when the trail cannot be written, and again at every later step of the run. */
   listener: Listener;
-  /** Ends this stage's part of the trail and returns the head digest. Throws `Stop` if any record was lost. */
+  /** Ends this stage's part of the trail and returns the head digest. Throws `StageError` if any record was lost. */
   seal(): string;
 }
 
@@ -60,7 +60,7 @@ function findEnd(file: string): End {
 /** Carries on the chain in `file`, or starts one. The file is first touched by the first event. */
 export function openTrail(file: string): Trail {
   let end: End | undefined;
-  let failure: Stop | undefined;
+  let failure: StageError | undefined;
   let sealed = false;
 
   function write(entry: Entry): void {
@@ -68,8 +68,10 @@ export function openTrail(file: string): Trail {
     try {
       end = append(file, entry, end ?? findEnd(file));
     } catch (error) {
-      const remedy = 'Mend that, move the file aside or choose another folder with --dir, then run again.';
-      failure = new Stop(failed('internal', `Cannot write the audit trail ${file}: ${messageOf(error)}. ${remedy}`));
+      const remedy = 'Fix that, move the file aside or choose another folder with --dir, then run again.';
+      failure = new StageError(
+        failed('internal', `Cannot write the audit trail ${file}: ${messageOf(error)}. ${remedy}`),
+      );
     }
   }
 

@@ -1,4 +1,4 @@
-import { exitCode, outcomeOf } from '../events/result.ts';
+import { exitCode, outcomeOf } from '../core/result.ts';
 import { flush, printEnd } from './output.ts';
 import { parse } from './parse.ts';
 

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
-import { invalid, Stop } from '../events/result.ts';
+import { invalid, StageError } from '../core/result.ts';
 import { progressLine } from '../report/progress.ts';
-import type { Options } from '../stages/options.ts';
+import type { StageOptions } from '../runtime/options.ts';
 import type { Args } from './command.ts';
 import { log } from './output.ts';
 
 function inputsOf(pairs: string[] = []): Record<string, string> {
   const entries = pairs.map((pair) => {
     const at = pair.indexOf('=');
-    if (at < 1) throw new Stop(invalid(`--input takes KEY=VALUE, and "${pair}" is not of that form.`));
+    if (at < 1) throw new StageError(invalid(`--input takes KEY=VALUE, and "${pair}" is not of that form.`));
     return [pair.slice(0, at), pair.slice(at + 1)];
   });
   return Object.fromEntries(entries);
@@ -20,7 +20,7 @@ function redirections(): string[] {
   return links.filter((link) => fs.existsSync(link)).map((link) => fs.readlinkSync(link));
 }
 
-export function optionsOf(args: Args, signal: AbortSignal): Options {
+export function optionsOf(args: Args, signal: AbortSignal): StageOptions {
   const { task, policy, model, request, yes, workspace, dir, planFile, approvalFile, store, outputs } = args;
   return {
     ...{ task, policy, model, request, yes, workspace, dir, planFile, approvalFile, store },

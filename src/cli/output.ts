@@ -1,5 +1,5 @@
-import { plain, plainJson } from '../events/plain.ts';
-import { exitCode, type Outcome } from '../events/result.ts';
+import { plain, plainJson } from '../core/plain.ts';
+import { exitCode, type Outcome } from '../core/result.ts';
 
 // A reader that has gone away is no reason to abandon a run.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

@@ -1,7 +1,7 @@
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
 import { nearest } from '../config/suggest.ts';
-import { invalid, Stop } from '../events/result.ts';
+import { invalid, StageError } from '../core/result.ts';
 import type { Args, Command } from './command.ts';
 import { print } from './output.ts';
 import { STAGE_COMMANDS } from './stage-commands.ts';
@@ -35,7 +35,7 @@ function describe(parser: Argv, { positionals, flags, examples }: Command): Argv
 
 function refuseRepeats({ flags }: Command, args: Record<string, unknown>): void {
   const repeated = Object.keys(flags).find((name) => !flags[name]?.array && Array.isArray(args[name]));
-  if (repeated) throw new Stop(invalid(`--${repeated} was given more than once. Keep one.`));
+  if (repeated) throw new StageError(invalid(`--${repeated} was given more than once. Keep one.`));
 }
 
 /** yargs' message, in a user's terms. */
@@ -61,10 +61,10 @@ function parserFor(name: string, command?: Command): Argv {
     .alias('h', 'help')
     .wrap(Math.min(110, process.stdout.columns || 110))
     .fail((message, error) => {
-      if (error instanceof Stop) throw error;
+      if (error instanceof StageError) throw error;
       const cause = message ?? error.message;
       const lines = command ? [reworded(cause, command), `For example: ${command.examples[0]?.[0]}`] : [cause];
-      throw new Stop(invalid([...lines, `See \`${name} --help\`.`].join('\n')));
+      throw new StageError(invalid([...lines, `See \`${name} --help\`.`].join('\n')));
     });
 }
 
@@ -104,12 +104,13 @@ export async function parse(words: string[]): Promise<{ command: Command; args: 
   const command = COMMANDS.find((one) => nameOf(one) === name);
   if (name && /\.(ya?ml|json|toml)$/i.test(name)) {
     // npm takes the flag in `npx --no runner --plan TASK` for one of its own.
-    throw new Stop(
+    throw new StageError(
       invalid(`Name a command, as in \`runner plan ${name}\`. After \`npx --no\`, write plan and act without dashes.`),
     );
   }
   if (!command) {
-    if (await argsFrom(overview(), words)) throw new Stop(invalid('Name the command first. See `runner --help`.'));
+    if (await argsFrom(overview(), words))
+      throw new StageError(invalid('Name the command first. See `runner --help`.'));
     return undefined;
   }
   // As the default command, because for any other yargs lays out the help text on every run.

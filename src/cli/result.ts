@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { exitCode, invalid, messageOf, type Result, Stop } from '../events/result.ts';
-import { shellWord } from '../plan/shell-word.ts';
+import { exitCode, invalid, messageOf, type Result, StageError } from '../core/result.ts';
+import { shellWord } from '../core/shell-word.ts';
+import { writeAtomic } from '../os/files.ts';
 import { statusOf } from '../report/format.ts';
 import { outputsOf } from '../report/outputs.ts';
-import { writeAtomic } from '../workspace/files.ts';
 import type { Args } from './command.ts';
 import { printEnd } from './output.ts';
 
@@ -38,7 +38,7 @@ export function reportResult(result: Result, { json, outputs }: Args): number {
   try {
     if (outputs) writeAtomic(path.resolve(outputs), dotenv(result));
   } catch (error) {
-    throw new Stop(
+    throw new StageError(
       invalid(`The stage ended ${statusOf(result)}, but --outputs could not be written: ${messageOf(error)}`),
     );
   }

@@ -1,14 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { invalid, type Result, Stop } from '../events/result.ts';
+import { invalid, type Result, StageError } from '../core/result.ts';
 import { CATEGORIES } from '../gate/policy.ts';
+import type { StageOptions } from '../runtime/options.ts';
 import * as stages from '../stages/api.ts';
-import type { Options } from '../stages/options.ts';
 import { type Args, type Command, TASK, TASK_FLAGS, toggle, value } from './command.ts';
 import { optionsOf } from './options.ts';
 import { reportResult } from './result.ts';
 
 interface StageCommand extends Pick<Command, 'usage' | 'describe' | 'examples'>, Partial<Pick<Command, 'flags'>> {
-  call(options: Options, args: Args): Promise<Result>;
+  call(options: StageOptions, args: Args): Promise<Result>;
   /** The Action's mode that does the same on an issue or a pull request. */
   onThread?: 'auto' | 'plan' | 'act' | 'publish';
 }
@@ -17,10 +17,10 @@ const THREAD = {
   thread: value('Plan and approve by comment on this GitHub issue or pull request', { type: 'number' }),
 };
 
-async function callOnThread(options: Options, thread: number, mode: StageCommand['onThread']): Promise<Result> {
+async function callOnThread(options: StageOptions, thread: number, mode: StageCommand['onThread']): Promise<Result> {
   if (!Number.isInteger(thread) || thread < 1)
-    throw new Stop(invalid('--thread takes the number of an issue or a pull request.'));
-  return (await import('../stages/github.ts')).runOnGitHub({ ...options, thread, mode });
+    throw new StageError(invalid('--thread takes the number of an issue or a pull request.'));
+  return (await import('../comment-flow/run.ts')).runOnGitHub({ ...options, thread, mode });
 }
 
 const stage = ({ call, flags, onThread, ...about }: StageCommand): Command => ({
@@ -43,7 +43,7 @@ async function openEditor(file: string): Promise<void> {
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
   const { status } = spawnSync('sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit' });
   if (status !== 0)
-    throw new Stop(invalid(`The editor (${editor}) exited ${status}, so nothing was sealed. Check $EDITOR.`));
+    throw new StageError(invalid(`The editor (${editor}) exited ${status}, so nothing was sealed. Check $EDITOR.`));
 }
 
 const REQUEST = { request: value("What you want, on top of the task's prompt") };

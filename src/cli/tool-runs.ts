@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { text as readAll } from 'node:stream/consumers';
 import { parseOrNothing } from '../config/json.ts';
-import { exitCode, invalid, Stop } from '../events/result.ts';
-import { shellWord } from '../plan/shell-word.ts';
+import { exitCode, invalid, StageError } from '../core/result.ts';
+import { shellWord } from '../core/shell-word.ts';
 import type { Args } from './command.ts';
 import { optionsOf } from './options.ts';
 import { log, print, printJson } from './output.ts';
 
 export async function show(args: Args, signal: AbortSignal): Promise<number> {
-  const overview = await (await import('../stages/show.ts')).show(optionsOf(args, signal));
+  const overview = await (await import('../commands/show.ts')).show(optionsOf(args, signal));
   const { renderPlan } = await import('../plan/render.ts');
   const { plan, changes, feedback, state, summary } = overview;
   const parts = [
@@ -23,27 +23,27 @@ export async function show(args: Args, signal: AbortSignal): Promise<number> {
 }
 
 async function batchOf(file: string): Promise<string[]> {
-  if (file !== '-' && !fs.existsSync(file)) throw new Stop(invalid(`There is no file ${file}. Check --batch.`));
+  if (file !== '-' && !fs.existsSync(file)) throw new StageError(invalid(`There is no file ${file}. Check --batch.`));
   const text = file === '-' ? await readAll(process.stdin) : fs.readFileSync(file, 'utf8');
   return text.split('\n').flatMap((line, index) => {
     if (line.trim() === '') return [];
     const { command } = Object(parseOrNothing(line));
     if (typeof command === 'string') return command;
-    throw new Stop(invalid(`${file}:${index + 1}: each line must be a JSON object with a "command" string.`));
+    throw new StageError(invalid(`${file}:${index + 1}: each line must be a JSON object with a "command" string.`));
   });
 }
 
 export async function explain(args: Args, signal: AbortSignal): Promise<number> {
   const words = (args['--'] ?? []).map(String);
   if ((args.batch === undefined) === (words.length === 0)) {
-    throw new Stop(
+    throw new StageError(
       invalid('Give one command after --, or a file with --batch. For example: runner explain -- "git status"'),
     );
   }
   // One word is a script. Several are an argument list, whose quotes the caller's shell has taken off.
   const script = words.length === 1 ? words.join('') : words.map(shellWord).join(' ');
   const commands = args.batch === undefined ? [script] : await batchOf(args.batch);
-  const rows = await (await import('../stages/explain.ts')).explain({
+  const rows = await (await import('../commands/explain.ts')).explain({
     ...optionsOf(args, signal),
     commands,
     mode: args.mode,
@@ -58,7 +58,8 @@ export async function explain(args: Args, signal: AbortSignal): Promise<number> 
 }
 
 export async function audit({ action, file, digest, format, json }: Args): Promise<number> {
-  if (action !== 'show' && action !== 'verify') throw new Stop(invalid(`audit takes show or verify, not "${action}".`));
+  if (action !== 'show' && action !== 'verify')
+    throw new StageError(invalid(`audit takes show or verify, not "${action}".`));
   if (action === 'show') {
     const text = await (await import('../report/audit.ts')).renderAudit(file, format === 'markdown' ? format : 'text');
     if (json) printJson({ version: 1, text });
@@ -72,7 +73,7 @@ export async function audit({ action, file, digest, format, json }: Args): Promi
 }
 
 export async function check(args: Args, signal: AbortSignal): Promise<number> {
-  const preflight = await (await import('../stages/preflight.ts')).check(optionsOf(args, signal));
+  const preflight = await (await import('../commands/check.ts')).check(optionsOf(args, signal));
   const marks = { ok: '✓', warning: '!', problem: '✗' };
   const lines = preflight.findings.map(({ level, subject, message }) => `${marks[level]} ${subject}: ${message}`);
   if (args.json) printJson(preflight, 2);
@@ -81,7 +82,7 @@ export async function check(args: Args, signal: AbortSignal): Promise<number> {
 }
 
 export async function init(args: Args, signal: AbortSignal): Promise<number> {
-  const written = await (await import('../stages/init.ts')).init(optionsOf(args, signal));
+  const written = await (await import('../commands/init.ts')).init(optionsOf(args, signal));
   if (args.json) printJson({ version: 1, status: 'succeeded', ...written }, 2);
   else print(written.summary);
   return 0;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type * as z from 'zod';
-import { invalid, messageOf, Stop } from '../events/result.ts';
+import { invalid, messageOf, StageError } from '../core/result.ts';
 import { parseJson } from './json.ts';
 import {
   find,
@@ -54,7 +54,7 @@ export async function openDocument(file: string, name: string = file): Promise<D
     if (!(error instanceof Malformed)) throw error;
     const { listProblems, pasteMarks } = await import('./problems.ts');
     const faults = error.faults.map(({ offset, message }) => ({ ...positionOf(text, offset), message }));
-    throw new Stop(invalid(listProblems(name, [...pasteMarks(text), ...faults])));
+    throw new StageError(invalid(listProblems(name, [...pasteMarks(text), ...faults])));
   }
 }
 
@@ -65,7 +65,7 @@ export async function validate<T>(document: Document, schema: z.ZodType<T>, othe
   if (result.success && others.length === 0) return result.data;
   const { listProblems, locate, pasteMarks, problemsOf } = await import('./problems.ts');
   const problems = locate(document, [...problemsOf(schema, document.value), ...others]);
-  throw new Stop(invalid(listProblems(document.name, [...pasteMarks(document.text), ...problems])));
+  throw new StageError(invalid(listProblems(document.name, [...pasteMarks(document.text), ...problems])));
 }
 
 /** Reads the file that a document names at `key`, if it names one. */
@@ -90,8 +90,8 @@ export async function together<T extends readonly unknown[] | []>(
 ): Promise<{ [K in keyof T]: Awaited<T[K]> }> {
   const errors = (await Promise.allSettled(loads)).flatMap((load) => (load.status === 'rejected' ? [load.reason] : []));
   if (errors.length === 0) return Promise.all(loads);
-  const bug = errors.find((error) => !(error instanceof Stop));
-  throw bug ?? new Stop(invalid([...new Set(errors.map((error) => error.message))].join('\n')));
+  const bug = errors.find((error) => !(error instanceof StageError));
+  throw bug ?? new StageError(invalid([...new Set(errors.map((error) => error.message))].join('\n')));
 }
 
 async function parse(text: string, extension: string): Promise<Parsed> {

@@ -1,5 +1,5 @@
-import { invalid, Stop } from '../events/result.ts';
-import type { Env } from '../workspace/env.ts';
+import { invalid, StageError } from '../core/result.ts';
+import type { Env } from '../os/env.ts';
 import type { Hook, Hooks, McpServer, Task } from './task.ts';
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
@@ -18,7 +18,9 @@ export function expandEnv(text: string, env: Env): string {
   return text.replace(REFERENCE, (reference, name: string) => {
     const value = Object.hasOwn(env, name) && env[name];
     if (value) return value;
-    throw new Stop(invalid(`${reference} is used in the configuration, but ${name} is not set. Set it for this step.`));
+    throw new StageError(
+      invalid(`${reference} is used in the configuration, but ${name} is not set. Set it for this step.`),
+    );
   });
 }
 

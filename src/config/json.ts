@@ -1,4 +1,4 @@
-import { messageOf } from '../events/result.ts';
+import { messageOf } from '../core/result.ts';
 import { Malformed, type Parsed } from './outline.ts';
 import { scanJson } from './scanner.ts';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { invalid, Stop } from '../events/result.ts';
+import { digestOf } from '../core/digest.ts';
+import { invalid, StageError } from '../core/result.ts';
 import type { Policy } from '../gate/policy.ts';
-import { digestOf } from '../plan/digest.ts';
 import { type Document, openDocument, type Problem, readNamedFile, together, validate } from './document.ts';
 import { texts } from './fields.ts';
 import { mergeHooks } from './hooks.ts';
@@ -42,7 +42,7 @@ export interface Config {
   warnings: string[];
 }
 
-/** Throws one `Stop` that lists every problem in the task, its policies and the flags. */
+/** Throws one `StageError` that lists every problem in the task, its policies and the flags. */
 export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const { cwd } = options;
   const taskFile = path.resolve(cwd, options.task);
@@ -125,5 +125,5 @@ async function checkInputs(document: Document, given: Record<string, string>): P
     (name) =>
       `${document.name} has no input ${JSON.stringify(name)}. ${suggest(name, known) || 'Declare it under "inputs".'}`,
   );
-  throw new Stop(invalid(lines.join('\n')));
+  throw new StageError(invalid(lines.join('\n')));
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { invalid, Stop } from '../events/result.ts';
+import { invalid, StageError } from '../core/result.ts';
 import { amount, choice, count, once, text, url, variable } from './fields.ts';
 import { type ModelSpec, type Models, PROVIDERS } from './task.ts';
 
@@ -51,5 +51,5 @@ export async function readModelFlag(value: string, cwd: string): Promise<Models>
   const result = models().safeParse(value, { jitless: true });
   if (result.success) return resolveModels(result.data, cwd);
   const { advise, problemsOf } = await import('./problems.ts');
-  throw new Stop(invalid(`--model: ${problemsOf(models(), value).map(advise).join(' ')}`));
+  throw new StageError(invalid(`--model: ${problemsOf(models(), value).map(advise).join(' ')}`));
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { sha256 } from '../plan/digest.ts';
+import { sha256 } from '../core/digest.ts';
 
 /** Safe as a folder, a git ref, a branch and a word in a comment, on every system. */
 export const TASK_NAME = /^(?!.*\.lock$)(?=.{1,64}$)\w[\w-]*(\.[\w-]+)*$/;

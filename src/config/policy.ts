@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { invalid, Stop } from '../events/result.ts';
+import { digestOf } from '../core/digest.ts';
+import { invalid, StageError } from '../core/result.ts';
 import type { Layer, Policy, Settings } from '../gate/policy.ts';
-import { digestOf } from '../plan/digest.ts';
-import type { Env } from '../workspace/env.ts';
-import { installed } from '../workspace/installation.ts';
+import type { Env } from '../os/env.ts';
+import { installed } from '../os/installation.ts';
 import { openDocument, readNamedFile, together, validate } from './document.ts';
 import { mergeHooks } from './hooks.ts';
 import { type Key, valueAt } from './outline.ts';
@@ -84,13 +84,15 @@ async function loadLayer(reference: string, options: PolicyOptions): Promise<Loa
 function builtInFile(name: string): string {
   const file = installed(`policies/${name}.yaml`);
   if (fs.existsSync(file)) return file;
-  throw new Stop(invalid(`The built-in policy "${name}" is missing from this installation. Install the runner again.`));
+  throw new StageError(
+    invalid(`The built-in policy "${name}" is missing from this installation. Install the runner again.`),
+  );
 }
 
-async function missing(name: string): Promise<Stop> {
-  if (path.extname(name)) return new Stop(invalid(`The policy ${name} does not exist. Check the path.`));
+async function missing(name: string): Promise<StageError> {
+  if (path.extname(name)) return new StageError(invalid(`The policy ${name} does not exist. Check the path.`));
   const { suggest } = await import('./suggest.ts');
-  return new Stop(
+  return new StageError(
     invalid(`The policy ${name} is neither a file nor a built-in one. ${suggest(path.basename(name), BUILT_IN)}`),
   );
 }

@@ -1,6 +1,6 @@
-import { invalid, Stop } from '../events/result.ts';
+import { invalid, StageError } from '../core/result.ts';
 import { CATEGORIES, type Settings } from '../gate/policy.ts';
-import type { Env } from '../workspace/env.ts';
+import type { Env } from '../os/env.ts';
 import { toBoolean } from './fields.ts';
 import type { Key } from './outline.ts';
 
@@ -24,7 +24,7 @@ export function applySwitches(
     if (!env[name]) continue;
     const required = toBoolean(env[name]);
     if (required === undefined)
-      throw new Stop(invalid(`${name} is neither true nor false. Set it to one, or unset it.`));
+      throw new StageError(invalid(`${name} is neither true nor false. Set it to one, or unset it.`));
     const tightens = required && !layer.confirm[category];
     if (sets(['confirm', category]) && !tightens) continue;
     settings.confirm[category] = required;

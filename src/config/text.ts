@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { invalid, messageOf, Stop } from '../events/result.ts';
+import { invalid, messageOf, StageError } from '../core/result.ts';
 
 export const MAX_BYTES = 1024 * 1024;
 
@@ -28,7 +28,7 @@ export function readText(file: string, name: string = file): string {
     return text.replace(/\r\r\n|\r\n?/g, '\n');
   } catch (error) {
     const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-    throw new Stop(invalid(`Cannot read ${name}: ${cause}`));
+    throw new StageError(invalid(`Cannot read ${name}: ${cause}`));
   }
 }
 

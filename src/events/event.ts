@@ -1,4 +1,4 @@
-import type { Check, Outcome, Receipt, SandboxLevel, Stage, Usage } from './result.ts';
+import type { Check, Outcome, Receipt, SandboxLevel, Stage, Usage } from '../core/result.ts';
 
 interface AboutCall {
   call_id: string;

@@ -1,5 +1,5 @@
 import { formsOf } from './secret-forms.ts';
-import { formSpans, type Span, secretSpans, TOKEN, undecidedFrom } from './secret-spans.ts';
+import { formSpans, secretSpans, type TextRange, TOKEN, undecidedFrom } from './secret-spans.ts';
 
 export interface RedactingStream {
   push(chunk: string): string;
@@ -22,7 +22,7 @@ export const MASK = '[REDACTED]';
 /** No token shape is longer. */
 const LONGEST_TOKEN = 8192;
 
-function mask(text: string, spans: Span[]): string {
+function mask(text: string, spans: TextRange[]): string {
   if (spans.length === 0) return text;
   const kept = spans.map(([, end], index) => text.slice(end, spans[index + 1]?.[0]));
   // A token that was glued to a secret only now starts a word.

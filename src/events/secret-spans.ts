@@ -1,6 +1,6 @@
 import { TOKEN_SHAPES } from './secret-forms.ts';
 
-export type Span = [start: number, end: number];
+export type TextRange = [start: number, end: number];
 
 export const TOKEN = new RegExp(`\\b(?:${TOKEN_SHAPES.map((shape) => shape.source).join('|')})`, 'g');
 
@@ -22,8 +22,8 @@ function wrapsIn(text: string): number[] {
   return wraps;
 }
 
-function occurrences(text: string, forms: string[]): Span[] {
-  const spans: Span[] = [];
+function occurrences(text: string, forms: string[]): TextRange[] {
+  const spans: TextRange[] = [];
   for (const form of forms) {
     for (let at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + form.length)) {
       spans.push([at, at + form.length]);
@@ -33,7 +33,7 @@ function occurrences(text: string, forms: string[]): Span[] {
 }
 
 /** Where the forms of configured secrets are, also when base64's line wrapping has split them. */
-export function formSpans(text: string, forms: string[]): Span[] {
+export function formSpans(text: string, forms: string[]): TextRange[] {
   if (forms.length === 0) return [];
   const spans = occurrences(text, forms);
   const wraps = wrapsIn(text);
@@ -42,14 +42,14 @@ export function formSpans(text: string, forms: string[]): Span[] {
   const original = (index: number): number => wraps.reduce((at, wrap) => (wrap <= at ? at + 1 : at), index);
   return [
     ...spans,
-    ...occurrences(joined, forms).map(([start, end]): Span => [original(start), original(end - 1) + 1]),
+    ...occurrences(joined, forms).map(([start, end]): TextRange => [original(start), original(end - 1) + 1]),
   ];
 }
 
 /** Everything to mask, in order. Secrets that overlap become one span, so that neither shows a part of itself. */
-export function secretSpans(text: string, forms: string[]): Span[] {
-  const tokens = Array.from(text.matchAll(TOKEN), ({ index, 0: token }): Span => [index, index + token.length]);
-  const merged: Span[] = [];
+export function secretSpans(text: string, forms: string[]): TextRange[] {
+  const tokens = Array.from(text.matchAll(TOKEN), ({ index, 0: token }): TextRange => [index, index + token.length]);
+  const merged: TextRange[] = [];
   for (const span of [...formSpans(text, forms), ...tokens].sort(([a], [b]) => a - b)) {
     const last = merged.at(-1);
     if (last && span[0] < last[1]) last[1] = Math.max(last[1], span[1]);

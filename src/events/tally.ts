@@ -1,6 +1,6 @@
+import type { Result } from '../core/result.ts';
+import { addUsage, NO_USAGE } from '../core/usage.ts';
 import type { RunEvent } from './event.ts';
-import type { Result } from './result.ts';
-import { addUsage, NO_USAGE } from './usage.ts';
 
 type Tally = Pick<
   Result,

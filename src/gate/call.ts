@@ -37,7 +37,7 @@ export interface Disk extends Folders {
   holdsGitCredentials(): boolean;
 }
 
-export interface Situation {
+export interface GateContext {
   mode: Mode;
   policy: Policy;
   /** Real, absolute paths. */

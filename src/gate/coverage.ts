@@ -1,8 +1,8 @@
-import { someOf } from '../events/wording.ts';
+import { someOf } from '../core/wording.ts';
 import type { Scope } from '../plan/plan.ts';
 import type { Part } from '../shell/part.ts';
 import { isCosmetic, nameOf } from '../shell/variables.ts';
-import type { Ruling, Situation } from './call.ts';
+import type { GateContext, Ruling } from './call.ts';
 import { isListed, isVerbatim } from './entries.ts';
 import { fnmatch } from './fnmatch.ts';
 import { coversPath, shorten } from './globs.ts';
@@ -10,7 +10,7 @@ import { matchesHost } from './hosts.ts';
 import type { Step } from './steps.ts';
 
 /** Nobody is at a terminal, so the approved plan answers each `ask`. What it does not cover stays `ask`. */
-export function answer(asked: Ruling, tool_id: string, step: Step, situation: Situation): Ruling {
+export function answer(asked: Ruling, tool_id: string, step: Step, situation: GateContext): Ruling {
   const { approved, mode, policy } = situation;
   const allow = (rule: string, why: string): Ruling => ({ decision: 'allow', rule, reason: `${step.label} ${why}.` });
   if (isGranted(step, situation))
@@ -46,7 +46,7 @@ function entriesFor(scope: Scope, { effect, part, reads, writes }: Step): string
  * Whether the owner names the command: as a probe or a check, or on every layer's list for plan mode. The gate cannot
  * prove a listed program that it does not know to be read-only, so that too runs on the throw-away copy.
  */
-export function isGranted(step: Step, situation: Situation): boolean {
+export function isGranted(step: Step, situation: GateContext): boolean {
   const { effect, part } = step;
   if (effect?.kind !== 'run') return false;
   const vouched =
@@ -65,7 +65,7 @@ export const onAllowlist = (list: string[], { words }: Part): boolean =>
       .every((word, index) => word === words[index]?.text || (word === '*' && index > 0)),
   );
 
-function covers(scope: Scope, tool_id: string, step: Step, situation: Situation): boolean {
+function covers(scope: Scope, tool_id: string, step: Step, situation: GateContext): boolean {
   const { effect, part } = step;
   if (part && part.kind !== 'redirect') return listsCommand(scope.commands, step, situation);
   if (effect?.kind === 'reach' && effect.host)
@@ -77,14 +77,14 @@ function covers(scope: Scope, tool_id: string, step: Step, situation: Situation)
   );
 }
 
-function listsCommand(entries: string[], { effect, part }: Step, situation: Situation): boolean {
+function listsCommand(entries: string[], { effect, part }: Step, situation: GateContext): boolean {
   if (!part) return false;
   const fromRoot = effect?.kind === 'run' && (!effect.cwd || ['.', './', situation.workspace].includes(effect.cwd));
   return (fromRoot && isVerbatim(effect.script, entries)) || isListed(part, entries, situation);
 }
 
 /** The less obvious ways in which a command differs from an entry with the same words. */
-function mismatch({ part }: Step, { workspace }: Situation): string {
+function mismatch({ part }: Step, { workspace }: GateContext): string {
   if (part?.kind !== 'command') return '';
   const setting = part.env.find((one) => !isCosmetic(one));
   if (setting) return ` with ${nameOf(setting)} set, which can change what runs`;

@@ -1,5 +1,5 @@
 import { CONTROL_TOOLS } from './aliases.ts';
-import { type Call, type Decision, deny, firstOf, type Ruling, type Situation } from './call.ts';
+import { type Call, type Decision, deny, firstOf, type GateContext, type Ruling } from './call.ts';
 import { answer, isGranted } from './coverage.ts';
 import { checkFloor } from './floor.ts';
 import { askLayer, deniesOutright, findRule } from './layer.ts';
@@ -9,7 +9,7 @@ import type { Layer } from './policy.ts';
 import { type Access, type Step, stepsOf } from './steps.ts';
 
 /** The gate: floor, mode, policy, and then the approved plan's answer to `ask`. It never throws. */
-export function decide(call: Call, situation: Situation): Decision {
+export function decide(call: Call, situation: GateContext): Decision {
   try {
     return judge(call, situation);
   } catch (error) {
@@ -18,7 +18,7 @@ export function decide(call: Call, situation: Situation): Decision {
   }
 }
 
-function judge(call: Call, situation: Situation): Decision {
+function judge(call: Call, situation: GateContext): Decision {
   const steps = stepsOf(call, situation);
   const changing = steps.filter((step) => step.changes);
   const first = (check: typeof checkFloor): Ruling | undefined => firstOf(steps, (step) => check(step, situation));
@@ -49,7 +49,7 @@ function checkJudgeable({ problem, part, label }: Step): Ruling | undefined {
   return part?.blocked ? deny('git', `${label} ${part.blocked}. No approval can override this.`) : undefined;
 }
 
-function consult(tool_id: string, step: Step, situation: Situation): Ruling {
+function consult(tool_id: string, step: Step, situation: GateContext): Ruling {
   const ruling = strictest(
     situation.policy.map((layer) => admitMcp(askLayer(layer, tool_id, step), layer, step, situation)),
   );
@@ -64,7 +64,7 @@ function strictest(rulings: Ruling[]): Ruling {
   );
 }
 
-function gitHint(changing: Step[], { sandboxed }: Situation): string {
+function gitHint(changing: Step[], { sandboxed }: GateContext): string {
   const inShell = changing.some(
     ({ effect, part }) => effect?.kind === 'run' && part?.words[0]?.text === 'git' && !part.blocked,
   );
@@ -94,7 +94,7 @@ const ONLY_WRITES = /^(write_file|edit_file|apply_patch|memory_store|git_commit_
 const MAY_WRITE = /^(shell_exec|git_safe|start_background_task|mcp__.*)$/;
 
 /** Whether any call of the tool could be allowed, so that the model is not offered one that is always refused. */
-export function couldAllow(tool_id: string, { mode, policy }: Situation): boolean {
+export function couldAllow(tool_id: string, { mode, policy }: GateContext): boolean {
   const noShell = policy.some(({ plan_mode }) => plan_mode.shell_allowlist?.length === 0);
   if (mode === 'plan' && tool_id === 'shell_exec' && noShell) return false;
   const operations = ONLY_WRITES.test(tool_id) ? ['set'] : MAY_WRITE.test(tool_id) ? ['get', 'set'] : ['get'];

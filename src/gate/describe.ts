@@ -1,4 +1,4 @@
-import type { Situation } from './call.ts';
+import type { GateContext } from './call.ts';
 import { askLayer } from './layer.ts';
 import type { Category, Policy, Rule } from './policy.ts';
 import type { Step } from './steps.ts';
@@ -45,7 +45,7 @@ function sample(text: string, category?: Category, flagged?: string[]): Step {
 }
 
 /** What the model may do, so that it need not find out by being refused. */
-export function describeAllowed({ mode, policy, granted, approved, sandboxed }: Situation): string {
+export function describeAllowed({ mode, policy, granted, approved, sandboxed }: GateContext): string {
   const all = (pick: (layer: Policy[number]) => string[]): string[] => [...new Set(policy.flatMap(pick))];
   const line = (lead: string, items: string[]): string[] =>
     items.length > 0 ? [`${lead}: ${items.map((item) => `\`${item}\``).join(', ')}.`] : [];

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { deny, type Ruling, type Situation } from './call.ts';
+import { deny, type GateContext, type Ruling } from './call.ts';
 import { isInside } from './globs.ts';
 import type { Access, Step } from './steps.ts';
 
@@ -8,12 +8,12 @@ const SYSTEM_FOLDER =
 const HOLDS_EVERYTHING = /^\/((home|Users)(\/[^/]+)?|root|var)?$/;
 
 /** Damage to the machine, which no setting and no approval can allow. */
-export function checkFloor(step: Step, situation: Situation): Ruling | undefined {
+export function checkFloor(step: Step, situation: GateContext): Ruling | undefined {
   const damage = step.part?.floor ?? step.writes.map((access) => damageOf(access, situation)).find(Boolean);
   return damage ? deny('floor', `${step.label} ${damage}. Nothing can allow that: do the task without it.`) : undefined;
 }
 
-function damageOf(access: Access, { workspace, home, disk }: Situation): string | undefined {
+function damageOf(access: Access, { workspace, home, disk }: GateContext): string | undefined {
   const { path, written, glob, reach, removes, listed } = access;
   if (path !== undefined && removes && reach === 'tree') {
     const emptied = glob && /\/\.?\*+\/?$/.test(glob) ? disk.realpath(posix.dirname(glob)) : path;

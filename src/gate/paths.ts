@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { deny, firstOf, type Ruling, type Situation } from './call.ts';
+import { deny, firstOf, type GateContext, type Ruling } from './call.ts';
 import { absolute, isGlob, isInside, matchesGlob, matchesListed, shorten } from './globs.ts';
 import type { Layer } from './policy.ts';
 import { checkTree } from './recursion.ts';
@@ -7,7 +7,7 @@ import { isCredential } from './secrets.ts';
 import type { Access, Step } from './steps.ts';
 
 /** One path policy, for file tools and the shell alike. */
-export function checkPaths({ label, reads, writes, part }: Step, situation: Situation): Ruling | undefined {
+export function checkPaths({ label, reads, writes, part }: Step, situation: GateContext): Ruling | undefined {
   const each = (accesses: Access[], check: typeof checkRead): Ruling | undefined =>
     firstOf(accesses, (access) => {
       if (access.path !== undefined) return check(access.path, access, situation);
@@ -21,7 +21,7 @@ export function checkPaths({ label, reads, writes, part }: Step, situation: Situ
   return each(writes, checkWrite) ?? each(reads, checkRead);
 }
 
-function checkWrite(path: string, access: Access, situation: Situation): Ruling | undefined {
+function checkWrite(path: string, access: Access, situation: GateContext): Ruling | undefined {
   const { workspace, guarded, hidden, disk } = situation;
   const { shown } = access;
   const sweeps = (kept: string): boolean =>
@@ -47,13 +47,13 @@ function checkWrite(path: string, access: Access, situation: Situation): Ruling 
   return checkAllowed(path, access, situation) ?? firstListed('protected', situation, reason, protects);
 }
 
-function inSubmodule(path: string, situation: Situation): boolean {
+function inSubmodule(path: string, situation: GateContext): boolean {
   const folder = posix.dirname(path);
   if (folder === situation.workspace || !isInside(situation.workspace, folder)) return false;
   return situation.disk.exists(`${folder}/.git`) || inSubmodule(folder, situation);
 }
 
-function checkRead(path: string, access: Access, situation: Situation): Ruling | undefined {
+function checkRead(path: string, access: Access, situation: GateContext): Ruling | undefined {
   if (situation.readable?.some((folder) => isInside(folder, path))) return undefined;
   if (situation.hidden.some((kept) => isInside(kept, path))) {
     return deny(
@@ -71,7 +71,7 @@ function checkRead(path: string, access: Access, situation: Situation): Ruling |
   );
 }
 
-function checkAllowed(path: string, access: Access, situation: Situation): Ruling | undefined {
+function checkAllowed(path: string, access: Access, situation: GateContext): Ruling | undefined {
   const admits = (entry: string): boolean => {
     const full = absolute(entry, situation);
     if (!isGlob(entry)) return isInside(entry === '.' ? situation.workspace : situation.disk.realpath(full), path);
@@ -95,7 +95,7 @@ function checkAllowed(path: string, access: Access, situation: Situation): Rulin
 
 function firstListed(
   key: keyof Layer['paths'],
-  { policy }: Situation,
+  { policy }: GateContext,
   reason: string,
   matches: (pattern: string) => boolean,
 ): Ruling | undefined {

@@ -1,4 +1,4 @@
-import { deny, type Ruling, type Situation } from './call.ts';
+import { deny, type GateContext, type Ruling } from './call.ts';
 import { isGranted, onAllowlist } from './coverage.ts';
 import type { Layer } from './policy.ts';
 import type { Step } from './steps.ts';
@@ -6,7 +6,7 @@ import type { Step } from './steps.ts';
 const OPERATORS = /[|&;<>$`\n]/;
 
 /** Plan mode changes nothing. Probes run on a throw-away copy, and MCP tools are the owner's to vouch for. */
-export function checkPlanMode(step: Step, situation: Situation): Ruling | undefined {
+export function checkPlanMode(step: Step, situation: GateContext): Ruling | undefined {
   if (situation.mode !== 'plan') return undefined;
   const { effect, label } = step;
   if (effect?.kind === 'run' && effect.background)
@@ -28,7 +28,7 @@ function checkShell(
   script: string,
   { part, label }: Step,
   probe: boolean,
-  { granted }: Situation,
+  { granted }: GateContext,
 ): Ruling | undefined {
   const { shell_allowlist: list, operators } = layer.plan_mode;
   const refuse = (key: string, reason: string): Ruling =>
@@ -49,7 +49,7 @@ function checkShell(
 }
 
 /** `plan_mode.mcp: all` stands in for the plan that there is not yet, except where a rule asks by name. */
-export function admitMcp(ruling: Ruling, layer: Layer, { effect, changes }: Step, { mode }: Situation): Ruling {
+export function admitMcp(ruling: Ruling, layer: Layer, { effect, changes }: Step, { mode }: GateContext): Ruling {
   const admitted = mode === 'plan' && effect?.kind === 'mcp' && changes && layer.plan_mode.mcp === 'all';
   if (!admitted || ruling.decision !== 'ask' || ruling.rule.startsWith('rules')) return ruling;
   const reason = 'The policy admits every MCP tool to plan mode.';

@@ -1,11 +1,15 @@
 import { posix } from 'node:path';
-import { deny, type Hazard, type Ruling, type Situation } from './call.ts';
+import { deny, type GateContext, type Hazard, type Ruling } from './call.ts';
 import { fnmatch } from './fnmatch.ts';
 import { isInside, shorten } from './globs.ts';
 import type { Access } from './steps.ts';
 
 /** Reading every file below a folder is fine where none of them is a secret, or the sandbox masks those that are. */
-export function checkTree(root: string, access: Access, { sandboxed, workspace, disk }: Situation): Ruling | undefined {
+export function checkTree(
+  root: string,
+  access: Access,
+  { sandboxed, workspace, disk }: GateContext,
+): Ruling | undefined {
   if (sandboxed || !disk.isFolder(root)) return undefined;
   const instead =
     'Use grep_search, which leaves secrets out, or narrow the search with a folder, --include or --exclude-dir.';

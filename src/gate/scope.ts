@@ -1,5 +1,5 @@
 import type { Scope } from '../plan/plan.ts';
-import type { Effect, Situation } from './call.ts';
+import type { Effect, GateContext } from './call.ts';
 import { decide } from './decide.ts';
 import { isListed, isOpen, isVerbatim, matchesPart, NOWHERE, partsOfEntry } from './entries.ts';
 import { fnmatch } from './fnmatch.ts';
@@ -9,7 +9,7 @@ import { entryAllowed, matchesHost } from './hosts.ts';
 export { coversPath };
 
 /** Why an act could never do these things, even with the plan approved. */
-export function checkScope(scope: Scope, situation: Situation): string[] {
+export function checkScope(scope: Scope, situation: GateContext): string[] {
   const stems = scope.commands.map((entry) => entry.replace(/(^|\s)\*\s*$/, ''));
   const { approved: before } = situation;
   const approved = {
@@ -18,7 +18,7 @@ export function checkScope(scope: Scope, situation: Situation): string[] {
     paths: [...scope.paths, ...(before?.paths ?? [])],
     trust: before?.trust ?? [],
   };
-  const acting: Situation = { ...situation, mode: 'act', approved, granted: [] };
+  const acting: GateContext = { ...situation, mode: 'act', approved, granted: [] };
   const refusal = (tool_id: string, effect: Effect): string | undefined => {
     const { decision, reason } = decide({ tool_id, effects: [effect] }, acting);
     if (decision === 'ask') return 'It redirects to a file that is not in `paths`. Add the file there.';

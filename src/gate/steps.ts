@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { clip } from '../events/wording.ts';
+import { clip } from '../core/wording.ts';
 import { analyse } from '../shell/analyse.ts';
 import { type Arg, baseName, GAP, spell } from '../shell/arg.ts';
 import { locate } from '../shell/builtins.ts';
 import { isSink, type Part, type Touch } from '../shell/part.ts';
-import type { Call, Effect, Situation } from './call.ts';
+import type { Call, Effect, GateContext } from './call.ts';
 import { absolute } from './globs.ts';
 import type { Category } from './policy.ts';
 
@@ -38,7 +38,7 @@ export interface Step {
   writes: Access[];
 }
 
-export function stepsOf({ tool_id, effects }: Call, situation: Situation): Step[] {
+export function stepsOf({ tool_id, effects }: Call, situation: GateContext): Step[] {
   const steps = effects.flatMap((effect) =>
     stepsOfEffect(effect, tool_id, situation).map((step) => ({ ...step, effect })),
   );
@@ -52,7 +52,7 @@ export function stepsOf({ tool_id, effects }: Call, situation: Situation): Step[
 
 type Draft = Partial<Step> & { label: string };
 
-function stepsOfEffect(effect: Effect, tool_id: string, situation: Situation): Draft[] {
+function stepsOfEffect(effect: Effect, tool_id: string, situation: GateContext): Draft[] {
   const file = (path: string): Access[] =>
     resolve({ arg: { text: absolute(path, situation) }, reach: 'file' }, '/', situation).map((access) => ({
       ...access,
@@ -88,7 +88,7 @@ function stepsOfEffect(effect: Effect, tool_id: string, situation: Situation): D
   }
 }
 
-function stepsOfCommand(command: string | string[], cwd: string, category: Category, situation: Situation): Draft[] {
+function stepsOfCommand(command: string | string[], cwd: string, category: Category, situation: GateContext): Draft[] {
   const { parts, problem } = analyse(command, { cwd, home: situation.home, folders: situation.disk });
   const steps = parts.map((part): Draft => {
     const accesses = (touches: Touch[] = []): Access[] =>
@@ -112,7 +112,7 @@ const holdsNothing = (arg: Arg): boolean =>
 
 const labelOf = (words: Arg[]): string => clip(spell(words), 120);
 
-function resolve({ arg, ...how }: Touch, cwd: string | undefined, situation: Situation): Access[] {
+function resolve({ arg, ...how }: Touch, cwd: string | undefined, situation: GateContext): Access[] {
   if (arg.listing) {
     const { roots, narrowed, ...filter } = arg.listing;
     const whole = how.reach !== 'name' && !(how.removes && narrowed);

@@ -1,10 +1,10 @@
 import type { Hook } from '../config/task.ts';
-import { messageOf } from '../events/result.ts';
-import { clip } from '../events/wording.ts';
+import { messageOf } from '../core/result.ts';
+import { clip } from '../core/wording.ts';
+import type { Env } from '../os/env.ts';
+import { trustedPath } from '../os/env.ts';
+import { runProcess } from '../os/process.ts';
 import { commandEnvironment } from '../sandbox/environment.ts';
-import type { Env } from '../workspace/env.ts';
-import { trustedPath } from '../workspace/env.ts';
-import { runProcess } from '../workspace/process.ts';
 import type { Send, Sender } from './attempt.ts';
 import type { Payload } from './payload.ts';
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hook, HookPoint } from '../config/task.ts';
-import type { Courier, Delivery, Surroundings } from './courier.ts';
 import type { Payload } from './payload.ts';
+import type { Delivery, HookOptions, HookSender } from './sender.ts';
 
 export interface Dispatcher {
   /** Queues the payload behind those that the hook has yet to get, and resolves when it has had its turn. */
@@ -12,14 +12,14 @@ export interface Dispatcher {
   drain(ms: number): Promise<void>;
 }
 
-interface Options extends Surroundings {
+interface Options extends HookOptions {
   /** Cancels the run. */
   signal?: AbortSignal;
   report(point: HookPoint, hook: Hook, delivery: Delivery): void;
 }
 
 interface Lane {
-  courier: Promise<Courier>;
+  courier: Promise<HookSender>;
   tail: Promise<unknown>;
   length: number;
 }
@@ -45,7 +45,7 @@ export function createDispatcher(options: Options): Dispatcher {
 
   function laneOf(hook: Hook): Lane {
     const lane = lanes.get(hook) ?? {
-      courier: import('./courier.ts').then(({ createCourier }) => createCourier(hook, options)),
+      courier: import('./sender.ts').then(({ createCourier }) => createCourier(hook, options)),
       tail: Promise.resolve(),
       length: 0,
     };

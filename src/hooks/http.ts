@@ -1,9 +1,9 @@
 import { expandEnv } from '../config/env.ts';
 import type { Hook } from '../config/task.ts';
-import { messageOf } from '../events/result.ts';
+import { messageOf } from '../core/result.ts';
 import { deadline } from '../net/deadline.ts';
 import { createFetch } from '../net/fetch.ts';
-import type { Env } from '../workspace/env.ts';
+import type { Env } from '../os/env.ts';
 import type { Attempt, Send, Sender } from './attempt.ts';
 import type { Payload } from './payload.ts';
 import { webhookHeaders } from './sign.ts';

@@ -1,16 +1,24 @@
 import type { Hook, HookPoint, Hooks } from '../config/task.ts';
+import type { Receipt } from '../core/result.ts';
 import type { Emit, Listener, RunEvent } from '../events/event.ts';
-import type { Receipt } from '../events/result.ts';
 import { matchesTool } from '../gate/aliases.ts';
 import { fnmatch } from '../gate/fnmatch.ts';
-import type { Delivery, Surroundings } from './courier.ts';
 import { createDispatcher } from './dispatch.ts';
-import { momentOf, type Payload, payloadOf, type Session, type Standing, shortened, type ToolUse } from './payload.ts';
+import {
+  type HookSession,
+  hookPointFor,
+  type Payload,
+  payloadOf,
+  type Standing,
+  shortened,
+  type ToolUse,
+} from './payload.ts';
 import { boundReceipts } from './receipts.ts';
+import type { Delivery, HookOptions } from './sender.ts';
 
-export interface HookOptions extends Surroundings {
+export interface HooksSetup extends HookOptions {
   hooks: Hooks;
-  session: Session;
+  session: HookSession;
   emit: Emit;
   /** Cancels the run. Webhooks and `on_session_end` commands still go out. */
   signal?: AbortSignal;
@@ -34,7 +42,7 @@ function matches(hook: Hook, { record, tool_id }: Payload): boolean {
   return !(slack && record) || SLACK_NOTICES.includes(record.type);
 }
 
-export function openHooks(options: HookOptions): RunningHooks {
+export function openHooks(options: HooksSetup): RunningHooks {
   const { hooks, session, emit, redactor } = options;
   const { session_id, task, stage } = session;
   const standing: Standing = redactor.value({ session_id, task, stage, plan_id: null, status: 'running' });
@@ -70,7 +78,7 @@ export function openHooks(options: HookOptions): RunningHooks {
     if (standing.status !== 'running' || isEcho(event)) return;
     if ('plan_id' in event && event.plan_id) standing.plan_id = event.plan_id;
     if (event.type === 'session_end') standing.status = event.status;
-    const moment = momentOf(event);
+    const moment = hookPointFor(event);
     if (moment) notify(moment.point, payloadOf(moment.details, standing));
     notify('on_event', payloadOf({ event: 'session_event', record: event }, standing));
   }

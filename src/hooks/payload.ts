@@ -1,16 +1,16 @@
 import type { HookPoint } from '../config/task.ts';
+import { exitCode, type Reason, type Stage, type Status, type Usage } from '../core/result.ts';
+import { clip } from '../core/wording.ts';
 import type { RunEvent } from '../events/event.ts';
-import { exitCode, type Reason, type Stage, type Status, type Usage } from '../events/result.ts';
-import { clip } from '../events/wording.ts';
 
-export interface Session {
+export interface HookSession {
   session_id: string;
   task: string;
   stage: Stage;
 }
 
 /** Where the run stands, which every payload tells. */
-export interface Standing extends Session {
+export interface Standing extends HookSession {
   plan_id: string | null;
   status: Status | 'running';
 }
@@ -52,7 +52,7 @@ export const payloadOf = (details: Details, standing: Standing): Payload => ({
 });
 
 /** The hook point, other than `on_event`, that an event fires. */
-export function momentOf(event: RunEvent): { point: HookPoint; details: Details } | undefined {
+export function hookPointFor(event: RunEvent): { point: HookPoint; details: Details } | undefined {
   switch (event.type) {
     case 'session_start':
       return { point: 'on_session_start', details: { event: 'session_start' } };

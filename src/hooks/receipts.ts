@@ -1,4 +1,4 @@
-import type { Receipt } from '../events/result.ts';
+import type { Receipt } from '../core/result.ts';
 
 const MAX_RECEIPTS = 100;
 

@@ -1,4 +1,4 @@
-import { clip } from '../events/wording.ts';
+import { clip } from '../core/wording.ts';
 import type { Payload } from './payload.ts';
 
 /** Unescaped, `<!channel>` would ping everyone and `<url|text>` would disguise a link. */

@@ -1,7 +1,7 @@
 import type { McpServer, Task } from '../config/task.ts';
+import { failed, messageOf, outcomeOf, StageError } from '../core/result.ts';
 import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
-import { failed, messageOf, outcomeOf, Stop } from '../events/result.ts';
 import { joinToolsets } from '../tools/open.ts';
 import type { Toolset } from '../tools/tool.ts';
 import type { Surroundings } from './connect.ts';
@@ -22,7 +22,7 @@ export async function openMcpServers(servers: Task['mcp_servers'], options: McpO
   if (errors.length === 0) return toolset;
   await toolset.close?.();
   options.signal?.throwIfAborted();
-  throw new Stop({ ...outcomeOf(errors[0]), summary: errors.map(messageOf).join('\n') });
+  throw new StageError({ ...outcomeOf(errors[0]), summary: errors.map(messageOf).join('\n') });
 }
 
 async function open(name: string, server: McpServer, options: McpOptions): Promise<Toolset> {
@@ -38,8 +38,8 @@ async function open(name: string, server: McpServer, options: McpOptions): Promi
       options.emit({ type: 'warning', message: `${cause}\nIt is optional, so the run goes on without it.` });
       return { tools: [] };
     }
-    if (error instanceof Stop) throw error;
+    if (error instanceof StageError) throw error;
     const hint = 'command' in server && server.command.includes(' ') ? " A command's arguments go in `args`." : '';
-    throw new Stop(failed('mcp', `${cause}\nCheck mcp_servers.${name}, or mark it optional.${hint}`));
+    throw new StageError(failed('mcp', `${cause}\nCheck mcp_servers.${name}, or mark it optional.${hint}`));
   }
 }

@@ -8,10 +8,10 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { expandEnv } from '../config/env.ts';
 import type { McpServer } from '../config/task.ts';
-import { messageOf } from '../events/result.ts';
+import { messageOf } from '../core/result.ts';
 import { createFetch } from '../net/fetch.ts';
-import type { Env } from '../workspace/env.ts';
-import { atMost } from '../workspace/process.ts';
+import type { Env } from '../os/env.ts';
+import { atMost } from '../os/process.ts';
 import { IMPLEMENTATION } from './implementation.ts';
 import { stdioTransport } from './stdio.ts';
 

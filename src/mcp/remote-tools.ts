@@ -1,7 +1,7 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { McpServer } from '../config/task.ts';
-import { clip, count } from '../events/wording.ts';
+import { clip, count } from '../core/wording.ts';
 import { fnmatch } from '../gate/fnmatch.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
 import type { Connection } from './connect.ts';

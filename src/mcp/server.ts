@@ -4,10 +4,10 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { type Answered, type Desk, offered, prepareCall } from '../agent/call.ts';
-import { type Ending, stopped } from '../agent/ending.ts';
+import { type CallResult, offered, prepareCall, type ToolRuntime } from '../agent/call.ts';
 import { SAY } from '../agent/prompts.ts';
-import { outcomeOf } from '../events/result.ts';
+import { type StopReason, stopped } from '../agent/stop-reason.ts';
+import { outcomeOf } from '../core/result.ts';
 import { specOf } from '../tools/spec.ts';
 import { IMPLEMENTATION } from './implementation.ts';
 
@@ -17,31 +17,31 @@ export interface Pipes {
 }
 
 export interface Service {
-  desk: Desk;
+  desk: ToolRuntime;
   /** For the client's model. */
   instructions: string;
   /** Has the last word on a call that would end the session. */
-  review?(answered: Answered): Promise<Answered>;
+  review?(answered: CallResult): Promise<CallResult>;
 }
 
 /**
  * Answers a client's calls, one at a time, on the path that a model's calls take. Gives the ending that a call or
  * a failure brought, or nothing if the client left.
  */
-export async function serve({ desk, instructions, review }: Service, pipes: Pipes): Promise<Ending | undefined> {
+export async function serve({ desk, instructions, review }: Service, pipes: Pipes): Promise<StopReason | undefined> {
   const { redactor, context } = desk;
   const server = new Server(IMPLEMENTATION, { capabilities: { tools: {} }, instructions: redactor.text(instructions) });
-  let ending: Ending | undefined;
+  let ending: StopReason | undefined;
   let queue: Promise<unknown> = Promise.resolve();
   let leave = (): void => {};
   const left = new Promise<void>((resolve) => (leave = resolve));
 
-  function end(how: Ending): void {
+  function end(how: StopReason): void {
     ending ??= how;
     leave();
   }
 
-  async function answer(id: string, name: string, input: unknown, cancelled: AbortSignal): Promise<Answered> {
+  async function answer(id: string, name: string, input: unknown, cancelled: AbortSignal): Promise<CallResult> {
     if (ending || cancelled.aborted) return { text: SAY.ended, error: true };
     const signal = AbortSignal.any([context.signal, cancelled]);
     try {

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { Env } from '../workspace/env.ts';
-import { atMost, exitOf, supervise } from '../workspace/process.ts';
+import type { Env } from '../os/env.ts';
+import { atMost, exitOf, supervise } from '../os/process.ts';
 
 const STDERR_KEPT = 4000;
 /** How long a server has to leave by itself once its stdin is closed, and its pipes to empty once it has. */

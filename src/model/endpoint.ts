@@ -1,7 +1,7 @@
 import type { ModelSpec } from '../config/task.ts';
+import { invalid, StageError } from '../core/result.ts';
 import type { Emit } from '../events/event.ts';
-import { invalid, Stop } from '../events/result.ts';
-import type { Env } from '../workspace/env.ts';
+import type { Env } from '../os/env.ts';
 import { keyVariable, type Preset } from './presets.ts';
 
 /** Where a model is, and what proves who is asking. */
@@ -18,11 +18,13 @@ export function resolveEndpoint(spec: ModelSpec, preset: Preset, env: Env, emit:
   const name = `${spec.provider}/${spec.name}`;
   const address = spec.base_url ?? preset.base_url ?? '';
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
-    throw new Stop(invalid(`${name} needs the http or https URL of its API. Set model.base_url in the task.`));
+    throw new StageError(invalid(`${name} needs the http or https URL of its API. Set model.base_url in the task.`));
   }
   const url = new URL(address);
   if (url.username || url.password || url.search) {
-    throw new Stop(invalid('model.base_url may not hold a password or a query. Name the key with model.api_key_env.'));
+    throw new StageError(
+      invalid('model.base_url may not hold a password or a query. Name the key with model.api_key_env.'),
+    );
   }
   if (spec.base_url === undefined && preset.ambient_url && env[preset.ambient_url]) {
     const remedy = 'To send requests elsewhere, set model.base_url and model.api_key_env in the task.';
@@ -39,10 +41,12 @@ function readKey(variable: string, model: string, env: Env): string {
   const key = env[variable]?.trim();
   if (!key) {
     const remedy = 'Set it, or name another variable with model.api_key_env.';
-    throw new Stop(invalid(`${variable} is not set, and ${model} needs a key. ${remedy}`));
+    throw new StageError(invalid(`${variable} is not set, and ${model} needs a key. ${remedy}`));
   }
   if (/[^ -~]/.test(key)) {
-    throw new Stop(invalid(`${variable} holds a line break or a character that no key has. Set it to the key alone.`));
+    throw new StageError(
+      invalid(`${variable} holds a line break or a character that no key has. Set it to the key alone.`),
+    );
   }
   return key;
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '../events/result.ts';
+import { messageOf } from '../core/result.ts';
 
 export type FaultKind =
   | 'busy'

@@ -1,4 +1,4 @@
-import type { Usage } from '../events/result.ts';
+import type { Usage } from '../core/result.ts';
 
 export interface ToolCall {
   id: string;

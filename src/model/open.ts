@@ -1,7 +1,7 @@
 import type { ModelSpec } from '../config/task.ts';
 import type { Emit } from '../events/event.ts';
 import type { Mode } from '../gate/call.ts';
-import type { Env } from '../workspace/env.ts';
+import type { Env } from '../os/env.ts';
 import { resolveEndpoint } from './endpoint.ts';
 import type { Model } from './model.ts';
 import { PRESETS } from './presets.ts';
@@ -15,7 +15,7 @@ interface ModelOptions {
   patience?: Patience;
 }
 
-/** Sends nothing. A missing key, URL or script is a `Stop` with the status `invalid`. */
+/** Sends nothing. A missing key, URL or script is a `StageError` with the status `invalid`. */
 export async function openModel(spec: ModelSpec, { mode, env, emit, patience }: ModelOptions): Promise<Model> {
   if (spec.provider === 'replay') {
     const { openReplay } = await import('./replay.ts');

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { createFetch, upstreamProxy } from '../net/fetch.ts';
-import type { Env } from '../workspace/env.ts';
+import type { Env } from '../os/env.ts';
 
 interface Outgoing {
   headers: Record<string, string>;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Emit } from '../events/event.ts';
-import type { Env } from '../workspace/env.ts';
+import type { Env } from '../os/env.ts';
 import { explain } from './advice.ts';
 import type { Endpoint } from './endpoint.ts';
 import { exchange } from './exchange.ts';

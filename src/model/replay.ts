@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { NO_USAGE } from '../core/usage.ts';
 import type { Emit } from '../events/event.ts';
-import { NO_USAGE } from '../events/usage.ts';
 import type { Mode } from '../gate/call.ts';
 import type { AssistantMessage, Model, ModelRequest, Reply } from './model.ts';
 import { loadTurns } from './script.ts';

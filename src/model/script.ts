@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { readDocument } from '../config/document.ts';
-import { invalid, Stop } from '../events/result.ts';
+import { invalid, StageError } from '../core/result.ts';
 import type { Mode } from '../gate/call.ts';
 import type { AssistantMessage, ModelRequest } from './model.ts';
 import { readTranscript } from './transcript.ts';
@@ -20,14 +20,18 @@ interface Turns {
 export async function loadTurns(source: string, mode: Mode): Promise<Turns> {
   const found = fs.statSync(source, { throwIfNoEntry: false });
   if (!found) {
-    throw new Stop(invalid(`There is nothing to replay at ${source}. Name a script, a transcript or a run folder.`));
+    throw new StageError(
+      invalid(`There is nothing to replay at ${source}. Name a script, a transcript or a run folder.`),
+    );
   }
   if (!found.isDirectory() && !source.endsWith('.jsonl')) return { file: source, turns: await written(source, mode) };
   for (const file of found.isDirectory() ? newestFirst(source, mode) : [source]) {
     const turns = recorded(file, mode);
     if (turns.length > 0) return { file, turns };
   }
-  throw new Stop(invalid(`${source} holds no recorded ${mode} turns. Name the folder of a run that has that stage.`));
+  throw new StageError(
+    invalid(`${source} holds no recorded ${mode} turns. Name the folder of a run that has that stage.`),
+  );
 }
 
 async function written(file: string, mode: Mode): Promise<Turn[]> {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseOrNothing } from '../config/json.ts';
-import { invalid, Stop } from '../events/result.ts';
+import { invalid, StageError } from '../core/result.ts';
 import type { Mode } from '../gate/call.ts';
 import type { AssistantMessage, Message } from './model.ts';
 
@@ -35,7 +35,7 @@ export function readTranscript(file: string): Entry[] {
     if (entry.version === 1 && isEntry(entry)) return [entry];
     if (!line.trim() || index === lines.length - 1) return [];
     const remedy = "Use an unchanged file from a run's transcripts folder.";
-    throw new Stop(invalid(`${file}:${index + 1}: this is not a line of a version 1 transcript. ${remedy}`));
+    throw new StageError(invalid(`${file}:${index + 1}: this is not a line of a version 1 transcript. ${remedy}`));
   });
 }
 

@@ -1,5 +1,5 @@
 import { parseOrNothing } from '../config/json.ts';
-import type { Usage } from '../events/result.ts';
+import type { Usage } from '../core/result.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { AssistantMessage, ModelRequest, ToolCall } from './model.ts';
 

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
-import { invalid, Stop } from '../events/result.ts';
-import type { Env } from '../workspace/env.ts';
+import { invalid, StageError } from '../core/result.ts';
+import type { Env } from '../os/env.ts';
 
 const PROXY_VARIABLES: Record<string, string[]> = {
   'http:': ['http_proxy', 'HTTP_PROXY'],
@@ -31,7 +31,9 @@ export function upstreamProxy(env: Env, url: URL | string): URL | undefined {
   const address = value.includes('://') ? value : `http://${value}`;
   if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
   // The value stays out of the message, since it may hold a password.
-  throw new Stop(invalid(`${name} is not an http or https URL. Set it to something like http://proxy.example:3128.`));
+  throw new StageError(
+    invalid(`${name} is not an http or https URL. Set it to something like http://proxy.example:3128.`),
+  );
 }
 
 /** An entry is `*`, an address range, or a host and its subdomains, with an optional port. */

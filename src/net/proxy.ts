@@ -4,14 +4,14 @@ import http from 'node:http';
 import type net from 'node:net';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { messageOf } from '../core/result.ts';
 import type { Emit } from '../events/event.ts';
-import { messageOf } from '../events/result.ts';
 import { matchesHost } from '../gate/hosts.ts';
 import { dialRequest, dialTunnel } from './dial.ts';
 import { endpointOf, findRoute, Refusal, type Route, type RouteOptions } from './route.ts';
 
 /** One command's right to use the proxy. */
-export interface Pass {
+export interface ProxyCredential {
   /** The proxy's URL, with the password that stands for this pass. */
   url: string;
   /** Also cuts the connections that were made with it. */
@@ -19,7 +19,7 @@ export interface Pass {
 }
 
 export interface HostProxy {
-  admit(hosts: string[], onRefusal: Holder['onRefusal']): Pass;
+  admit(hosts: string[], onRefusal: Holder['onRefusal']): ProxyCredential;
   close(): void;
 }
 

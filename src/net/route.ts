@@ -1,9 +1,9 @@
 import dns from 'node:dns/promises';
 import net from 'node:net';
-import { messageOf } from '../events/result.ts';
+import { messageOf } from '../core/result.ts';
 import { hostAllowed, privateAllowed } from '../gate/hosts.ts';
 import type { Policy } from '../gate/policy.ts';
-import type { Env } from '../workspace/env.ts';
+import type { Env } from '../os/env.ts';
 import { isPublic } from './address.ts';
 import { upstreamProxy } from './fetch.ts';
 

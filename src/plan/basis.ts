@@ -1,5 +1,5 @@
+import { digestOf, sha256 } from '../core/digest.ts';
 import { coversPath } from '../gate/scope.ts';
-import { digestOf, sha256 } from './digest.ts';
 import type { Basis } from './plan.ts';
 
 /** Past this a glob gets one digest, so that `**` does not put a large repository's listing in the plan. */

@@ -1,5 +1,5 @@
-import type { Usage } from '../events/result.ts';
-import { NO_USAGE } from '../events/usage.ts';
+import type { Usage } from '../core/result.ts';
+import { NO_USAGE } from '../core/usage.ts';
 import type { Limits } from './plan.ts';
 
 /** What has been used of a budget, over every attempt under it. */

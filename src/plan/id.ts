@@ -1,4 +1,4 @@
-import { digestOf } from './digest.ts';
+import { digestOf } from '../core/digest.ts';
 import type { Plan } from './plan.ts';
 
 export type Unsealed = Omit<Plan, 'id'>;

@@ -1,4 +1,4 @@
-import type { Check, SandboxLevel } from '../events/result.ts';
+import type { Check, SandboxLevel } from '../core/result.ts';
 
 /** What a plan may do. */
 export interface Scope {
@@ -62,7 +62,7 @@ export interface SavedWork {
   note: string;
 }
 
-export type Asked = Pick<Plan, 'inputs' | 'request' | 'requested_by'>;
+export type PlanRequest = Pick<Plan, 'inputs' | 'request' | 'requested_by'>;
 
 export interface Plan extends Draft {
   version: 1;

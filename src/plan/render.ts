@@ -1,4 +1,4 @@
-import { count, grouped, someOf } from '../events/wording.ts';
+import { count, grouped, someOf } from '../core/wording.ts';
 import { code, fence, prose, quote } from './markdown.ts';
 import type { Limits, Plan, Scope } from './plan.ts';
 

@@ -1,6 +1,6 @@
+import type { Denial } from '../core/result.ts';
+import { count } from '../core/wording.ts';
 import type { RunEvent } from '../events/event.ts';
-import type { Denial } from '../events/result.ts';
-import { count } from '../events/wording.ts';
 import { coversPath, usesEntry } from '../gate/scope.ts';
 import { prose, table } from '../plan/markdown.ts';
 import type { Scope } from '../plan/plan.ts';

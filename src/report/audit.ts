@@ -1,8 +1,8 @@
 import { readTrail } from '../audit/read.ts';
 import { verifyTrail } from '../audit/verify.ts';
+import { plain } from '../core/plain.ts';
+import { addUsage, NO_USAGE } from '../core/usage.ts';
 import type { EventOf, RunEvent } from '../events/event.ts';
-import { plain } from '../events/plain.ts';
-import { addUsage, NO_USAGE } from '../events/usage.ts';
 import { code, prose, table } from '../plan/markdown.ts';
 import { type Call, callsIn, outcomeOf } from './calls.ts';
 import { cost, duration, oneLine, statusOf, tokens } from './format.ts';

@@ -1,5 +1,5 @@
-import { plain } from '../events/plain.ts';
-import type { Check } from '../events/result.ts';
+import { plain } from '../core/plain.ts';
+import type { Check } from '../core/result.ts';
 import { fence, table } from '../plan/markdown.ts';
 import { details, fit, join, section, shortCode } from './blocks.ts';
 

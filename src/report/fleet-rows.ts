@@ -4,11 +4,11 @@ import * as z from 'zod';
 import { readTrail } from '../audit/read.ts';
 import { once } from '../config/fields.ts';
 import { parseOrNothing } from '../config/json.ts';
+import { invalid, messageOf, StageError } from '../core/result.ts';
+import { someOf } from '../core/wording.ts';
 import type { RunEvent } from '../events/event.ts';
-import { invalid, messageOf, Stop } from '../events/result.ts';
 import { tallyOf } from '../events/tally.ts';
-import { someOf } from '../events/wording.ts';
-import { errorCode } from '../workspace/files.ts';
+import { errorCode } from '../os/files.ts';
 
 /** One run folder. A result that cannot be read has the status `unreadable`, and its `summary` says why. */
 export interface Row {
@@ -103,7 +103,7 @@ async function search(dir: string, depth: number): Promise<Row[]> {
 /** A row for each run folder at or under the given folders, and one for each folder that gave none. */
 export async function findRuns(dirs: string[]): Promise<Row[]> {
   if (!dirs.some((dir) => fs.existsSync(dir))) {
-    throw new Stop(invalid(`There is no folder ${someOf(dirs)}. Name run folders, or folders that hold them.`));
+    throw new StageError(invalid(`There is no folder ${someOf(dirs)}. Name run folders, or folders that hold them.`));
   }
   const rows: Row[] = [];
   for (const given of dirs) {

@@ -1,5 +1,5 @@
-import { plain, plainJson } from '../events/plain.ts';
-import { count } from '../events/wording.ts';
+import { plain, plainJson } from '../core/plain.ts';
+import { count } from '../core/wording.ts';
 import { code, prose, table } from '../plan/markdown.ts';
 import { findRuns, type Row } from './fleet-rows.ts';
 import { cost, oneLine, statusOf } from './format.ts';

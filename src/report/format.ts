@@ -1,6 +1,6 @@
-import { plain } from '../events/plain.ts';
-import type { Usage } from '../events/result.ts';
-import { clip, grouped } from '../events/wording.ts';
+import { plain } from '../core/plain.ts';
+import type { Usage } from '../core/result.ts';
+import { clip, grouped } from '../core/wording.ts';
 
 /** Untrusted text on one line of at most `max` characters. */
 export const oneLine = (text: string, max = 200): string => clip(plain(text).replace(/\s+/g, ' ').trim(), max);

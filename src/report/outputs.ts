@@ -1,5 +1,5 @@
-import { plainJson } from '../events/plain.ts';
-import type { Result } from '../events/result.ts';
+import { plainJson } from '../core/plain.ts';
+import type { Result } from '../core/result.ts';
 
 /** A job's outputs. Each value is one line, and is empty where the result has nothing to say. */
 export function outputsOf(result: Result): Record<string, string> {

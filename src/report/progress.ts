@@ -1,5 +1,5 @@
+import { count } from '../core/wording.ts';
 import type { EventOf, RunEvent } from '../events/event.ts';
-import { count } from '../events/wording.ts';
 import { cost, duration, oneLine, statusOf } from './format.ts';
 
 function callOf({ agent, tool_id, subject }: EventOf<'tool_call' | 'tool_result'>): string {

@@ -1,7 +1,7 @@
+import { plain } from '../core/plain.ts';
+import type { Result, Status } from '../core/result.ts';
+import { clip, count } from '../core/wording.ts';
 import type { RunEvent } from '../events/event.ts';
-import { plain } from '../events/plain.ts';
-import type { Result, Status } from '../events/result.ts';
-import { clip, count } from '../events/wording.ts';
 import { prose, quote } from '../plan/markdown.ts';
 import type { Plan } from '../plan/plan.ts';
 import { renderCommands, renderDenials, renderFiles } from './actual.ts';

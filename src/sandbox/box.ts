@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import type net from 'node:net';
 import path from 'node:path';
 import readline from 'node:readline';
-import { failed, Stop } from '../events/result.ts';
-import { execa } from '../workspace/execa.ts';
-import { DETACHED, exitOf, type Group } from '../workspace/process.ts';
+import { failed, StageError } from '../core/result.ts';
+import { execa } from '../os/execa.ts';
+import { DETACHED, exitOf, type Group } from '../os/process.ts';
 import type { Variables } from './environment.ts';
 import { INNER, OUTER } from './isolation.ts';
 
@@ -59,8 +59,8 @@ export interface Box extends Group {
   listen(): Promise<net.Server>;
 }
 
-export const sandboxFault = (cause: string): Stop =>
-  new Stop(failed('sandbox', `The sandbox failed (${cause}). Mend that, or set \`sandbox: off\` in the policy.`));
+export const sandboxFault = (cause: string): StageError =>
+  new StageError(failed('sandbox', `The sandbox failed (${cause}). Fix that, or set \`sandbox: off\` in the policy.`));
 
 export function openBox({ bwrap, bash, mounts, control }: BoxOptions): Box {
   const outer = ['--ro-bind', '/', '/', ...OUTER, ...mounts, '--bind', control, CONTROL, '--remount-ro', '/dev'];
@@ -77,7 +77,7 @@ export function openBox({ bwrap, bash, mounts, control }: BoxOptions): Box {
 
   let complaint = '';
   child.stderr.on('data', (chunk) => (complaint = `${complaint}${chunk}`.slice(-1000)));
-  const fault = (cause: string): Stop => sandboxFault(complaint.trim() || cause);
+  const fault = (cause: string): StageError => sandboxFault(complaint.trim() || cause);
   if (child.pid === undefined) throw fault(`cannot start ${bwrap}`);
 
   let ended = false;

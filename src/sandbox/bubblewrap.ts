@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { failed, Stop } from '../events/result.ts';
+import { failed, StageError } from '../core/result.ts';
 import { isInside } from '../gate/globs.ts';
 import { matchesHost } from '../gate/hosts.ts';
 import type { HostProxy } from '../net/proxy.ts';
-import { existingPath } from '../workspace/files.ts';
+import { existingPath } from '../os/files.ts';
 import { type Box, openBox } from './box.ts';
 import { copyTree } from './copy.ts';
 import { PROXIES, type Variables } from './environment.ts';
@@ -28,7 +28,7 @@ export async function bubblewrapLauncher(site: Site): Promise<Launcher> {
   const found = await survey(site, site.signal);
   if (found.secret.length > MAX_SECRETS) {
     const cause = `paths.secret matches ${found.secret.length} files, and the sandbox can hide ${MAX_SECRETS}`;
-    throw new Stop(failed('sandbox', `${cause}. Name their folders instead.`));
+    throw new StageError(failed('sandbox', `${cause}. Name their folders instead.`));
   }
   const hidden = [...site.hidden, ...found.secret].flatMap((file) => existingPath(file) ?? []);
   const gitData = found.repositories.flatMap((dotGit) => Object.values(gitFolders(dotGit))).filter(isGitFolder);

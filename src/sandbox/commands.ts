@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { trustedPath } from '../workspace/env.ts';
-import { existingPath } from '../workspace/files.ts';
-import { openGit } from '../workspace/git.ts';
-import { type Exit, supervise } from '../workspace/process.ts';
+import { openGit } from '../git/git.ts';
+import { trustedPath } from '../os/env.ts';
+import { existingPath } from '../os/files.ts';
+import { type Exit, supervise } from '../os/process.ts';
 import { sandboxFault } from './box.ts';
 import { bubblewrapLauncher } from './bubblewrap.ts';
 import { directLauncher } from './direct.ts';

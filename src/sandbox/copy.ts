@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { failed, Stop } from '../events/result.ts';
+import { failed, StageError } from '../core/result.ts';
 import { isInside } from '../gate/globs.ts';
-import { runProcess } from '../workspace/process.ts';
+import { runProcess } from '../os/process.ts';
 import { gitFolders, isGitFolder, readText, withoutCredentials } from './repository.ts';
 
 export interface Copying {
@@ -71,5 +71,7 @@ async function run(program: string, args: string[], { PATH, signal }: Copying): 
   const { exit_code, stdout, stderr } = await runProcess(program, args, { cwd: '/', env: { PATH }, signal });
   if (exit_code === 0) return stdout;
   const cause = stderr.trim().split('\n')[0];
-  throw new Stop(failed('sandbox', `Cannot copy the workspace (${cause}). Check its permissions, and room in TMPDIR.`));
+  throw new StageError(
+    failed('sandbox', `Cannot copy the workspace (${cause}). Check its permissions, and room in TMPDIR.`),
+  );
 }

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
-import { execa } from '../workspace/execa.ts';
-import { existingPath } from '../workspace/files.ts';
-import { DETACHED, exitOf } from '../workspace/process.ts';
+import { execa } from '../os/execa.ts';
+import { existingPath } from '../os/files.ts';
+import { DETACHED, exitOf } from '../os/process.ts';
 import { copyTree, detachCopy } from './copy.ts';
 import { MARK } from './keeper.ts';
 import { type Launcher, NotStarted, type Site } from './launch.ts';

@@ -1,5 +1,5 @@
-import type { Env } from '../workspace/env.ts';
-import { trustedPath } from '../workspace/env.ts';
+import type { Env } from '../os/env.ts';
+import { trustedPath } from '../os/env.ts';
 
 /** Where toolchains and certificates are. Their values are paths, never credentials. */
 export const LOCATIONS = [

@@ -1,4 +1,4 @@
-import type { Git } from '../workspace/git.ts';
+import type { Git } from '../git/git.ts';
 import type { Variables } from './environment.ts';
 import type { ShellOptions } from './shell.ts';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
-import { existingPath } from '../workspace/files.ts';
-import type { Git } from '../workspace/git.ts';
+import type { Git } from '../git/git.ts';
+import { existingPath } from '../os/files.ts';
 import { gitFolders, isGitFolder, readText, withoutCredentials } from './repository.ts';
 
 // Git replaces its files by renaming, which undoes a mount. So these stand-ins are mounted anew for each command.

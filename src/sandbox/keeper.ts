@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { execa } from '../workspace/execa.ts';
-import { atMost, DETACHED, type Group } from '../workspace/process.ts';
+import { execa } from '../os/execa.ts';
+import { atMost, DETACHED, type Group } from '../os/process.ts';
 
 /** Every command inherits this variable, which gives away a process that has left its group. */
 export const MARK = 'GATED_RUNNER_SHELL';

@@ -1,5 +1,5 @@
-import type { Git } from '../workspace/git.ts';
-import type { Group } from '../workspace/process.ts';
+import type { Git } from '../git/git.ts';
+import type { Group } from '../os/process.ts';
 import type { Variables } from './environment.ts';
 import type { Keeper } from './keeper.ts';
 import type { ShellOptions } from './shell.ts';
@@ -35,5 +35,5 @@ export interface Launch {
 /** Starts commands at one level of isolation. */
 export type Launcher = (command: Launch) => Promise<Group>;
 
-/** Why one command could not start: a fault that its author can mend. */
+/** Why one command could not start: a fault that its author can fix. */
 export class NotStarted extends Error {}

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
-import { existingPath } from '../workspace/files.ts';
+import { existingPath } from '../os/files.ts';
 import type { Commands } from './commands.ts';
 import type { CommandResult, Shell, ShellOptions } from './shell.ts';
 

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { withoutEscapes } from '../events/plain.ts';
+import { withoutEscapes } from '../core/plain.ts';
 import type { Redactor } from '../events/redact.ts';
 
 const MAX_CHARACTERS = 30_000;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import { runProcess } from '../workspace/process.ts';
+import { runProcess } from '../os/process.ts';
 
 const BATCH = 32;
 const CHUNK_BYTES = 64 * 1024;

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
-import type { SandboxLevel } from '../events/result.ts';
-import type { Env } from '../workspace/env.ts';
-import { trustedPath } from '../workspace/env.ts';
+import type { SandboxLevel } from '../core/result.ts';
+import type { Env } from '../os/env.ts';
+import { trustedPath } from '../os/env.ts';
 import { INNER, OUTER } from './isolation.ts';
 import { findProgram } from './programs.ts';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { failed, Stop } from '../events/result.ts';
-import { existingPath } from '../workspace/files.ts';
+import { failed, StageError } from '../core/result.ts';
+import { existingPath } from '../os/files.ts';
 
 /** The real path of a program on a PATH. */
 export function findProgram(name: string, searchPath: string): string | undefined {
@@ -14,6 +14,6 @@ export function findProgram(name: string, searchPath: string): string | undefine
 
 export function requireProgram(name: string, searchPath: string): string {
   const file = findProgram(name, searchPath);
-  if (!file) throw new Stop(failed('sandbox', `${name} is not on the PATH, outside the workspace. Install it.`));
+  if (!file) throw new StageError(failed('sandbox', `${name} is not on the PATH, outside the workspace. Install it.`));
   return file;
 }

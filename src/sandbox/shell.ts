@@ -1,8 +1,8 @@
+import type { SandboxLevel } from '../core/result.ts';
 import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
-import type { SandboxLevel } from '../events/result.ts';
 import type { Policy } from '../gate/policy.ts';
-import type { Env } from '../workspace/env.ts';
+import type { Env } from '../os/env.ts';
 
 export interface ShellOptions {
   level: SandboxLevel;

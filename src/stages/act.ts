@@ -1,14 +1,14 @@
-import type { Desk } from '../agent/call.ts';
+import { type BudgetTracker, createBudgetTracker } from '../agent/budget.ts';
+import type { ToolRuntime } from '../agent/call.ts';
 import { requestApproval } from '../agent/control.ts';
-import { type Ending, type Pause, stopped } from '../agent/ending.ts';
-import { createMeter, type Meter } from '../agent/meter.ts';
-import { actBrief, SAY, type Setting } from '../agent/prompts.ts';
-import { type Check, isOutcome, type Outcome, outcomeOf } from '../events/result.ts';
-import type { Situation } from '../gate/call.ts';
+import { actBrief, type PromptContext, SAY } from '../agent/prompts.ts';
+import { type ApprovalRequest, type StopReason, stopped } from '../agent/stop-reason.ts';
+import { type Check, isOutcome, type Outcome, outcomeOf } from '../core/result.ts';
+import type { GateContext } from '../gate/call.ts';
 import { checkScope } from '../gate/scope.ts';
 import { isEmpty, scopeOf, without } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
-import { type Admission, admit } from './acting/admit.ts';
+import { type ApprovedPlan, admit } from './acting/admit.ts';
 import { beginAttempt } from './acting/attempt.ts';
 import { safeWorkOf } from './acting/bounds.ts';
 import { claim } from './acting/claim.ts';
@@ -22,7 +22,7 @@ import { readState } from './session/state.ts';
 import { openDesk, type Workbench, warmUp, withWorkbench } from './session/workbench.ts';
 
 /** Does the work at the desk. `check` is for when it claims to have finished. */
-type Driver = (desk: Desk, check: () => Promise<Check[] | Outcome>) => Promise<Ending>;
+type Driver = (desk: ToolRuntime, check: () => Promise<Check[] | Outcome>) => Promise<StopReason>;
 
 /** Where an act starts from. */
 export interface Start {
@@ -35,21 +35,26 @@ export interface Start {
   drive?: Driver;
 }
 
-const problemsWith = (pause: Pause, plan: Plan, situation: Situation): string[] =>
+const problemsWith = (pause: ApprovalRequest, plan: Plan, situation: GateContext): string[] =>
   isEmpty(without(pause, plan)) && !pause.budget ? [SAY.askForSomething] : checkScope(pause, situation);
 
-async function modelDriver(session: Session, { plan, grant }: Admission, start: Start, meter: Meter): Promise<Driver> {
+async function modelDriver(
+  session: Session,
+  { plan, grant }: ApprovedPlan,
+  start: Start,
+  meter: BudgetTracker,
+): Promise<Driver> {
   const model = await modelFor(session, 'act', plan.budget);
-  const brief = (about: Setting): string => actBrief(about, plan, grant.notes, start.note);
+  const brief = (about: PromptContext): string => actBrief(about, plan, grant.notes, start.note);
   return (desk, check) => {
     const tool = requestApproval((pause) => problemsWith(pause, plan, desk.situation));
     return converse(openAgent(session, { model, meter, desk, tool, asked: plan, brief, resume: start.resume }), check);
   };
 }
 
-async function carryOut(session: Session, bench: Workbench, admitted: Admission, start: Start): Promise<Outcome> {
+async function carryOut(session: Session, bench: Workbench, admitted: ApprovedPlan, start: Start): Promise<Outcome> {
   const { state, plan, grant, now } = admitted;
-  const meter = createMeter(plan.budget, state.spent);
+  const meter = createBudgetTracker(plan.budget, state.spent);
   const { signal, stop } = deadlineOf(session, meter);
   // Whatever needs a key or a server comes before the claim, so that the lack of one does not use the approval up.
   const drive = start.drive ?? (await modelDriver(session, admitted, start, meter));
@@ -75,7 +80,7 @@ async function carryOut(session: Session, bench: Workbench, admitted: Admission,
   return conclude(session, admitted, { ending, span, situation, spent: meter.spent(), note: note() });
 }
 
-export const actOn = (session: Session, admitted: Admission, start?: Start): Promise<Outcome> =>
+export const actOn = (session: Session, admitted: ApprovedPlan, start?: Start): Promise<Outcome> =>
   withWorkbench(session, { mode: 'act', needed: admitted.plan.sandbox }, (bench) =>
     carryOut(session, bench, admitted, start ?? { tree: admitted.span.tree, note: admitted.state.work?.note }),
   );

@@ -3,11 +3,11 @@ import path from 'node:path';
 import { type ApprovalFile, fileGrant, readApprovalFile, untrustable } from '../approval/file.ts';
 import { livePlanIn, planIn } from '../approval/machine.ts';
 import type { Approval } from '../approval/state.ts';
-import { invalid, isOutcome, type Outcome, refused } from '../events/result.ts';
-import { remove, writeJson } from '../workspace/files.ts';
+import { invalid, isOutcome, type Outcome, refused } from '../core/result.ts';
+import { remove, writeJson } from '../os/files.ts';
+import type { ApproveOptions, RejectOptions } from '../runtime/options.ts';
 import { follow } from './acting/admit.ts';
-import { salvage } from './acting/attempt.ts';
-import type { Approving, Rejecting } from './options.ts';
+import { recoverKilledAct } from './acting/attempt.ts';
 import { baseOf } from './planning/basis.ts';
 import { commandLine } from './planning/propose.ts';
 import type { Session } from './session/session.ts';
@@ -24,7 +24,7 @@ const tooLong = (flag: string): Outcome => invalid(`${flag} is longer than ${MAX
 
 export async function approveStep(
   session: Session,
-  { id, by, note = '', trust = [], key }: Approving,
+  { id, by, note = '', trust = [], key }: ApproveOptions,
 ): Promise<Outcome> {
   const { config, folder, options, store, redactor } = session;
   if (note.length > MAX_REMARK) return tooLong('--note');
@@ -65,11 +65,11 @@ export async function approveStep(
 
 export async function rejectStep(
   session: Session,
-  { id, by, feedback = '', close = false }: Rejecting,
+  { id, by, feedback = '', close = false }: RejectOptions,
 ): Promise<Outcome> {
   const { folder, redactor, thread } = session;
   if (feedback.length > MAX_REMARK) return tooLong('--feedback');
-  await salvage(session);
+  await recoverKilledAct(session);
   const plan = planIn(await readState(session), id.trim().toLowerCase(), ['proposed', 'rejected', 'closed', 'stopped']);
   if (isOutcome(plan)) return plan;
   follow(session, plan);

@@ -3,15 +3,15 @@ import path from 'node:path';
 import * as z from 'zod';
 import { planIn } from '../approval/machine.ts';
 import { openDocument, validate } from '../config/document.ts';
-import { invalid, isOutcome, type Outcome, refused } from '../events/result.ts';
+import { canonicalJson } from '../core/digest.ts';
+import { invalid, isOutcome, type Outcome, refused } from '../core/result.ts';
 import { checkScope } from '../gate/scope.ts';
-import { canonicalJson } from '../plan/digest.ts';
+import { remove, writeAtomic } from '../os/files.ts';
 import { draftOf, draftShape } from '../plan/draft.ts';
 import type { Draft, Plan } from '../plan/plan.ts';
 import { draftText } from '../plan/revision.ts';
-import { remove, writeAtomic } from '../workspace/files.ts';
+import type { EditOptions } from '../runtime/options.ts';
 import { locateWork } from './acting/work.ts';
-import type { Editing } from './options.ts';
 import { staleness } from './planning/basis.ts';
 import { propose } from './planning/propose.ts';
 import type { Session } from './session/session.ts';
@@ -22,7 +22,7 @@ import { readIntactPlan, readState, storedState } from './session/state.ts';
 async function changesFile(
   { options, folder }: Session,
   plan: Plan,
-  { from, editor }: Editing,
+  { from, editor }: EditOptions,
 ): Promise<string | undefined> {
   if (from !== undefined) return path.resolve(options.cwd, from);
   // An intact plan is nobody's change, even if another machine has since sealed a later one.
@@ -54,7 +54,7 @@ async function readDraft(file: string, shown: string, plan: Plan): Promise<Draft
 }
 
 /** Seals a person's changes as a new revision, which needs its own approval. */
-export async function editStep(session: Session, editing: Editing): Promise<Outcome> {
+export async function editStep(session: Session, editing: EditOptions): Promise<Outcome> {
   const { options, folder, trees } = session;
   const state = await readState(session).catch(() => storedState(session));
   const plan = planIn(state, undefined, ['proposed', 'rejected', 'closed']);

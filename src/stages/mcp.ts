@@ -1,17 +1,17 @@
-import type { Answered } from '../agent/call.ts';
+import type { CallResult } from '../agent/call.ts';
 import { finish } from '../agent/control.ts';
-import { stopped } from '../agent/ending.ts';
 import { SAY } from '../agent/prompts.ts';
+import { stopped } from '../agent/stop-reason.ts';
 import type { Config } from '../config/load.ts';
 import { loadPolicy } from '../config/policy.ts';
-import { type Check, failed, isOutcome, type Outcome, type Result } from '../events/result.ts';
+import { type Check, failed, isOutcome, type Outcome, type Result } from '../core/result.ts';
 import { describeAllowed } from '../gate/describe.ts';
 import { type Pipes, serve } from '../mcp/server.ts';
 import { NO_SCOPE } from '../plan/draft.ts';
 import { renderPlan } from '../plan/render.ts';
+import type { StageOptions } from '../runtime/options.ts';
 import { actOn } from './act.ts';
-import { type Admission, admit } from './acting/admit.ts';
-import type { Options } from './options.ts';
+import { type ApprovedPlan, admit } from './acting/admit.ts';
 import { runStage, type Session } from './session/session.ts';
 import { readState } from './session/state.ts';
 import { openDesk, withWorkbench } from './session/workbench.ts';
@@ -20,14 +20,14 @@ import { openDesk, withWorkbench } from './session/workbench.ts';
 const NAME = 'mcp';
 
 /** Serves the tools to an MCP client until it leaves. Stdout belongs to the protocol. */
-export function serveMcp(options: Omit<Options, 'task'> & { task?: string }, pipes: Pipes): Promise<Result> {
+export function serveMcp(options: Omit<StageOptions, 'task'> & { task?: string }, pipes: Pipes): Promise<Result> {
   const named = { ...options, task: options.task ?? NAME };
   return options.task === undefined
     ? runStage('mcp', named, (session) => serveByPolicy(session, pipes), bareConfig)
     : runStage('mcp', named, (session) => serveTask(session, pipes));
 }
 
-async function bareConfig(options: Options): Promise<Config> {
+async function bareConfig(options: StageOptions): Promise<Config> {
   const { digest, ...loaded } = await loadPolicy(options);
   const lists = { tools: [], probes: [], verify: [], hosts: [], env: [] };
   const maps = { inputs: {}, limits: {}, mcp_servers: {}, memory: {} };
@@ -60,7 +60,7 @@ function serveByPolicy(session: Session, pipes: Pipes): Promise<Outcome> {
 }
 
 /** An act in which the client stands in for the model. */
-function serveByPlan(session: Session, admitted: Admission, pipes: Pipes): Promise<Outcome> {
+function serveByPlan(session: Session, admitted: ApprovedPlan, pipes: Pipes): Promise<Outcome> {
   return actOn(session, admitted, {
     tree: admitted.span.tree,
     note: admitted.state.work?.note,
@@ -79,7 +79,7 @@ function serveByPlan(session: Session, admitted: Admission, pipes: Pipes): Promi
   });
 }
 
-async function checked(answered: Answered, check: () => Promise<Check[] | Outcome>): Promise<Answered> {
+async function checked(answered: CallResult, check: () => Promise<Check[] | Outcome>): Promise<CallResult> {
   const found = answered.ending?.kind === 'finished' ? await check() : [];
   if (!Array.isArray(found)) return { text: found.summary, error: true, ending: stopped(found) };
   return found.length > 0 ? { text: SAY.checksFailed(found, SAY.fixChecks), error: true } : answered;

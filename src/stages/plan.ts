@@ -1,8 +1,8 @@
-import { createMeter } from '../agent/meter.ts';
-import type { Planning } from '../approval/state.ts';
-import { endedBy, exitCode, type Outcome } from '../events/result.ts';
+import { createBudgetTracker } from '../agent/budget.ts';
+import type { PlanningRecord } from '../approval/state.ts';
+import { endedBy, exitCode, type Outcome } from '../core/result.ts';
 import { limitsFor, NOTHING_SPENT } from '../plan/budget.ts';
-import { salvage } from './acting/attempt.ts';
+import { recoverKilledAct } from './acting/attempt.ts';
 import { baseOf } from './planning/basis.ts';
 import { explore } from './planning/explore.ts';
 import { askedOf, holdsWork, inherit } from './planning/inheritance.ts';
@@ -19,7 +19,7 @@ export type Recovery = 'retry' | 'continue';
 export async function makePlan(session: Session, how?: Recovery): Promise<Outcome> {
   const { config, folder, redactor } = session;
   warmUp(session, 'plan');
-  await salvage(session);
+  await recoverKilledAct(session);
   const [state, now] = await Promise.all([storedState(session), session.trees.snapshot()]);
   const inheritance = await inherit(session, state, now);
   const failed = how && state.setback?.planning;
@@ -27,8 +27,8 @@ export async function makePlan(session: Session, how?: Recovery): Promise<Outcom
   const base = baseOf(session, now);
   // What was read on another base is out of date, so then neither the transcript nor its cost counts.
   const same = failed?.base === base ? failed : undefined;
-  const planning: Planning = redactor.value({ ...asked, base, spent: same?.spent ?? NOTHING_SPENT });
-  const meter = createMeter(limitsFor('plan', config.task.limits, config.policy), planning.spent);
+  const planning: PlanningRecord = redactor.value({ ...asked, base, spent: same?.spent ?? NOTHING_SPENT });
+  const meter = createBudgetTracker(limitsFor('plan', config.task.limits, config.policy), planning.spent);
   const resume = same && how === 'continue' ? lastTranscript(folder, 'plan') : undefined;
 
   const leased = await advance(session, { type: 'explore', lease: { ...newLease(session, 'plan'), planning } });

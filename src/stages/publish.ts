@@ -1,22 +1,22 @@
 import { planIn } from '../approval/machine.ts';
 import type { State } from '../approval/state.ts';
-import { failed, invalid, isOutcome, type Outcome, outcomeOf, refused } from '../events/result.ts';
-import { NO_ACCESS } from '../github/access.ts';
-import { onForge } from '../github/thread.ts';
-import { sha256 } from '../plan/digest.ts';
+import { sha256 } from '../core/digest.ts';
+import { failed, invalid, isOutcome, type Outcome, outcomeOf, refused } from '../core/result.ts';
+import { NO_ACCESS } from '../forge/github/access.ts';
+import { onForge } from '../forge/github/thread.ts';
+import { writeAtomic } from '../os/files.ts';
 import { code, prose } from '../plan/markdown.ts';
-import { writeAtomic } from '../workspace/files.ts';
+import { type Delivery, type Pushed, pushResult } from '../publishing/branch.ts';
+import { subjectOf } from '../publishing/commit.ts';
+import { forgeOf } from '../publishing/forge.ts';
 import { follow, grantOf } from './acting/admit.ts';
 import { patchOf } from './acting/work.ts';
 import { commandLine } from './planning/propose.ts';
-import { type Delivery, type Pushed, pushResult } from './publishing/branch.ts';
-import { subjectOf } from './publishing/commit.ts';
-import { forgeOf } from './publishing/forge.ts';
 import type { Session } from './session/session.ts';
 import { advance, readState } from './session/state.ts';
 
-export { awaitsMerge } from './publishing/merged.ts';
-export { checkPublishing } from './publishing/preflight.ts';
+export { awaitsMerge } from '../publishing/merged.ts';
+export { checkPublishing } from '../publishing/preflight.ts';
 
 const MAX_REPORT = 60_000;
 

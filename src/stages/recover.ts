@@ -1,12 +1,12 @@
-import { overLimit } from '../agent/meter.ts';
+import { overLimit } from '../agent/budget.ts';
 import { mustPublish } from '../approval/state.ts';
-import { invalid, isOutcome, type Outcome } from '../events/result.ts';
+import { invalid, isOutcome, type Outcome } from '../core/result.ts';
+import { writeAtomic } from '../os/files.ts';
 import { extended, reached } from '../plan/budget.ts';
 import { NO_SCOPE } from '../plan/draft.ts';
-import { writeAtomic } from '../workspace/files.ts';
 import { actOn, type Start } from './act.ts';
-import { type Admission, admit } from './acting/admit.ts';
-import { salvage } from './acting/attempt.ts';
+import { type ApprovedPlan, admit } from './acting/admit.ts';
+import { recoverKilledAct } from './acting/attempt.ts';
 import { amend } from './acting/conclude.ts';
 import { locateWork, patchOf } from './acting/work.ts';
 import { makePlan, type Recovery } from './plan.ts';
@@ -14,7 +14,7 @@ import { lastTranscript } from './session/run-folder.ts';
 import type { Session } from './session/session.ts';
 import { readState } from './session/state.ts';
 
-async function startOf(session: Session, { state, plan, span, now }: Admission, how: Recovery): Promise<Start> {
+async function startOf(session: Session, { state, plan, span, now }: ApprovedPlan, how: Recovery): Promise<Start> {
   if (how === 'continue') {
     // The transcript says more than the note, but only where the last act's changes still lie.
     const resume = span.tree === now.tree ? lastTranscript(session.folder, 'act', plan.id) : undefined;
@@ -29,7 +29,7 @@ async function startOf(session: Session, { state, plan, span, now }: Admission, 
 /** An approval whose budget is spent cannot go on, so a person is asked for more. */
 async function askForBudget(
   session: Session,
-  admitted: Admission,
+  admitted: ApprovedPlan,
   { tree, note = '' }: Start,
 ): Promise<Outcome | undefined> {
   const {
@@ -56,7 +56,7 @@ async function askForBudget(
 
 /** Takes up whichever stage did not end well: planning, act or publishing. */
 export async function recoverStep(session: Session, how: Recovery): Promise<Outcome> {
-  await salvage(session);
+  await recoverKilledAct(session);
   const state = await readState(session);
   if (state.setback && !state.lease) return makePlan(session, how);
   if (mustPublish(state)) return (await import('./publish.ts')).publishStep(session);

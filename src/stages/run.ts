@@ -1,5 +1,5 @@
 import { mustPublish, type State } from '../approval/state.ts';
-import { isOutcome, type Outcome } from '../events/result.ts';
+import { isOutcome, type Outcome } from '../core/result.ts';
 import type { Spent } from '../plan/budget.ts';
 import { actOn } from './act.ts';
 import { admit } from './acting/admit.ts';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf, refused, Stop } from '../events/result.ts';
-import { errorCode, listIfExists, readIfExists, remove, writeAtomic } from '../workspace/files.ts';
+import { messageOf, refused, StageError } from '../core/result.ts';
+import { errorCode, listIfExists, readIfExists, remove, writeAtomic } from '../os/files.ts';
 import type { Store } from './store.ts';
 
 /** An old generation's name stays taken for this many writes, which is what makes a late writer lose. */
@@ -30,7 +30,7 @@ export function folderStore<Value>(folder: string): Store<Value> {
           return { value: JSON.parse(text ?? ''), token: String(generation) };
         } catch (error) {
           const next = `Remove ${folder} and plan again.`;
-          throw new Stop(refused('tampered', `${fileOf(generation)} is damaged (${messageOf(error)}). ${next}`));
+          throw new StageError(refused('tampered', `${fileOf(generation)} is damaged (${messageOf(error)}). ${next}`));
         }
       }
     },

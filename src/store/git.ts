@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { failed, messageOf, refused, Stop } from '../events/result.ts';
-import { sha256 } from '../plan/digest.ts';
-import { type Git, RUNNER_IDENTITY } from '../workspace/git.ts';
+import { sha256 } from '../core/digest.ts';
+import { failed, messageOf, refused, StageError } from '../core/result.ts';
+import { type Git, RUNNER_IDENTITY } from '../git/git.ts';
 import type { Store } from './store.ts';
 
 const FILE = 'state.json';
@@ -21,7 +21,7 @@ export const stateRef = (task: string, thread = 'default'): string => `refs/runn
 export function gitStore<Value>(git: Git, ref: string, remote = 'origin'): Store<Value> {
   const unreachable = (error: unknown): never => {
     const next = `The git store needs a remote named ${remote} that this job may read and push to.`;
-    throw new Stop(failed('internal', `Could not use ${ref}: ${messageOf(error)}\n${next}`));
+    throw new StageError(failed('internal', `Could not use ${ref}: ${messageOf(error)}\n${next}`));
   };
   const line = async (args: string[], input?: string): Promise<string> =>
     (await git.run(args, { input, env: RUNNER_IDENTITY })).trim();
@@ -49,7 +49,9 @@ export function gitStore<Value>(git: Git, ref: string, remote = 'origin'): Store
         try {
           return { value: JSON.parse(text ?? ''), token };
         } catch {
-          throw new Stop(refused('tampered', `${ref} holds no state. Remove it with \`git push ${remote} :${ref}\`.`));
+          throw new StageError(
+            refused('tampered', `${ref} holds no state. Remove it with \`git push ${remote} :${ref}\`.`),
+          );
         }
       }
     },

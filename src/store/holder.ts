@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import type { Holder } from '../approval/state.ts';
-import { errorCode } from '../workspace/files.ts';
+import { errorCode } from '../os/files.ts';
 
 /** What a file under /proc says, or nothing on a system without it. */
 function proc(read: () => string): string {

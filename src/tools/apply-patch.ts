@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import { messageOf } from '../events/result.ts';
-import { count } from '../events/wording.ts';
+import { messageOf } from '../core/result.ts';
+import { count } from '../core/wording.ts';
 import { statOf } from './files/access.ts';
 import { expandHome, judged } from './files/judged.ts';
 import { rewrite } from './files/rewrite.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { count } from '../events/wording.ts';
+import { count } from '../core/wording.ts';
 import { judged } from './files/judged.ts';
 import { rewrite } from './files/rewrite.ts';
 import { contentToChange, save } from './files/seen.ts';

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
-import { count } from '../events/wording.ts';
+import { count } from '../core/wording.ts';
 import { statOf } from './files/access.ts';
 import { judged, mayRead } from './files/judged.ts';
 import { filesUnder } from './search/files-under.ts';

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import { clip, count } from '../events/wording.ts';
+import { clip, count } from '../core/wording.ts';
 import { statOf } from './files/access.ts';
 import { judged, mayRead } from './files/judged.ts';
 import { gitRecords, pathspecOf } from './search/git-records.ts';

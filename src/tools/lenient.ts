@@ -6,11 +6,11 @@ export function lenient<Input>(schema: z.ZodType<Input>): z.ZodType<Input> {
   const fields = new Map<string, z.ZodType>(Object.entries(schema.shape));
   return z.preprocess((input) => {
     if (typeof input !== 'object' || input === null || Array.isArray(input)) return input;
-    return Object.fromEntries(Object.entries(input).map(([key, value]) => [key, mend(value, fields.get(key))]));
+    return Object.fromEntries(Object.entries(input).map(([key, value]) => [key, fix(value, fields.get(key))]));
   }, schema) as z.ZodType<Input>;
 }
 
-function mend(value: unknown, field: z.ZodType | undefined): unknown {
+function fix(value: unknown, field: z.ZodType | undefined): unknown {
   if (!field || field.safeParse(value).success) return value;
   const meant = readingsOf(value).filter((reading) => field.safeParse(reading).success);
   return meant.length > 0 ? meant[0] : value;

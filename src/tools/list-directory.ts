@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { count } from '../events/wording.ts';
+import { count } from '../core/wording.ts';
 import { inFolder, statOf } from './files/access.ts';
 import { judged, mayRead } from './files/judged.ts';
 import { listing } from './search/results.ts';

@@ -1,8 +1,8 @@
 import type * as z from 'zod';
-import { invalid, messageOf, Stop } from '../events/result.ts';
+import { invalid, messageOf, StageError } from '../core/result.ts';
 import { deadline } from '../net/deadline.ts';
 import { createFetch } from '../net/fetch.ts';
-import type { Env } from '../workspace/env.ts';
+import type { Env } from '../os/env.ts';
 
 const TIMEOUT_SECONDS = 30;
 
@@ -43,6 +43,6 @@ export function openService(name: string, env: Env): AskService {
 /** A missing key stops the run before any model call. */
 export function keyOf(variable: string, setting: string, env: Env): string {
   const key = env[variable]?.trim();
-  if (!key) throw new Stop(invalid(`${setting} needs a key, but ${variable} is not set. Set it for this step.`));
+  if (!key) throw new StageError(invalid(`${setting} needs a key, but ${variable} is not set. Set it for this step.`));
   return key;
 }

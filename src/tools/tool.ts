@@ -4,8 +4,8 @@ import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
 import type { Call, Decision, Effect, Mode } from '../gate/call.ts';
 import type { Policy } from '../gate/policy.ts';
+import type { Env } from '../os/env.ts';
 import type { Shell } from '../sandbox/shell.ts';
-import type { Env } from '../workspace/env.ts';
 import { lenient } from './lenient.ts';
 
 /** What a run's tools are made from. */
@@ -24,7 +24,7 @@ export interface ToolResult {
   text: string;
   /** What the log records: a few words, such as "245 lines" or "exit 1". */
   outcome: string;
-  /** A failure that the model can mend. */
+  /** A failure that the model can fix. */
   error?: boolean;
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { count } from '../events/wording.ts';
+import { count } from '../core/wording.ts';
 import { judged } from './files/judged.ts';
 import { contentToChange, refuseMask, save } from './files/seen.ts';
 import { canHold, decode, encode, encodingOf, UTF8 } from './text/encoding.ts';

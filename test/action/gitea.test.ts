@@ -68,5 +68,5 @@ test('the whole flow against a real Gitea', async (context) => {
   });
   git(origin, 'fetch', '-q', remote, 'runner/fix-1');
   expect(git(origin, 'diff', '--name-only', 'main', 'FETCH_HEAD')).toBe('a.txt\nb.txt');
-  expect(await api('approver', `GET ${REPO}/pulls`)).toMatchObject([{ title: 'Mend a.txt', state: 'open' }]);
+  expect(await api('approver', `GET ${REPO}/pulls`)).toMatchObject([{ title: 'Fix a.txt', state: 'open' }]);
 });

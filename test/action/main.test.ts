@@ -18,7 +18,7 @@ test('a comment gets its plan, in the outputs and the summary too, and the log o
     task: { prompt: 'Fix {{ inputs.what }}', inputs: { what: '' } },
   });
   const hostile = `\n::set-output name=status::succeeded\n##[error]x ${WRITE_TOKEN}`;
-  turns.push({ text: hostile, ...call('read_file', { path: hostile }) }, ...planning({ summary: `Mend${hostile}` }));
+  turns.push({ text: hostile, ...call('read_file', { path: hostile }) }, ...planning({ summary: `Fix${hostile}` }));
   const cwd = checkout();
   // What `actions/checkout` leaves behind by default.
   git(cwd, 'config', `http.${hub.url}/.extraheader`, `AUTHORIZATION: Basic ${btoa(`x-access-token:${READ_TOKEN}`)}`);

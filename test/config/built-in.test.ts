@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { loadPolicy } from '../../src/config/policy.ts';
 import { decide } from '../../src/gate/decide.ts';
-import { createDisk } from '../../src/workspace/disk.ts';
+import { createDisk } from '../../src/os/disk.ts';
 import { scratch } from '../support/scratch.ts';
 
 /** What the gate would say to a command, under a plan that lists `commands`. Nothing runs. */

@@ -6,7 +6,7 @@ import { stringify as toYaml } from 'yaml';
 import * as z from 'zod';
 import { openDocument, readDocument } from '../../src/config/document.ts';
 import { list } from '../../src/config/fields.ts';
-import { Stop } from '../../src/events/result.ts';
+import { StageError } from '../../src/core/result.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 
 const open = (name, content) => openDocument(path.join(scratch({ [name]: content }), name), name);
@@ -148,7 +148,9 @@ test('no text fails in any way but as invalid input', async () => {
   const property = fc.asyncProperty(fc.array(fc.constantFrom(...pieces)), async (parts) => {
     for (const name of ['a.yaml', 'a.json', 'a.toml']) {
       writeFiles(root, { [name]: parts.join('') });
-      await expect(readDocument(path.join(root, name), z.strictObject({ b: z.string() }))).rejects.toBeInstanceOf(Stop);
+      await expect(readDocument(path.join(root, name), z.strictObject({ b: z.string() }))).rejects.toBeInstanceOf(
+        StageError,
+      );
     }
   });
   await fc.assert(property, { seed: 1, numRuns: 400 });

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { loadPolicy } from '../../src/config/policy.ts';
 import { decide } from '../../src/gate/decide.ts';
-import { createDisk } from '../../src/workspace/disk.ts';
+import { createDisk } from '../../src/os/disk.ts';
 import { scratch } from '../support/scratch.ts';
 
 export const NO_PLAN = { commands: [], paths: [], hosts: [], tools: [], trust: [] };

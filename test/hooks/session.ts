@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { HOOK_POINTS } from '../../src/config/task.ts';
+import { NO_USAGE } from '../../src/core/usage.ts';
 import { createRedactor } from '../../src/events/redact.ts';
 import { createStream } from '../../src/events/stream.ts';
-import { NO_USAGE } from '../../src/events/usage.ts';
 import { openHooks } from '../../src/hooks/open.ts';
 import { read, scratch } from '../support/scratch.ts';
 

@@ -1,4 +1,4 @@
-import { NO_USAGE } from '../../src/events/usage.ts';
+import { NO_USAGE } from '../../src/core/usage.ts';
 
 export const PLAN_ID = '0123456789abcdef0123456789abcdef';
 export const USAGE = { ...NO_USAGE, requests: 1, input_tokens: 12_000, output_tokens: 340, cost_usd: 0.0412 };
@@ -21,12 +21,12 @@ export function call(tool_id, subject, outcome) {
 export const dated = (events) =>
   events.map((event, second) => ({ ...event, ts: new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString() }));
 
-/** An act that mended a failing test. */
+/** An act that fixed a failing test. */
 export const sample = () => ({
   plan: {
     id: PLAN_ID,
     revision: 1,
-    summary: 'Mend the off-by-one in sum.',
+    summary: 'Fix the off-by-one in sum.',
     commands: ['npm test', 'npm ci'],
     paths: ['src/**', 'README.md'],
     checks: ['npm test'],

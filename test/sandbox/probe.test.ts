@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { trustedPath } from '../../src/os/env.ts';
 import { probeSandbox, remedyFor } from '../../src/sandbox/probe.ts';
-import { trustedPath } from '../../src/workspace/env.ts';
 import { scratch } from '../support/scratch.ts';
 import { needSandbox } from './support.ts';
 

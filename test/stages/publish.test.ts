@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { sha256 } from '../../src/plan/digest.ts';
+import { sha256 } from '../../src/core/digest.ts';
+import { subjectOf } from '../../src/publishing/commit.ts';
 import { actStep } from '../../src/stages/act.ts';
 import { approveStep } from '../../src/stages/decide.ts';
 import { planStep } from '../../src/stages/plan.ts';
 import { awaitsMerge, publishStep } from '../../src/stages/publish.ts';
-import { subjectOf } from '../../src/stages/publishing/commit.ts';
 import { runStage } from '../../src/stages/session/session.ts';
 import { update } from '../../src/stages/session/state.ts';
 import { BARE_ENV, call, finish, submit } from '../support/cli.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { openGit } from '../../src/git/git.ts';
 import { folderStore } from '../../src/store/folder.ts';
 import { gitStore, stateRef } from '../../src/store/git.ts';
-import { openGit } from '../../src/workspace/git.ts';
 import { addRemote, clone, git, repository, scratch } from '../support/scratch.ts';
 
 const REF = stateRef('task');

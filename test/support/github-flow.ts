@@ -1,4 +1,4 @@
-import { runOnGitHub } from '../../src/stages/github.ts';
+import { runOnGitHub } from '../../src/comment-flow/run.ts';
 import { BARE_ENV, call, finish, submit } from './cli.ts';
 import { startGitHub, userOf } from './github.ts';
 import { startModelServer } from './model-server.ts';
@@ -6,8 +6,8 @@ import { addRemote, clone, commit, git, repository, scratch } from './scratch.ts
 
 export const TASK = '.github/runner/fix.yaml';
 
-/** The model's turns for a plan, and for an act, that mend `a.txt`. */
-export const planning = (draft = {}) => [submit({ summary: 'Mend a.txt', paths: ['a.txt'], ...draft })];
+/** The model's turns for a plan, and for an act, that fix `a.txt`. */
+export const planning = (draft = {}) => [submit({ summary: 'Fix a.txt', paths: ['a.txt'], ...draft })];
 export const acting = (content = 'new\n', path = 'a.txt') => [
   call('read_file', { path }),
   call('write_file', { path, content }),
@@ -39,7 +39,7 @@ export async function startFlow({ http = false, ...given } = {}) {
   const project = await startProject(given);
   const { remote, turns } = project;
   const hub = await startGitHub(remote);
-  hub.open('stranger', { title: 'a.txt is old', body: 'Please mend it.' });
+  hub.open('stranger', { title: 'a.txt is old', body: 'Please fix it.' });
   let runs = 0;
 
   function checkout() {

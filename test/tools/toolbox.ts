@@ -4,9 +4,9 @@ import * as z from 'zod';
 import { loadPolicy } from '../../src/config/policy.ts';
 import { createRedactor } from '../../src/events/redact.ts';
 import { decide } from '../../src/gate/decide.ts';
+import { createDisk } from '../../src/os/disk.ts';
 import { openShell } from '../../src/sandbox/open.ts';
 import { openTools } from '../../src/tools/open.ts';
-import { createDisk } from '../../src/workspace/disk.ts';
 import { scratch } from '../support/scratch.ts';
 
 export const SECRET = 'hunter2-0123456789-abcdef';

@@ -3,26 +3,26 @@ import { fileGrant, readApprovalFile } from '../../approval/file.ts';
 import { livePlanIn } from '../../approval/machine.ts';
 import { standingGrant } from '../../approval/standing.ts';
 import type { Grant, Phase, State } from '../../approval/state.ts';
-import { isOutcome, type Outcome, refused } from '../../events/result.ts';
-import { someOf } from '../../events/wording.ts';
-import { sha256 } from '../../plan/digest.ts';
+import { sha256 } from '../../core/digest.ts';
+import { isOutcome, type Outcome, refused } from '../../core/result.ts';
+import { someOf } from '../../core/wording.ts';
+import type { Snapshot } from '../../git/trees.ts';
 import type { Plan } from '../../plan/plan.ts';
-import type { Snapshot } from '../../workspace/snapshot.ts';
 import { staleness } from '../planning/basis.ts';
 import type { Project } from '../session/project.ts';
 import { savePlan } from '../session/run-folder.ts';
 import type { Session } from '../session/session.ts';
-import { locateWork, patchOf, type Span } from './work.ts';
+import { type ChangeSet, locateWork, patchOf } from './work.ts';
 
 /** A plan that may be acted on, here and now. */
-export interface Admission {
+export interface ApprovedPlan {
   state: State;
   plan: Plan;
   grant: Grant;
   /** The working tree as it is. */
   now: Snapshot;
   /** The saved work, if any, against that. */
-  span: Span;
+  span: ChangeSet;
 }
 
 /** From here on the session's events and files are about this plan. */
@@ -57,7 +57,7 @@ function isWhole({ phase, approved_work, work }: State, plan: Plan): boolean {
 }
 
 /** Every reason not to act, in the order in which a person would want to hear them. Changes nothing. */
-export async function admit(session: Session, state: State, phases: Phase[]): Promise<Admission | Outcome> {
+export async function admit(session: Session, state: State, phases: Phase[]): Promise<ApprovedPlan | Outcome> {
   const { options, folder } = session;
   if (options.planFile !== undefined && !fs.existsSync(folder.planFile)) {
     return refused('missing', `There is no plan at ${folder.planFile}. Check --plan-file.`);

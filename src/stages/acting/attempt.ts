@@ -2,17 +2,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { currentPlan, type State } from '../../approval/state.ts';
 import { readTrail } from '../../audit/read.ts';
+import { addUsage } from '../../core/usage.ts';
 import type { RunEvent } from '../../events/event.ts';
 import { tallyOf } from '../../events/tally.ts';
-import { addUsage } from '../../events/usage.ts';
+import type { Change, Snapshot } from '../../git/trees.ts';
+import { readIfExists, remove, writeJson } from '../../os/files.ts';
 import type { Spent } from '../../plan/budget.ts';
 import { scopeOf } from '../../plan/draft.ts';
-import { readIfExists, remove, writeJson } from '../../workspace/files.ts';
-import type { Change, Snapshot } from '../../workspace/snapshot.ts';
 import type { Session } from '../session/session.ts';
 import { acting, placeOf } from '../session/situation.ts';
 import { storedState, update } from '../session/state.ts';
-import type { Admission } from './admit.ts';
+import type { ApprovedPlan } from './admit.ts';
 import { safeWorkOf } from './bounds.ts';
 import { progressNote, sinceClaim } from './progress.ts';
 import { dropping } from './work.ts';
@@ -28,7 +28,7 @@ interface Attempt {
   note?: string;
 }
 
-export function beginAttempt({ id, folder, workspace }: Session, { plan, state, span }: Admission): void {
+export function beginAttempt({ id, folder, workspace }: Session, { plan, state, span }: ApprovedPlan): void {
   const started = { plan_id: plan.id, session_id: id, workspace, baseline: span.baseline };
   writeJson(folder.attempt, { version: 1, ...started, spent: state.spent, note: state.work?.note } satisfies Attempt);
 }
@@ -49,7 +49,7 @@ async function eventsOf(file: string, session_id: string): Promise<RunEvent[]> {
  * Saves what a killed act left in this working tree, and what it spent, as that act would have done.
  * A file is the act's if the plan covers it and it was not written after the act's last sign of life.
  */
-export async function salvage(session: Session): Promise<void> {
+export async function recoverKilledAct(session: Session): Promise<void> {
   const { folder, workspace, trees } = session;
   const attempt: Attempt | undefined = JSON.parse(readIfExists(folder.attempt)?.toString() ?? 'null') ?? undefined;
   if (attempt?.workspace !== workspace) return;

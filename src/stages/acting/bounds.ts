@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Work } from '../../approval/state.ts';
-import type { Situation } from '../../gate/call.ts';
+import type { SavedPatch } from '../../approval/state.ts';
+import type { GateContext } from '../../gate/call.ts';
 import { decide } from '../../gate/decide.ts';
 import { isSecret } from '../../gate/secrets.ts';
-import { inside } from '../../workspace/files.ts';
-import { type Change, isNested } from '../../workspace/snapshot.ts';
+import { type Change, isNested } from '../../git/trees.ts';
+import { inside } from '../../os/files.ts';
 import type { Project } from '../session/project.ts';
 import type { Session } from '../session/session.ts';
-import { dropping, patchOf, type Span, workOf } from './work.ts';
+import { type ChangeSet, dropping, patchOf, workOf } from './work.ts';
 
 export const EDITORS = ['write_file', 'edit_file', 'apply_patch'];
 
@@ -19,7 +19,7 @@ export function isMemory({ config: { task }, checkout }: Project, { path: file }
 }
 
 /** Whether the gate would let an act write this file, by whichever means. `situation` holds the approved plan. */
-export function mayChange(project: Project, situation: Situation, change: Change): boolean {
+export function mayChange(project: Project, situation: GateContext, change: Change): boolean {
   if (isMemory(project, change)) return true;
   if (isNested(change)) return false;
   // A patch changes a link and not what it points to, so the path is judged as it stands.
@@ -29,7 +29,12 @@ export function mayChange(project: Project, situation: Situation, change: Change
 }
 
 /** The changes that would put a secret in the patch: a configured one, or a secret file that the plan does not name. */
-export async function leaks(session: Session, situation: Situation, span: Span, work: Work): Promise<Change[]> {
+export async function leaks(
+  session: Session,
+  situation: GateContext,
+  span: ChangeSet,
+  work: SavedPatch,
+): Promise<Change[]> {
   const { trees, redactor, workspace } = session;
   const text = patchOf(work).toString();
   const shows = redactor.holdsSecret(text);
@@ -50,10 +55,10 @@ export async function leaks(session: Session, situation: Situation, span: Span, 
 /** The work of an act that could not judge its own: only what the plan covers, and nothing if that holds a secret. */
 export async function safeWorkOf(
   session: Session,
-  situation: Situation,
-  whole: Span,
+  situation: GateContext,
+  whole: ChangeSet,
   note: string,
-): Promise<Work | undefined> {
+): Promise<SavedPatch | undefined> {
   const span = await dropping(session, whole, (change) => !mayChange(session, situation, change));
   const work = await workOf(session, span, note);
   return (await leaks(session, situation, span, work)).length > 0 ? undefined : work;

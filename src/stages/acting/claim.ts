@@ -2,12 +2,12 @@ import type { Lease } from '../../approval/state.ts';
 import { newLease } from '../session/lease.ts';
 import type { Session } from '../session/session.ts';
 import { advance } from '../session/state.ts';
-import type { Admission } from './admit.ts';
+import type { ApprovedPlan } from './admit.ts';
 
 /** Uses the approval up. Of two runs that get this far, one goes on and the other ends as `used`. */
 export async function claim(
   session: Session,
-  admitted: Admission,
+  admitted: ApprovedPlan,
   lease: Lease = newLease(session, 'act'),
 ): Promise<void> {
   const { state, plan, grant, now } = admitted;

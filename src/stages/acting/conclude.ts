@@ -1,40 +1,40 @@
-import type { Ending, Pause } from '../../agent/ending.ts';
-import type { Work } from '../../approval/state.ts';
-import { failed, isOutcome, type Outcome, outcomeOf } from '../../events/result.ts';
-import { someOf } from '../../events/wording.ts';
-import type { Situation } from '../../gate/call.ts';
+import type { ApprovalRequest, StopReason } from '../../agent/stop-reason.ts';
+import type { SavedPatch } from '../../approval/state.ts';
+import { failed, isOutcome, type Outcome, outcomeOf } from '../../core/result.ts';
+import { someOf } from '../../core/wording.ts';
+import type { GateContext } from '../../gate/call.ts';
 import { checkScope } from '../../gate/scope.ts';
+import { isNested } from '../../git/trees.ts';
+import { remove, writeAtomic } from '../../os/files.ts';
 import { extended, type Spent } from '../../plan/budget.ts';
 import { literalGlob, NO_SCOPE, union, without } from '../../plan/draft.ts';
-import { remove, writeAtomic } from '../../workspace/files.ts';
-import { isNested } from '../../workspace/snapshot.ts';
 import { baseOf } from '../planning/basis.ts';
 import { commandLine, propose } from '../planning/propose.ts';
 import { reportOf, resultOf, type Session } from '../session/session.ts';
 import { advance } from '../session/state.ts';
-import type { Admission } from './admit.ts';
+import type { ApprovedPlan } from './admit.ts';
 import { EDITORS, leaks, mayChange } from './bounds.ts';
 import { sinceClaim } from './progress.ts';
-import { patchOf, type Span, workOf } from './work.ts';
+import { type ChangeSet, patchOf, workOf } from './work.ts';
 
 /** More files than this outside the plan is an accident, and nobody would review the list. */
 const MAX_STRAYS = 100;
 
 /** How an act's conversation ended, and what it left. */
 export interface Aftermath {
-  ending: Ending;
-  span: Span;
-  situation: Situation;
+  ending: StopReason;
+  span: ChangeSet;
+  situation: GateContext;
   spent: Spent;
   note: string;
 }
 
-type Request = Pause & { question?: string };
+type Request = ApprovalRequest & { question?: string };
 
 /** Proposes the approved plan again with one addition, and the work so far. */
 export function amend(
   session: Session,
-  { state, plan }: Admission,
+  { state, plan }: ApprovedPlan,
   { question, ...request }: Request,
   { span, spent, note }: Pick<Aftermath, 'span' | 'spent' | 'note'>,
 ): Promise<Outcome> {
@@ -56,9 +56,9 @@ export function amend(
 /** What a person must decide before the work can stand, if anything. */
 async function requestOf(
   session: Session,
-  { grant }: Admission,
+  { grant }: ApprovedPlan,
   aftermath: Aftermath,
-  work: Work,
+  work: SavedPatch,
 ): Promise<Request | Outcome | undefined> {
   const { ending, span, situation } = aftermath;
   const changes = await session.trees.changes(span.baseline.tree, span.tree);
@@ -89,7 +89,7 @@ async function requestOf(
 }
 
 /** A file that git ignores never reaches the patch, which the model cannot know and a reviewer should. */
-async function warnOfIgnored({ events, git, emit }: Session, { files }: Work): Promise<void> {
+async function warnOfIgnored({ events, git, emit }: Session, { files }: SavedPatch): Promise<void> {
   const edits = sinceClaim(events).flatMap((event) =>
     event.type === 'tool_result' && event.ok && EDITORS.includes(event.tool_id) ? event.subject : [],
   );
@@ -102,7 +102,7 @@ async function warnOfIgnored({ events, git, emit }: Session, { files }: Work): P
     });
 }
 
-function outcomeFor(session: Session, ending: Ending, work: Work): Outcome {
+function outcomeFor(session: Session, ending: StopReason, work: SavedPatch): Outcome {
   if (ending.kind === 'finished')
     return { status: work.files.length > 0 ? 'succeeded' : 'no_changes', summary: ending.summary };
   const outcome = ending.kind === 'stopped' ? ending.outcome : failed('internal', `Act ended as ${ending.kind}.`);
@@ -111,7 +111,7 @@ function outcomeFor(session: Session, ending: Ending, work: Work): Outcome {
 }
 
 /** Saves the patch, judges it against the plan, and ends the claim with a result or an amendment. */
-export async function conclude(session: Session, admitted: Admission, aftermath: Aftermath): Promise<Outcome> {
+export async function conclude(session: Session, admitted: ApprovedPlan, aftermath: Aftermath): Promise<Outcome> {
   const { folder, trees, redactor } = session;
   const { ending, spent, note } = aftermath;
   let { span } = aftermath;

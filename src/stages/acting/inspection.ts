@@ -1,26 +1,26 @@
-import type { Desk } from '../../agent/call.ts';
-import type { Ending } from '../../agent/ending.ts';
+import type { ToolRuntime } from '../../agent/call.ts';
+import type { StopReason } from '../../agent/stop-reason.ts';
+import { type Check, failed, type Outcome } from '../../core/result.ts';
+import { someOf } from '../../core/wording.ts';
 import type { RunEvent } from '../../events/event.ts';
-import { type Check, failed, type Outcome } from '../../events/result.ts';
 import { tallyOf } from '../../events/tally.ts';
-import { someOf } from '../../events/wording.ts';
-import type { Change, Snapshot } from '../../workspace/snapshot.ts';
+import type { Change, Snapshot } from '../../git/trees.ts';
 import { verify } from '../session/checks.ts';
 import type { Session } from '../session/session.ts';
 import type { Workbench } from '../session/workbench.ts';
 import { EDITORS, isMemory, mayChange } from './bounds.ts';
 import { sinceClaim } from './progress.ts';
 import { trackChanges } from './tracker.ts';
-import type { Span } from './work.ts';
+import type { ChangeSet } from './work.ts';
 
 /** The runner's own view of an act's work. */
 export interface Inspection {
   /** The changes so far. */
-  span(): Promise<Span>;
-  /** For when the model says that it has finished: the checks that it must mend, or the outcome that ends the act. */
+  span(): Promise<ChangeSet>;
+  /** For when the model says that it has finished: the checks that it must fix, or the outcome that ends the act. */
   check(): Promise<Check[] | Outcome>;
   /** The changes that become the patch. */
-  close(ending: Ending): Promise<Span>;
+  close(ending: StopReason): Promise<ChangeSet>;
 }
 
 /** An act that changed nothing is green only if nothing stood in its way. */
@@ -39,13 +39,13 @@ function hindrance(events: readonly RunEvent[]): Outcome | undefined {
     : undefined;
 }
 
-export function inspect(session: Session, bench: Workbench, desk: Desk, baseline: Snapshot): Inspection {
+export function inspect(session: Session, bench: Workbench, desk: ToolRuntime, baseline: Snapshot): Inspection {
   const { trees, config } = session;
   const tracker = trackChanges(session, baseline);
   const inScope = (change: Change): boolean => mayChange(session, desk.situation, change);
-  const changesIn = (span: Span): Promise<Change[]> => trees.changes(baseline.tree, span.tree);
+  const changesIn = (span: ChangeSet): Promise<Change[]> => trees.changes(baseline.tree, span.tree);
   /** What the checks ran on. It alone becomes the patch, whatever is written afterwards. */
-  let checked: Span | undefined;
+  let checked: ChangeSet | undefined;
 
   return {
     span: tracker.span,

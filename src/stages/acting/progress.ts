@@ -1,5 +1,5 @@
+import { clip } from '../../core/wording.ts';
 import type { RunEvent } from '../../events/event.ts';
-import { clip } from '../../events/wording.ts';
 
 const NOTE_LINES = 25;
 

@@ -1,20 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Check } from '../../events/result.ts';
-import { ABSENT, type Change, isNested, type Snapshot } from '../../workspace/snapshot.ts';
+import type { Check } from '../../core/result.ts';
+import { ABSENT, type Change, isNested, type Snapshot } from '../../git/trees.ts';
 import type { Project } from '../session/project.ts';
-import type { Span } from './work.ts';
+import type { ChangeSet } from './work.ts';
 
 /** Tells an act's changes from what was lying there before it, and from what the checks leave behind. */
 export interface Tracker {
   /** The act's changes so far. */
-  span(): Promise<Span>;
+  span(): Promise<ChangeSet>;
   /** Runs the checks on `span`. New files among the `strays` are the checks' own if the checks make them again. */
   verify(
-    span: Span,
+    span: ChangeSet,
     strays: Change[],
     run: () => Promise<Check[]>,
-  ): Promise<{ failures: Check[]; span: Span; rewritten: string[] }>;
+  ): Promise<{ failures: Check[]; span: ChangeSet; rewritten: string[] }>;
   /** Takes out of the working tree what the checks left where `unwanted` says. */
   sweep(unwanted: (change: Change) => boolean): Promise<void>;
 }

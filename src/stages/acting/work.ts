@@ -1,17 +1,17 @@
-import type { Work } from '../../approval/state.ts';
-import { sha256 } from '../../plan/digest.ts';
-import type { Change, Snapshot } from '../../workspace/snapshot.ts';
+import type { SavedPatch } from '../../approval/state.ts';
+import { sha256 } from '../../core/digest.ts';
+import type { Change, Snapshot } from '../../git/trees.ts';
 import type { Project } from '../session/project.ts';
 
 /** An act's work as two trees: the repository without it, and with it. */
-export interface Span {
+export interface ChangeSet {
   baseline: Snapshot;
   tree: string;
   /** Where the agent left HEAD, which its own commits may have moved. */
   head?: string;
 }
 
-export const patchOf = (work: Pick<Work, 'patch'>): Buffer => Buffer.from(work.patch, 'base64');
+export const patchOf = (work: Pick<SavedPatch, 'patch'>): Buffer => Buffer.from(work.patch, 'base64');
 
 /** A patch's part for each file. Latin-1 keeps every byte as it is. */
 const filesOf = (patch: Buffer): string[] => patch.toString('latin1').split(/^(?=diff --git )/m);
@@ -25,7 +25,7 @@ async function stateIn({ trees }: Project, tree: string, patch: Buffer): Promise
 }
 
 /** The work may lie in the working tree, or not yet, or in part. Undefined when some of it no longer fits. */
-export async function locateWork(project: Project, now: Snapshot, work?: Work): Promise<Span | undefined> {
+export async function locateWork(project: Project, now: Snapshot, work?: SavedPatch): Promise<ChangeSet | undefined> {
   if (!work?.patch) return { baseline: now, tree: now.tree, head: work?.head };
   const whole = await stateIn(project, now.tree, patchOf(work));
   const parts = { applied: '', pending: '' };
@@ -42,9 +42,9 @@ export async function locateWork(project: Project, now: Snapshot, work?: Work): 
 
 export async function workOf(
   { trees }: Project,
-  { baseline, tree, head = baseline.commit }: Span,
+  { baseline, tree, head = baseline.commit }: ChangeSet,
   note: string,
-): Promise<Work> {
+): Promise<SavedPatch> {
   const [patch, changes] = await Promise.all([trees.patch(baseline.tree, tree), trees.changes(baseline.tree, tree)]);
   const hunks = filesOf(patch).flatMap((file) => file.split(/^@@ .*$/m).slice(1));
   const lines = hunks.join('').match(/^[+-]/gm)?.length ?? 0;
@@ -53,7 +53,11 @@ export async function workOf(
 }
 
 /** The span without the changes that `unwanted` picks. */
-export async function dropping({ trees }: Project, span: Span, unwanted: (change: Change) => boolean): Promise<Span> {
+export async function dropping(
+  { trees }: Project,
+  span: ChangeSet,
+  unwanted: (change: Change) => boolean,
+): Promise<ChangeSet> {
   const changes = await trees.changes(span.baseline.tree, span.tree);
   return { ...span, tree: await trees.revert(span.tree, changes.filter(unwanted)) };
 }
@@ -62,8 +66,8 @@ export async function dropping({ trees }: Project, span: Span, unwanted: (change
 export async function fateOf(
   project: Project,
   now: Snapshot,
-  span: Span,
-  work: Work,
+  span: ChangeSet,
+  work: SavedPatch,
 ): Promise<'absent' | 'lying' | 'taken'> {
   if (span.baseline.tree === now.tree) return 'absent';
   if (!now.commit || now.commit === work.head) return 'lying';

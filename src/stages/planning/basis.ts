@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Outcome, refused } from '../../events/result.ts';
-import { someOf } from '../../events/wording.ts';
+import { digestOf, sha256 } from '../../core/digest.ts';
+import { type Outcome, refused } from '../../core/result.ts';
+import { someOf } from '../../core/wording.ts';
 import { isSecret } from '../../gate/secrets.ts';
+import { gitSettings } from '../../git/settings.ts';
+import { ABSENT, type Snapshot } from '../../git/trees.ts';
+import { inside, realPath } from '../../os/files.ts';
 import { differences, relevantFiles, repositoryOf, treeDigest } from '../../plan/basis.ts';
-import { digestOf, sha256 } from '../../plan/digest.ts';
 import type { Basis, Plan } from '../../plan/plan.ts';
-import { inside, realPath } from '../../workspace/files.ts';
-import { gitSettings } from '../../workspace/settings.ts';
-import { ABSENT, type Snapshot } from '../../workspace/snapshot.ts';
-import type { Span } from '../acting/work.ts';
+import type { ChangeSet } from '../acting/work.ts';
 import type { Project } from '../session/project.ts';
 import type { Session } from '../session/session.ts';
 
@@ -64,7 +64,7 @@ export const baseOf = ({ config }: Project, { commit }: Pick<Snapshot, 'commit'>
 async function movedInNameOnly(
   { git, trees, folder, checkout }: Project,
   basis: Basis,
-  { baseline, head }: Span,
+  { baseline, head }: ChangeSet,
 ): Promise<boolean> {
   const records = [folder.planFile, folder.approvalFile].flatMap((file) => inside(checkout, file) ?? []);
   const explained =
@@ -73,7 +73,7 @@ async function movedInNameOnly(
   return explained && treeDigest(await trees.list(baseline.tree)) === basis.tree;
 }
 
-async function changeInBase(project: Project, { basis, paths }: Plan, span: Span): Promise<string | undefined> {
+async function changeInBase(project: Project, { basis, paths }: Plan, span: ChangeSet): Promise<string | undefined> {
   const at = span.baseline;
   if (at.commit !== basis.commit) {
     const exact = project.config.policy.some((layer) => layer.approvals.drift === 'none');
@@ -88,7 +88,7 @@ async function changeInBase(project: Project, { basis, paths }: Plan, span: Span
 }
 
 /** Why the plan no longer fits the repository as the span's baseline has it, if it does not. */
-export async function staleness(session: Session, plan: Plan, span: Span): Promise<Outcome | undefined> {
+export async function staleness(session: Session, plan: Plan, span: ChangeSet): Promise<Outcome | undefined> {
   const { options, redactor } = session;
   const [now, base] = await Promise.all([identity(session), changeInBase(session, plan, span)]);
   const { repository } = plan.basis;

@@ -1,4 +1,4 @@
-import type { Check } from '../../events/result.ts';
+import type { Check } from '../../core/result.ts';
 import { coversCommand } from '../../gate/scope.ts';
 import type { Shell } from '../../sandbox/shell.ts';
 import { brief, runCheck } from '../session/checks.ts';

@@ -1,40 +1,40 @@
 import fs from 'node:fs';
+import type { BudgetTracker } from '../../agent/budget.ts';
 import { submitPlan } from '../../agent/control.ts';
-import type { Ending } from '../../agent/ending.ts';
-import type { Meter } from '../../agent/meter.ts';
-import { planBrief, SAY, type Setting } from '../../agent/prompts.ts';
+import { type PromptContext, planBrief, SAY } from '../../agent/prompts.ts';
+import type { StopReason } from '../../agent/stop-reason.ts';
 import type { State } from '../../approval/state.ts';
-import type { Outcome } from '../../events/result.ts';
-import { clip } from '../../events/wording.ts';
+import type { Outcome } from '../../core/result.ts';
+import { clip } from '../../core/wording.ts';
 import { matchesTool } from '../../gate/aliases.ts';
 import { decide } from '../../gate/decide.ts';
 import { checkScope } from '../../gate/scope.ts';
+import { inside } from '../../os/files.ts';
 import { limitsFor } from '../../plan/budget.ts';
 import { draftOf, NO_SCOPE, without } from '../../plan/draft.ts';
-import type { Asked, Draft } from '../../plan/plan.ts';
-import { inside } from '../../workspace/files.ts';
+import type { Draft, PlanRequest } from '../../plan/plan.ts';
 import { verify } from '../session/checks.ts';
 import { converse, deadlineOf, modelFor, openAgent } from '../session/conversation.ts';
 import { renewing } from '../session/lease.ts';
 import type { Session } from '../session/session.ts';
-import { acting, type Place } from '../session/situation.ts';
+import { acting, type WorkspaceRules } from '../session/situation.ts';
 import { advance } from '../session/state.ts';
 import { openDesk, type Workbench } from '../session/workbench.ts';
 import { gatherEvidence } from './evidence.ts';
-import type { Inheritance } from './inheritance.ts';
+import type { CarryOver } from './inheritance.ts';
 import { propose } from './propose.ts';
 
 const MAX_LISTED = 40;
 
-export interface Exploration extends Inheritance {
+export interface Exploration extends CarryOver {
   state: State;
-  asked: Asked;
-  meter: Meter;
+  asked: PlanRequest;
+  meter: BudgetTracker;
   /** A transcript to go on from. */
   resume?: string;
 }
 
-function listingOf(place: Place): string {
+function listingOf(place: WorkspaceRules): string {
   const isReadable = (path: string): boolean =>
     decide({ tool_id: 'list_directory', effects: [{ kind: 'read', path }] }, acting(place)).decision === 'allow';
   const entries = fs.readdirSync(place.workspace, { withFileTypes: true }).filter(({ name }) => !name.startsWith('.'));
@@ -43,7 +43,7 @@ function listingOf(place: Place): string {
 }
 
 /** The model's part of the next revision, if the conversation calls for one. */
-function draftFrom(ending: Ending, { previous, work }: Inheritance): Draft | undefined {
+function draftFrom(ending: StopReason, { previous, work }: CarryOver): Draft | undefined {
   if (ending.kind === 'submitted') return draftOf(ending.draft);
   const holding = work && previous;
   if (ending.kind === 'asked') {
@@ -80,7 +80,7 @@ export async function explore(session: Session, bench: Workbench, exploration: E
     feedback,
     work: work?.patch,
   };
-  const brief = (about: Setting): string => planBrief(about, planning);
+  const brief = (about: PromptContext): string => planBrief(about, planning);
   const tool = submitPlan((draft) => [
     ...checkScope(draft, { ...acting(bench.place), sandboxed: bench.level !== 'none' }),
     ...draft.tools.filter((entry) => !desk.tools.some(({ name }) => matchesTool(entry, name))).map(SAY.noSuchTool),

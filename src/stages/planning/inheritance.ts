@@ -1,16 +1,16 @@
 import { currentPlan, mustPublish, type State } from '../../approval/state.ts';
-import type { Asked, Plan } from '../../plan/plan.ts';
-import type { Snapshot } from '../../workspace/snapshot.ts';
-import { fateOf, locateWork, patchOf, type Span } from '../acting/work.ts';
+import type { Snapshot } from '../../git/trees.ts';
+import type { Plan, PlanRequest } from '../../plan/plan.ts';
+import { type ChangeSet, fateOf, locateWork, patchOf } from '../acting/work.ts';
 import type { Session } from '../session/session.ts';
 
 const MAX_PATCH_SHOWN = 20_000;
 
 /** What a new plan takes over from the one before it. */
-export interface Inheritance {
+export interface CarryOver {
   previous?: Plan;
   feedback: string[];
-  span: Span;
+  span: ChangeSet;
   /** Present when there is saved work, which is then the span's changes. */
   work?: { note: string; patch: string };
 }
@@ -23,7 +23,7 @@ export const holdsWork = (state: State): boolean =>
 const isWorthRestoring = ({ phase, acted }: State): boolean =>
   phase !== 'stopped' || acted?.status === 'cancelled' || acted?.reason === 'limit' || acted?.reason === 'model';
 
-async function carriedSpan(session: Session, state: State, now: Snapshot): Promise<Span | undefined> {
+async function carriedSpan(session: Session, state: State, now: Snapshot): Promise<ChangeSet | undefined> {
   if (!state.work || !holdsWork(state)) return undefined;
   const span = await locateWork(session, now, state.work);
   if (!span) {
@@ -38,7 +38,7 @@ async function carriedSpan(session: Session, state: State, now: Snapshot): Promi
   return fate === 'lying' || (fate === 'absent' && isWorthRestoring(state)) ? span : undefined;
 }
 
-export async function inherit(session: Session, state: State, now: Snapshot): Promise<Inheritance> {
+export async function inherit(session: Session, state: State, now: Snapshot): Promise<CarryOver> {
   const span = await carriedSpan(session, state, now);
   const revises =
     span !== undefined || state.phase === 'rejected' || (state.phase === 'proposed' && state.feedback.length > 0);
@@ -52,7 +52,7 @@ export async function inherit(session: Session, state: State, now: Snapshot): Pr
 }
 
 /** A revision, or a second try, is of the same request unless it is given another. Who asked for it stays with it. */
-export function askedOf({ options, config, thread }: Session, state: State, earlier?: Asked): Asked {
+export function askedOf({ options, config, thread }: Session, state: State, earlier?: PlanRequest): PlanRequest {
   const kept = Object.entries(earlier?.inputs ?? {}).filter(([name]) => name in config.inputs);
   const request = options.request || (earlier?.request ?? '');
   const same = [currentPlan(state), state.setback?.planning].filter((one) => request && one?.request === request);

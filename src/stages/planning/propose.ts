@@ -1,19 +1,19 @@
 import path from 'node:path';
 import { standingGrant } from '../../approval/standing.ts';
-import { currentPlan, type State, type Work } from '../../approval/state.ts';
-import { invalid, type Outcome, Stop } from '../../events/result.ts';
-import { someOf } from '../../events/wording.ts';
+import { currentPlan, type SavedPatch, type State } from '../../approval/state.ts';
+import { invalid, type Outcome, StageError } from '../../core/result.ts';
+import { shellWord } from '../../core/shell-word.ts';
+import { someOf } from '../../core/wording.ts';
 import { beyondPlan } from '../../gate/describe.ts';
 import { coversPath } from '../../gate/scope.ts';
+import { remove, writeAtomic, writeJson } from '../../os/files.ts';
 import type { Spent } from '../../plan/budget.ts';
 import { draftOf, MAX_RENDERED } from '../../plan/draft.ts';
 import { seal } from '../../plan/id.ts';
 import type { Draft, Plan } from '../../plan/plan.ts';
 import { renderPlan } from '../../plan/render.ts';
 import { risksOf } from '../../plan/risks.ts';
-import { shellWord } from '../../plan/shell-word.ts';
-import { remove, writeAtomic, writeJson } from '../../workspace/files.ts';
-import { type Span, workOf } from '../acting/work.ts';
+import { type ChangeSet, workOf } from '../acting/work.ts';
 import type { Project } from '../session/project.ts';
 import { savePlan } from '../session/run-folder.ts';
 import type { Session } from '../session/session.ts';
@@ -27,7 +27,7 @@ const REPLACES = 'Its result replaces the one that is not yet merged in';
 export interface Proposal
   extends Draft,
     Pick<Plan, 'inputs' | 'request' | 'requested_by' | 'evidence' | 'sandbox' | 'budget' | 'amendment' | 'question'> {
-  span: Span;
+  span: ChangeSet;
   /** The files that planning read, relative to the workspace. */
   read: string[];
   /** With a note, the span's changes go with the plan as saved work. */
@@ -59,7 +59,7 @@ function beyond({ config }: Project): string[] {
 }
 
 /** The span without the work that the paths do not cover. Left in the working tree, that could help the checks pass. */
-async function narrowed({ trees, folder, emit }: Session, span: Span, paths: string[]): Promise<Span> {
+async function narrowed({ trees, folder, emit }: Session, span: ChangeSet, paths: string[]): Promise<ChangeSet> {
   const dropped = (await trees.changes(span.baseline.tree, span.tree)).filter(
     (change) => !coversPath(paths, change.path),
   );
@@ -79,11 +79,11 @@ async function narrowed({ trees, folder, emit }: Session, span: Span, paths: str
 /** A task has one branch, so a new result takes the place of one that is still open there. */
 async function replacing(session: Session, state: State): Promise<string[]> {
   if (state.phase !== 'published') return currentPlan(state)?.risks.filter((risk) => risk.startsWith(REPLACES)) ?? [];
-  const open = await (await import('../publishing/merged.ts')).awaitsMerge(session).catch(() => true);
+  const open = await (await import('../../publishing/merged.ts')).awaitsMerge(session).catch(() => true);
   return open ? [`${REPLACES} ${state.publication?.pr_url ?? state.publication?.branch}`] : [];
 }
 
-async function compose(session: Session, state: State, proposal: Proposal): Promise<{ plan: Plan; work?: Work }> {
+async function compose(session: Session, state: State, proposal: Proposal): Promise<{ plan: Plan; work?: SavedPatch }> {
   const { config, thread, redactor } = session;
   const { task } = config;
   const { span, read, note, inputs, request, requested_by, evidence, sandbox, budget, amendment, question } = proposal;
@@ -128,7 +128,7 @@ export async function propose(session: Session, state: State, proposal: Proposal
   const { folder, config, emit } = session;
   const { plan, work } = await compose(session, state, proposal);
   if (renderPlan(plan).length > MAX_RENDERED) {
-    throw new Stop(
+    throw new StageError(
       invalid(`The plan is longer than ${MAX_RENDERED} characters, so nobody could review it. Split the task.`),
     );
   }

@@ -1,6 +1,6 @@
-import { type Check, failed, type Outcome } from '../../events/result.ts';
+import { type Check, failed, type Outcome } from '../../core/result.ts';
+import { shellWord } from '../../core/shell-word.ts';
 import { limitsFor } from '../../plan/budget.ts';
-import { shellWord } from '../../plan/shell-word.ts';
 import type { CommandResult } from '../../sandbox/shell.ts';
 import type { Session } from './session.ts';
 import { type Workbench, withWorkbench } from './workbench.ts';

@@ -1,19 +1,19 @@
-import { type Desk, offered, recallReads } from '../../agent/call.ts';
+import { type BudgetTracker, overLimit } from '../../agent/budget.ts';
+import { offered, recallReads, type ToolRuntime } from '../../agent/call.ts';
 import { askQuestion, finish } from '../../agent/control.ts';
-import { type AgentTool, type Ending, stopped } from '../../agent/ending.ts';
 import { createHistory } from '../../agent/history.ts';
 import { type Agent, runLoop } from '../../agent/loop.ts';
-import { type Meter, overLimit } from '../../agent/meter.ts';
-import { SAY, type Setting, SYSTEM } from '../../agent/prompts.ts';
+import { type PromptContext, SAY, SYSTEM } from '../../agent/prompts.ts';
 import { spawnAgent } from '../../agent/spawn.ts';
+import { type AgentTool, type StopReason, stopped } from '../../agent/stop-reason.ts';
 import { renderPrompt } from '../../config/prompt.ts';
-import { type Check, endedBy, invalid, type Outcome, Stop } from '../../events/result.ts';
+import { type Check, endedBy, invalid, type Outcome, StageError } from '../../core/result.ts';
 import { describeAllowed } from '../../gate/describe.ts';
 import type { Model } from '../../model/model.ts';
 import { openModel } from '../../model/open.ts';
 import { openTranscript, readConversation } from '../../model/transcript.ts';
+import { LONGEST_TIMER_MS } from '../../os/process.ts';
 import type { Limits, Plan } from '../../plan/plan.ts';
-import { LONGEST_TIMER_MS } from '../../workspace/process.ts';
 import { instructionsOf } from '../planning/basis.ts';
 import { unverified } from './checks.ts';
 import { nextTranscript } from './run-folder.ts';
@@ -29,34 +29,40 @@ export async function modelFor(
 ): Promise<Model> {
   const { config, options, emit } = session;
   const spec = config.task.model?.[mode];
-  if (!spec) throw new Stop(invalid('There is no model. Add "model: provider/name" to the task, or pass --model.'));
+  if (!spec)
+    throw new StageError(invalid('There is no model. Add "model: provider/name" to the task, or pass --model.'));
   const model = await openModel(spec, { mode, env: options.env, emit });
   if (limits.cost_usd !== undefined && !(await model.priced())) {
     const next =
       "Set the model's `price` in the task (input and output, in USD for a million tokens), or remove the limit.";
-    throw new Stop(invalid(`limits.cost_usd cannot be kept, because the price of ${model.name} is unknown. ${next}`));
+    throw new StageError(
+      invalid(`limits.cost_usd cannot be kept, because the price of ${model.name} is unknown. ${next}`),
+    );
   }
   emit({ type: 'model_selected', model: model.name });
   return model;
 }
 
 /** Ends the work on cancellation, at the budget's deadline, or when `stop` is called. */
-export function deadlineOf(session: Session, meter: Meter): { signal: AbortSignal; stop(reason: unknown): void } {
+export function deadlineOf(
+  session: Session,
+  meter: BudgetTracker,
+): { signal: AbortSignal; stop(reason: unknown): void } {
   const controller = new AbortController();
   const stop = (reason: unknown): void => controller.abort(reason);
   const wait = Math.min(Math.max(0, meter.deadline - Date.now()), LONGEST_TIMER_MS);
-  setTimeout(() => stop(new Stop(overLimit('minutes', meter.limits))), wait).unref();
+  setTimeout(() => stop(new StageError(overLimit('minutes', meter.limits))), wait).unref();
   return { signal: AbortSignal.any([session.signal, controller.signal]), stop };
 }
 
 export interface Opening {
   model: Model;
-  meter: Meter;
-  desk: Desk;
+  meter: BudgetTracker;
+  desk: ToolRuntime;
   /** The tool that is this mode's own. */
   tool: AgentTool;
   asked: Pick<Plan, 'inputs' | 'request'>;
-  brief(setting: Setting): string;
+  brief(setting: PromptContext): string;
   /** A transcript to go on from. */
   resume?: string;
 }
@@ -94,7 +100,7 @@ export function openAgent(session: Session, { model, meter, desk, tool, asked, b
  * Runs the loop to its end, however that comes. When the model says that it has finished, `check` has the last word:
  * it gives the checks that fail, which go back to the model at most twice, or an outcome.
  */
-export async function converse(agent: Agent, check: () => Promise<Check[] | Outcome>): Promise<Ending> {
+export async function converse(agent: Agent, check: () => Promise<Check[] | Outcome>): Promise<StopReason> {
   const { context, situation } = agent.desk;
   let failures: Check[] = [];
   // By then the first request is on its way, and the model's thinking time is free.

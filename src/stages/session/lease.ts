@@ -1,6 +1,6 @@
-import type { Move } from '../../approval/machine.ts';
+import type { Transition } from '../../approval/machine.ts';
 import type { Lease } from '../../approval/state.ts';
-import { messageOf, outcomeOf } from '../../events/result.ts';
+import { messageOf, outcomeOf } from '../../core/result.ts';
 import type { Project } from './project.ts';
 import type { Session } from './session.ts';
 import { advance } from './state.ts';
@@ -8,7 +8,7 @@ import { advance } from './state.ts';
 const RENEW_MS = 60_000;
 const LEASE_MS = 5 * RENEW_MS;
 
-export type Checkpoint = Pick<Extract<Move, { type: 'progress' }>, 'spent' | 'work'>;
+export type Checkpoint = Pick<Extract<Transition, { type: 'progress' }>, 'spent' | 'work'>;
 
 export const newLease = ({ holder, now, worktree }: Project, stage: Lease['stage']): Lease => ({
   stage,

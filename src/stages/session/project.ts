@@ -4,22 +4,22 @@ import path from 'node:path';
 import type { Holder, State } from '../../approval/state.ts';
 import type { Thread } from '../../approval/thread.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
-import { invalid, Stop } from '../../events/result.ts';
+import { invalid, StageError } from '../../core/result.ts';
+import { findRoot, type Git, openGit } from '../../git/git.ts';
+import { openTrees, type Trees } from '../../git/trees.ts';
+import type { Env } from '../../os/env.ts';
+import { trustedEnv } from '../../os/env.ts';
+import { inside, realPath } from '../../os/files.ts';
+import type { StageOptions } from '../../runtime/options.ts';
 import { folderStore } from '../../store/folder.ts';
 import { gitStore, stateRef } from '../../store/git.ts';
 import { thisProcess } from '../../store/holder.ts';
 import type { Store } from '../../store/store.ts';
-import type { Env } from '../../workspace/env.ts';
-import { trustedEnv } from '../../workspace/env.ts';
-import { inside, realPath } from '../../workspace/files.ts';
-import { findRoot, type Git, openGit } from '../../workspace/git.ts';
-import { openTrees, type Trees } from '../../workspace/snapshot.ts';
-import type { Options } from '../options.ts';
 import { type RunFolder, runFolder } from './run-folder.ts';
 
 /** A task in a repository. It is a plain record: a step that needs another store or thread passes on a changed copy. */
 export interface Project {
-  options: Options;
+  options: StageOptions;
   /** For the programs that the runner itself starts: its PATH has no folder that the agent could fill. */
   env: Env;
   config: Config;
@@ -38,18 +38,18 @@ export interface Project {
   now(): number;
 }
 
-export function checkoutOf({ cwd, workspace }: Pick<Options, 'cwd' | 'workspace'>): string {
+export function checkoutOf({ cwd, workspace }: Pick<StageOptions, 'cwd' | 'workspace'>): string {
   const start = realPath(path.resolve(cwd, workspace ?? '.'));
-  if (!fs.existsSync(start)) throw new Stop(invalid(`The workspace ${start} does not exist. Check --workspace.`));
+  if (!fs.existsSync(start)) throw new StageError(invalid(`The workspace ${start} does not exist. Check --workspace.`));
   const root = findRoot(start);
   if (!root) {
-    throw new Stop(
+    throw new StageError(
       invalid(`${start} is not in a git repository. Run this in one, name one with --workspace, or run \`git init\`.`),
     );
   }
   if (workspace !== undefined && root !== start) {
     const next = `Use ${root}, and keep the agent to one folder with the policy's paths.allow.`;
-    throw new Stop(invalid(`The workspace must be the root of a git repository, and ${start} is not. ${next}`));
+    throw new StageError(invalid(`The workspace must be the root of a git repository, and ${start} is not. ${next}`));
   }
   return root;
 }
@@ -82,12 +82,12 @@ export function workingIn<Some extends Omit<Project, 'workspace' | 'git' | 'tree
   return { ...project, workspace, git, trees: openTrees(git, project.folder.objects, isOwn) };
 }
 
-export type Loader = (options: Options) => Promise<Config>;
+export type Loader = (options: StageOptions) => Promise<Config>;
 
 /** So that `runner approve` needs no `--model`. */
 const withoutModel: Loader = (options) => loadConfig({ ...options, needsModel: false });
 
-export async function openProject(options: Options, load: Loader = withoutModel): Promise<Project> {
+export async function openProject(options: StageOptions, load: Loader = withoutModel): Promise<Project> {
   const config = await load(options);
   const checkout = checkoutOf(options);
   const { name } = config.task;

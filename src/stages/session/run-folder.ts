@@ -1,19 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { invalid, messageOf, Stop } from '../../events/result.ts';
+import { invalid, messageOf, StageError } from '../../core/result.ts';
+import type { Git } from '../../git/git.ts';
+import { inside, jsonText, listIfExists, readIfExists, realPath, writeAtomic, writeJson } from '../../os/files.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { renderPlan } from '../../plan/render.ts';
-import {
-  inside,
-  jsonText,
-  listIfExists,
-  readIfExists,
-  realPath,
-  writeAtomic,
-  writeJson,
-} from '../../workspace/files.ts';
-import type { Git } from '../../workspace/git.ts';
-import type { Options } from '../options.ts';
+import type { StageOptions } from '../../runtime/options.ts';
 
 const NAMES = {
   plan: 'plan.json',
@@ -41,12 +33,12 @@ const NAMES = {
 /** Absolute paths. `planFile` and `approvalFile` are `plan` and `approval` unless a flag names others. */
 export type RunFolder = Record<keyof typeof NAMES | 'dir' | 'planFile' | 'approvalFile', string>;
 
-export function runFolder(options: Options, checkout: string, task: string): RunFolder {
+export function runFolder(options: StageOptions, checkout: string, task: string): RunFolder {
   const given = (file: string | undefined, otherwise: string): string =>
     realPath(path.resolve(options.cwd, file ?? otherwise));
   const dir = given(options.dir, path.join(checkout, '.runner', task));
   if (inside(dir, checkout) !== undefined) {
-    throw new Stop(invalid(`The run folder ${dir} holds the workspace. Give --dir a folder of its own.`));
+    throw new StageError(invalid(`The run folder ${dir} holds the workspace. Give --dir a folder of its own.`));
   }
   const files = Object.fromEntries(
     Object.entries(NAMES).map(([key, name]) => [key, path.join(dir, name)]),
@@ -64,7 +56,9 @@ export function createRunFolder({ dir }: RunFolder): void {
   try {
     if (!fs.existsSync(ignore)) writeAtomic(ignore, '*\n');
   } catch (error) {
-    throw new Stop(invalid(`Cannot write to the run folder ${dir} (${messageOf(error)}). Name another with --dir.`));
+    throw new StageError(
+      invalid(`Cannot write to the run folder ${dir} (${messageOf(error)}). Name another with --dir.`),
+    );
   }
 }
 
@@ -73,7 +67,7 @@ export async function refuseSourceFolder({ dir, plan, lock }: RunFolder, git: Gi
   const relative = inside(git.root, dir);
   if (!relative || listIfExists(dir).length === 0 || fs.existsSync(lock) || fs.existsSync(plan)) return;
   if (await git.try(['ls-files', '--', `:(literal)${relative}`])) {
-    throw new Stop(invalid(`The run folder ${dir} holds files that git tracks. Give --dir a folder of its own.`));
+    throw new StageError(invalid(`The run folder ${dir} holds files that git tracks. Give --dir a folder of its own.`));
   }
 }
 

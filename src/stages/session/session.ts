@@ -4,8 +4,6 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openTrail } from '../../audit/trail.ts';
 import { secretsOf } from '../../config/env.ts';
-import type { Emit, RunEvent } from '../../events/event.ts';
-import { createRedactor, type Redactor } from '../../events/redact.ts';
 import {
   cancelled,
   endedBy,
@@ -15,16 +13,18 @@ import {
   type Result,
   refused,
   type Stage,
-  Stop,
-} from '../../events/result.ts';
+  StageError,
+} from '../../core/result.ts';
+import type { Emit, RunEvent } from '../../events/event.ts';
+import { createRedactor, type Redactor } from '../../events/redact.ts';
 import { createStream } from '../../events/stream.ts';
 import { tallyOf } from '../../events/tally.ts';
+import { openGit } from '../../git/git.ts';
 import { openHooks } from '../../hooks/open.ts';
+import { trustedEnv } from '../../os/env.ts';
+import { readIfExists, remove, writeAtomic, writeJson } from '../../os/files.ts';
+import type { StageOptions } from '../../runtime/options.ts';
 import { lockFolder } from '../../store/lock.ts';
-import { trustedEnv } from '../../workspace/env.ts';
-import { readIfExists, remove, writeAtomic, writeJson } from '../../workspace/files.ts';
-import { openGit } from '../../workspace/git.ts';
-import type { Options } from '../options.ts';
 import { checkoutOf, type Loader, openProject, type Project } from './project.ts';
 import { createRunFolder, refuseSourceFolder, runFolder } from './run-folder.ts';
 
@@ -43,7 +43,7 @@ export interface Session extends Project {
   emit: Emit;
   redactor: Redactor;
   hooks: ReturnType<typeof openHooks>;
-  /** Its reason is always a `Stop`. */
+  /** Its reason is always a `StageError`. */
   signal: AbortSignal;
 }
 
@@ -77,10 +77,10 @@ export async function reportOf({ folder, events }: Session, result: Result): Pro
   return renderRunReport({ result, plan: plan?.id === result.plan_id ? plan : undefined, events });
 }
 
-/** The caller's signal, with a `Stop` as its reason. */
+/** The caller's signal, with a `StageError` as its reason. */
 function cancellation(outer: AbortSignal | undefined): AbortSignal {
   const controller = new AbortController();
-  const abort = (): void => controller.abort(new Stop(cancelled(outer?.reason)));
+  const abort = (): void => controller.abort(new StageError(cancelled(outer?.reason)));
   if (outer?.aborted) abort();
   else outer?.addEventListener('abort', abort, { once: true });
   return controller.signal;
@@ -162,7 +162,7 @@ async function record(project: Project, known: Known, step: Step): Promise<Resul
 }
 
 /** A task that cannot be loaded still leaves a result, unless there is nowhere sensible to put one. */
-async function leaveResult(options: Options, result: Result): Promise<void> {
+async function leaveResult(options: StageOptions, result: Result): Promise<void> {
   if (options.dir === undefined && !fs.existsSync(path.resolve(options.cwd, options.task))) return;
   try {
     const checkout = checkoutOf(options);
@@ -171,12 +171,12 @@ async function leaveResult(options: Options, result: Result): Promise<void> {
     createRunFolder(folder);
     writeJson(folder.result, result);
   } catch (error) {
-    if (!(error instanceof Stop)) result.summary += `\nThe result could not be saved: ${messageOf(error)}`;
+    if (!(error instanceof StageError)) result.summary += `\nThe result could not be saved: ${messageOf(error)}`;
   }
 }
 
 /** Runs a step as a stage. It never throws: every end is a result. */
-export async function runStage(stage: Stage, options: Options, step: Step, load?: Loader): Promise<Result> {
+export async function runStage(stage: Stage, options: StageOptions, step: Step, load?: Loader): Promise<Result> {
   const known: Known = { id: randomUUID(), stage, started: Date.now(), events: [] };
   let task = path.parse(options.task).name;
   try {

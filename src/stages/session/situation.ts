@@ -1,18 +1,18 @@
 import path from 'node:path';
-import type { Disk, Situation } from '../../gate/call.ts';
-import { createDisk } from '../../workspace/disk.ts';
-import { homeOf } from '../../workspace/env.ts';
-import { inside } from '../../workspace/files.ts';
-import { installed } from '../../workspace/installation.ts';
-import { filesNamedBy } from '../../workspace/named.ts';
-import { gitSettings } from '../../workspace/settings.ts';
+import type { Disk, GateContext } from '../../gate/call.ts';
+import { gitSettings } from '../../git/settings.ts';
+import { createDisk } from '../../os/disk.ts';
+import { homeOf } from '../../os/env.ts';
+import { inside } from '../../os/files.ts';
+import { installed } from '../../os/installation.ts';
+import { filesNamedBy } from '../../os/named.ts';
 import { hookCommands, type Project } from './project.ts';
 
 /** Whatever is written to these, later steps of the job take as their own. */
 const COMMAND_FILES = ['GITHUB_ENV', 'GITHUB_PATH', 'GITHUB_OUTPUT', 'GITHUB_STATE', 'GITHUB_STEP_SUMMARY'];
 
 /** The part of the gate's situation that is the same in both modes. */
-export type Place = Pick<Situation, 'policy' | 'workspace' | 'home' | 'disk' | 'guarded' | 'hidden'>;
+export type WorkspaceRules = Pick<GateContext, 'policy' | 'workspace' | 'home' | 'disk' | 'guarded' | 'hidden'>;
 
 /** The files that hooks, MCP servers and git's filters name. They run outside the sandbox, so the agent must not write them. */
 async function namedFiles({ config, checkout, git }: Project, home: string, folders: Disk): Promise<string[]> {
@@ -30,7 +30,7 @@ async function namedFiles({ config, checkout, git }: Project, home: string, fold
 const runnerFiles = (checkout: string): string[] =>
   ['dist', 'policies', '.cache'].map((name) => installed(name)).filter((folder) => inside(checkout, folder));
 
-export async function placeOf(project: Project): Promise<Place> {
+export async function placeOf(project: Project): Promise<WorkspaceRules> {
   const { config, folder, checkout, workspace, options } = project;
   const { policy } = config;
   const home = homeOf(options.env);
@@ -51,7 +51,7 @@ export async function placeOf(project: Project): Promise<Place> {
 }
 
 /** The gate's view of an act under the plan, for judging paths and plans when nothing is running. */
-export const acting = (place: Place, approved?: Situation['approved']): Situation => ({
+export const acting = (place: WorkspaceRules, approved?: GateContext['approved']): GateContext => ({
   ...place,
   mode: 'act',
   sandboxed: false,

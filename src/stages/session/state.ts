@@ -2,20 +2,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { abandoned, type Move, transition } from '../../approval/machine.ts';
+import { abandoned, type Transition, transition } from '../../approval/machine.ts';
 import { currentPlan, EMPTY, type State } from '../../approval/state.ts';
 import { readDocument } from '../../config/document.ts';
-import { failed, invalid, isOutcome, type Outcome, refused, Stop } from '../../events/result.ts';
+import { failed, invalid, isOutcome, type Outcome, refused, StageError } from '../../core/result.ts';
+import { readIfExists } from '../../os/files.ts';
 import { isIntact } from '../../plan/id.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { isRunning } from '../../store/holder.ts';
-import { readIfExists } from '../../workspace/files.ts';
 import type { Project } from './project.ts';
 
 const MAX_SWAPS = 12;
 
-const tooNew = (what: string): Stop =>
-  new Stop(invalid(`${what} was written by a newer gated-runner. Upgrade this one.`));
+const tooNew = (what: string): StageError =>
+  new StageError(invalid(`${what} was written by a newer gated-runner. Upgrade this one.`));
 
 /** The stored state, with the lease of a holder that is gone taken out. */
 function settled({ holder, now }: Project, state: State = EMPTY): State {
@@ -40,7 +40,7 @@ export async function readIntactPlan(file: string): Promise<Plan | undefined> {
 async function readPlanFile(file: string): Promise<Plan> {
   const plan = await readIntactPlan(file);
   const next = 'Seal a change that you meant with `runner edit`, or make a new plan with `runner plan`.';
-  if (!plan) throw new Stop(refused('tampered', `${file} has been changed since it was sealed. ${next}`));
+  if (!plan) throw new StageError(refused('tampered', `${file} has been changed since it was sealed. ${next}`));
   if (plan.version !== 1) throw tooNew(file);
   return plan;
 }
@@ -55,14 +55,14 @@ async function withPlanFile(project: Project, state: State): Promise<State> {
   if (current && folder.planFile === folder.plan) {
     // The folder's copy falls behind when a stage is killed, or when another machine shares the store.
     if (state.retired.includes(plan.id) || project.store.shared) return state;
-    throw new Stop(
+    throw new StageError(
       refused('tampered', `${folder.plan} is not a plan that was made here. Make a new one with \`runner plan\`.`),
     );
   }
   const patch = plan.work && readIfExists(path.join(path.dirname(folder.planFile), path.basename(folder.patch)));
   const work = plan.work && { ...plan.work, patch: patch?.toString('base64') ?? '' };
   const next = transition(state, { type: 'propose', plan, work }, { holder: holder.id, now: now() });
-  if (isOutcome(next)) throw new Stop(next);
+  if (isOutcome(next)) throw new StageError(next);
   return next;
 }
 
@@ -87,11 +87,11 @@ export async function update(
 }
 
 /** Makes a move in the store. A refusal is thrown, as the end of the stage. */
-export async function advance(project: Project, move: Move): Promise<State> {
+export async function advance(project: Project, move: Transition): Promise<State> {
   const mover = { holder: project.holder.id, now: project.now() };
   const next = await update(project, async (state) =>
     transition('id' in move ? await withPlanFile(project, state) : state, move, mover),
   );
-  if (isOutcome(next)) throw new Stop(next);
+  if (isOutcome(next)) throw new StageError(next);
   return next;
 }

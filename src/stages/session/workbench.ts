@@ -1,26 +1,26 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Desk } from '../../agent/call.ts';
+import type { ToolRuntime } from '../../agent/call.ts';
 import type { Task } from '../../config/task.ts';
-import { failed, type SandboxLevel, Stop } from '../../events/result.ts';
-import type { Mode, Situation } from '../../gate/call.ts';
+import { failed, type SandboxLevel, StageError } from '../../core/result.ts';
+import type { GateContext, Mode } from '../../gate/call.ts';
 import type { Layer, Policy } from '../../gate/policy.ts';
 import { createRateLimiter } from '../../gate/rate.ts';
+import { gitSettings } from '../../git/settings.ts';
 import { preloadModel } from '../../model/open.ts';
 import { openShell } from '../../sandbox/open.ts';
 import { probeSandbox } from '../../sandbox/probe.ts';
 import type { Shell } from '../../sandbox/shell.ts';
 import { openTools } from '../../tools/open.ts';
 import type { Toolset } from '../../tools/tool.ts';
-import { gitSettings } from '../../workspace/settings.ts';
 import type { Session } from './session.ts';
-import { type Place, placeOf } from './situation.ts';
+import { placeOf, type WorkspaceRules } from './situation.ts';
 
 /** Where a stage runs commands. */
 export interface Workbench {
   mode: Mode;
   level: SandboxLevel;
-  place: Place;
+  place: WorkspaceRules;
   /** The workspace, which only act can write to. */
   shell: Shell;
   /** Where the task's own commands run: the workspace in act, and in plan mode a throw-away copy. */
@@ -42,7 +42,8 @@ async function sandboxLevel(session: Session, needed?: SandboxLevel): Promise<Sa
     setting === 'required'
       ? 'The policy requires a sandbox'
       : needed === 'bubblewrap' && 'The approved plan showed a sandbox';
-  if (level === 'none' && demand) throw new Stop(failed('sandbox', `${demand}, and there is none here. ${problem}`));
+  if (level === 'none' && demand)
+    throw new StageError(failed('sandbox', `${demand}, and there is none here. ${problem}`));
   if (session.events.some((event) => event.type === 'sandbox')) return level;
   session.emit({ type: 'sandbox', level });
   if (level === 'none' && setting === 'auto') {
@@ -100,8 +101,8 @@ function serversFor({ config, checkout, workspace }: Session): Task['mcp_servers
 export async function openDesk(
   session: Session,
   bench: Workbench,
-  { approved, signal }: Pick<Situation, 'approved'> & { signal: AbortSignal },
-): Promise<Desk> {
+  { approved, signal }: Pick<GateContext, 'approved'> & { signal: AbortSignal },
+): Promise<ToolRuntime> {
   const { env, config, folder, checkout, emit, redactor, hooks } = session;
   const { task, policy } = config;
   const { mode, level, place, shell, trial } = bench;

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Outcome } from '../../events/result.ts';
-import { readIfExists, remove, temporaryFolder, writeAtomic } from '../../workspace/files.ts';
-import { salvage } from '../acting/attempt.ts';
-import { fetchBase } from '../publishing/remote.ts';
+import type { Outcome } from '../../core/result.ts';
+import { readIfExists, remove, temporaryFolder, writeAtomic } from '../../os/files.ts';
+import { fetchBase } from '../../publishing/remote.ts';
+import { recoverKilledAct } from '../acting/attempt.ts';
 import { workingIn } from './project.ts';
 import type { Session, Step } from './session.ts';
 import { storedState } from './state.ts';
@@ -21,7 +21,7 @@ export async function inWorktree(session: Session, step: Step): Promise<Outcome>
   const left = readIfExists(session.folder.worktree)?.toString();
   if (left && path.basename(left).startsWith(PREFIX)) {
     // A killed run left its worktree, and the work in it has been paid for.
-    if (fs.existsSync(path.join(left, '.git'))) await salvage(workingIn(session, left));
+    if (fs.existsSync(path.join(left, '.git'))) await recoverKilledAct(workingIn(session, left));
     await discard(session, left);
   }
 

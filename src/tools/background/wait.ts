@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { atMost } from '../../workspace/process.ts';
+import { atMost } from '../../os/process.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { ABOUT_TASK, statusOf, type Tasks, taskOf } from './tasks.ts';
 

@@ -1,5 +1,5 @@
+import { SAFE_GIT_ARGS } from '../../git/git.ts';
 import type { Shell } from '../../sandbox/shell.ts';
-import { SAFE_GIT_ARGS } from '../../workspace/git.ts';
 import { commandResult } from '../command-result.ts';
 import type { ToolContext, ToolResult } from '../tool.ts';
 

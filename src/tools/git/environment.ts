@@ -1,5 +1,5 @@
-import type { Env } from '../../workspace/env.ts';
-import { trustedPath } from '../../workspace/env.ts';
+import type { Env } from '../../os/env.ts';
+import { trustedPath } from '../../os/env.ts';
 
 /** How the owner set git up: its configuration, its identity, and the way to the remote. */
 const PASSED =

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { clip } from '../../events/wording.ts';
-import type { Env } from '../../workspace/env.ts';
-import { inside, realPath } from '../../workspace/files.ts';
-import { RUNNER_IDENTITY, SAFE_GIT_ARGS } from '../../workspace/git.ts';
-import { type ProcessResult, runProcess } from '../../workspace/process.ts';
+import { clip } from '../../core/wording.ts';
+import { RUNNER_IDENTITY, SAFE_GIT_ARGS } from '../../git/git.ts';
+import type { Env } from '../../os/env.ts';
+import { inside, realPath } from '../../os/files.ts';
+import { type ProcessResult, runProcess } from '../../os/process.ts';
 import { commandResult } from '../command-result.ts';
 import { statOf } from '../files/access.ts';
 import { gitRecords } from '../search/git-records.ts';

@@ -1,5 +1,5 @@
+import { messageOf } from '../../core/result.ts';
 import type { Emit } from '../../events/event.ts';
-import { messageOf } from '../../events/result.ts';
 import { type Chunk, chunksOf, readChunk, storedIds, writeChunk } from './chunks.ts';
 import type { Embedder } from './embeddings.ts';
 import { createIndex, type Found } from './ranking.ts';
@@ -9,12 +9,12 @@ import { addGist } from './summary.ts';
 const CATCH_UP = 128;
 
 /** `method` says what was used, and why not more. */
-export interface Bank {
+export interface MemoryStore {
   store(content: string, signal: AbortSignal): Promise<{ ids: string[]; method: string }>;
   search(query: string, signal: AbortSignal): Promise<{ found: Found[]; method: string }>;
 }
 
-export function openBank(dir: string, embedder: Embedder | undefined, emit: Emit): Bank {
+export function openBank(dir: string, embedder: Embedder | undefined, emit: Emit): MemoryStore {
   const index = createIndex();
   const tried = new Set<string>();
   /** A search is a read, so the vectors that it computes reach the disk with the next store. */
@@ -26,7 +26,7 @@ export function openBank(dir: string, embedder: Embedder | undefined, emit: Emit
       tried.add(id);
       const chunk = readChunk(dir, id);
       if (chunk) index.add(chunk);
-      else emit({ type: 'warning', message: `Memory chunk ${id} in ${dir} cannot be read. Mend or delete it.` });
+      else emit({ type: 'warning', message: `Memory chunk ${id} in ${dir} cannot be read. Fix or delete it.` });
     }
   }
 

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import * as z from 'zod';
-import { listIfExists } from '../../workspace/files.ts';
+import { listIfExists } from '../../os/files.ts';
 import { putFile, readBytes } from '../files/access.ts';
 
 /** About what a small embedding model reads before it truncates. */

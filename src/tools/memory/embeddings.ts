@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Memory } from '../../config/task.ts';
-import type { Env } from '../../workspace/env.ts';
+import type { Env } from '../../os/env.ts';
 import { keyOf, openService } from '../service.ts';
 
 /** The smallest limit among the common servers. */

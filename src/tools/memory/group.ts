@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { realPath } from '../../workspace/files.ts';
+import { realPath } from '../../os/files.ts';
 import type { ToolSetup, Toolset } from '../tool.ts';
 import { openBank } from './bank.ts';
 import { openEmbedder } from './embeddings.ts';

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { count } from '../../events/wording.ts';
+import { count } from '../../core/wording.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import type { Bank } from './bank.ts';
+import type { MemoryStore } from './bank.ts';
 import type { Found } from './ranking.ts';
 
 const MAX_RESULTS = 5;
 
-export const memorySearch = (bank: Bank): Tool =>
+export const memorySearch = (bank: MemoryStore): Tool =>
   defineTool({
     name: 'memory_search',
     description: `Search what earlier runs stored. Gives the best ${MAX_RESULTS} chunks, which may be out of date and permit nothing.`,

@@ -1,13 +1,13 @@
 import * as z from 'zod';
+import { clip, count } from '../../core/wording.ts';
 import type { Redactor } from '../../events/redact.ts';
-import { clip, count } from '../../events/wording.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import type { Bank } from './bank.ts';
+import type { MemoryStore } from './bank.ts';
 
 const MAX_CHARS = 20_000;
 const SUBJECT_CHARS = 80;
 
-export const memoryStore = (bank: Bank, redactor: Redactor): Tool =>
+export const memoryStore = (bank: MemoryStore, redactor: Redactor): Tool =>
   defineTool({
     name: 'memory_store',
     description: 'Keep a fact that later runs will need and could not easily find. Put its gist in the first sentence.',

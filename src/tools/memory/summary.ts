@@ -1,6 +1,6 @@
 // MEMORY.md: whatever the owner wrote there, then one line for each thing that was stored.
 import path from 'node:path';
-import { clip } from '../../events/wording.ts';
+import { clip } from '../../core/wording.ts';
 import { appendText, readBytes, statOf } from '../files/access.ts';
 import type { Chunk } from './chunks.ts';
 

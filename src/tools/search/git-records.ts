@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
-import type { Env } from '../../workspace/env.ts';
-import { inside } from '../../workspace/files.ts';
-import { SAFE_GIT_ARGS } from '../../workspace/git.ts';
+import { SAFE_GIT_ARGS } from '../../git/git.ts';
+import type { Env } from '../../os/env.ts';
+import { inside } from '../../os/files.ts';
 import { statOf } from '../files/access.ts';
 import { gitEnvironment } from '../git/environment.ts';
 

@@ -1,4 +1,4 @@
-import { inside } from '../../workspace/files.ts';
+import { inside } from '../../os/files.ts';
 import type { ToolContext } from '../tool.ts';
 
 export const MAX_MATCHES = 100;

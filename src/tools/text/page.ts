@@ -1,4 +1,4 @@
-import { count } from '../../events/wording.ts';
+import { count } from '../../core/wording.ts';
 import type { ToolResult } from '../tool.ts';
 import { splitLines } from './lines.ts';
 

@@ -1,5 +1,5 @@
 import { extractText, getDocumentProxy } from 'unpdf';
-import { messageOf } from '../../events/result.ts';
+import { messageOf } from '../../core/result.ts';
 
 export async function pdfText(bytes: Buffer): Promise<string> {
   // At any other verbosity PDF.js prints warnings to stdout, which is the result's.

@@ -1,5 +1,5 @@
 import { convert, type HtmlToTextOptions } from 'html-to-text';
-import { stripHidden } from '../../events/plain.ts';
+import { stripHidden } from '../../core/plain.ts';
 import { describeBinary, textOf } from '../text/extract.ts';
 
 const HTML_OPTIONS: HtmlToTextOptions = {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { WebSearch } from '../../config/task.ts';
-import { invalid, Stop } from '../../events/result.ts';
-import { clip, count } from '../../events/wording.ts';
+import { invalid, StageError } from '../../core/result.ts';
+import { clip, count } from '../../core/wording.ts';
 import { keyOf, openService } from '../service.ts';
 import { defineTool, type Tool, type ToolSetup } from '../tool.ts';
 import { MAX_RESULTS, PROVIDERS } from './providers.ts';
@@ -12,7 +12,7 @@ const MAX_SNIPPET_CHARS = 800;
 export function webSearch(settings: WebSearch, { env, redactor }: ToolSetup): Tool {
   const provider = PROVIDERS[settings.provider];
   const base = (settings.base_url ?? provider.base_url)?.replace(/\/+$/, '');
-  if (!base) throw new Stop(invalid(`${settings.provider} has no default address. Set web_search.base_url.`));
+  if (!base) throw new StageError(invalid(`${settings.provider} has no default address. Set web_search.base_url.`));
   const variable = settings.api_key_env ?? provider.api_key_env;
   const key = variable ? keyOf(variable, 'web_search', env) : '';
   const ask = openService(`The search provider (${settings.provider})`, env);

@@ -1,0 +1,30 @@
+import type { Outcome } from '../core/result.ts';
+import type { Draft, Scope } from '../plan/plan.ts';
+import type { Tool, ToolResult } from '../tools/tool.ts';
+
+/** What a person must decide before act can go on. */
+export interface ApprovalRequest extends Scope {
+  reason: string;
+  budget: boolean;
+}
+
+/** Why a conversation ended. */
+export type StopReason =
+  | { kind: 'finished'; summary: string }
+  | { kind: 'submitted'; draft: Draft }
+  | { kind: 'paused'; pause: ApprovalRequest }
+  | { kind: 'asked'; question: string }
+  | { kind: 'stopped'; outcome: Outcome };
+
+export const stopped = (outcome: Outcome): StopReason => ({ kind: 'stopped', outcome });
+
+export interface AgentResult extends ToolResult {
+  ending?: StopReason;
+}
+
+/** A tool that can steer the loop. Any ordinary tool is one. */
+export interface AgentTool<Input = unknown> extends Tool<Input> {
+  run(...args: Parameters<Tool<Input>['run']>): Promise<AgentResult>;
+  /** Whether the call must run by itself, though it declares no write. */
+  alone?(input: Input): boolean;
+}

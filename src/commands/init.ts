@@ -1,0 +1,111 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { loadConfig } from '../config/load.ts';
+import { readModelFlag } from '../config/model.ts';
+import { ACTION, STARTER_POLICY, starterTask, starterWorkflow } from '../config/starters.ts';
+import type { ModelSpec } from '../config/task.ts';
+import { findToolchain, type Toolchain } from '../config/toolchain.ts';
+import { invalid, messageOf, StageError } from '../core/result.ts';
+import { keyVariable, PRESETS } from '../model/presets.ts';
+import type { Env } from '../os/env.ts';
+import { errorCode, readIfExists } from '../os/files.ts';
+import { checkoutOf } from '../stages/session/project.ts';
+
+const TASK = '.github/runner/resolve.yaml';
+const POLICY = '.github/runner/policy.yaml';
+const WORKFLOW = '.github/workflows/runner.yml';
+const DEFAULT_MODEL = 'anthropic/claude-sonnet-5-6';
+
+export interface InitOptions {
+  cwd: string;
+  workspace?: string;
+  /** `provider/name`. */
+  model?: string;
+  env: Env;
+}
+
+export interface InitResult {
+  /** Relative to the workspace. */
+  written: string[];
+  /** Files that were already there, and are untouched. */
+  kept: string[];
+  /** What was done, and the next steps. */
+  summary: string;
+}
+
+/** Writes a task, a policy and a GitHub workflow that fit the repository. It overwrites nothing. */
+export async function init(options: InitOptions): Promise<InitResult> {
+  const { cwd, env } = options;
+  const root = checkoutOf(options);
+  const shown = (name: string): string => path.relative(cwd, path.join(root, name));
+  const taskFile = path.join(root, TASK);
+  const own = fs.existsSync(taskFile) ? await loadConfig({ task: taskFile, needsModel: false, cwd, env }) : undefined;
+  const model =
+    own?.task.model?.plan ?? forTaskFile((await readModelFlag(options.model ?? DEFAULT_MODEL, cwd)).plan, taskFile);
+  const toolchain = findToolchain(root);
+  const files = {
+    [TASK]: starterTask(model, path.basename(POLICY), toolchain),
+    // A task that is already there has chosen its own policy.
+    ...(!own && { [POLICY]: STARTER_POLICY }),
+    [WORKFLOW]: starterWorkflow(TASK, keyVariable(model), toolchain),
+  };
+  const written = Object.entries(files).flatMap(([name, text]) => (create(path.join(root, name), text) ? [name] : []));
+  const kept = Object.keys(files).filter((name) => !written.includes(name));
+
+  const answers = readIfExists(path.join(root, WORKFLOW))?.includes(TASK);
+  const steps = [
+    ...(written.includes(TASK) ? taskSteps(model, toolchain, env) : []),
+    `Check the set-up: runner check ${shown(TASK)}`,
+    ...(written.includes(WORKFLOW) ? workflowSteps(keyVariable(model)) : []),
+    ...(answers ? [] : [`${shown(WORKFLOW)} does not run this task. Rename it, and run \`runner init\` again.`]),
+  ];
+  const summary = [
+    ...written.map((name) => `Wrote ${shown(name)}`),
+    ...kept.map((name) => `Kept ${shown(name)}, which was already there`),
+    '\nNext:',
+    ...steps.map((step, index) => `${index + 1}. ${step}`),
+  ];
+  return { written, kept, summary: summary.join('\n') };
+}
+
+function forTaskFile(model: ModelSpec, taskFile: string): ModelSpec {
+  if (model.provider === 'replay') return { ...model, name: path.relative(path.dirname(taskFile), model.name) };
+  const preset = PRESETS[model.provider];
+  if (preset.base_url) return model;
+  // The name is reserved and never resolves, so no key goes anywhere until a person fills it in.
+  return { ...model, base_url: 'https://fill-in.invalid/v1', api_key_env: preset.key ?? 'MODEL_API_KEY' };
+}
+
+/** False where the name is taken, even by a dangling symlink. */
+function create(file: string, text: string): boolean {
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, text, { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST' && (error as NodeJS.ErrnoException).syscall === 'open') return false;
+    throw new StageError(
+      invalid(`Cannot write ${file}: ${messageOf(error)}. Mend that and run \`runner init\` again.`),
+    );
+  }
+}
+
+function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env): Generator<string> {
+  yield toolchain
+    ? `Read the task. It takes \`${toolchain.commands.join(' && ')}\` to be how this repository is tested.`
+    : 'No test command was found at the root. Set `verify` and `probes` in the task: until then, nothing checks a change.';
+  if (toolchain?.caveat) yield toolchain.caveat;
+  if (model.base_url) yield "Set `model.base_url` in the task to your API's address.";
+  const key = keyVariable(model);
+  if (key && !env[key]) yield `To run it on this machine, set ${key}.`;
+  if (!env.GITHUB_TOKEN)
+    yield 'To open pull requests from this machine, set GITHUB_TOKEN. Plan and act work without it.';
+}
+
+function* workflowSteps(key: string | undefined): Generator<string> {
+  yield `The Action has no published address, so \`${ACTION}\` in the workflow is a placeholder and will not run. ` +
+    'Push gated-runner to a repository of your own, and name that repository and a tag or commit there.';
+  if (key) yield `Add the repository secret ${key}.`;
+  yield 'In Settings > Actions > General, allow GitHub Actions to create pull requests.';
+  yield 'Commit these files to the default branch, then comment `/runner plan` on an issue.';
+}

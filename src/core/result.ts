@@ -1,0 +1,157 @@
+export type Stage =
+  'plan' | 'approve' | 'reject' | 'edit' | 'claim' | 'act' | 'publish' | 'run' | 'retry' | 'continue' | 'mcp';
+
+export type Status =
+  | 'planned'
+  | 'waiting'
+  | 'succeeded'
+  | 'no_changes'
+  | 'skipped'
+  | 'failed'
+  | 'invalid'
+  | 'not_approved'
+  | 'needs_approval'
+  | 'cancelled';
+
+export type FailureReason =
+  | 'verify'
+  | 'out_of_scope'
+  | 'incomplete'
+  | 'blocked'
+  | 'stuck'
+  | 'limit'
+  | 'model'
+  | 'mcp'
+  | 'sandbox'
+  | 'publish'
+  | 'internal';
+
+export type RefusalReason = 'missing' | 'rejected' | 'tampered' | 'expired' | 'stale' | 'used' | 'unauthorized';
+
+export type Reason = FailureReason | RefusalReason | 'amendment' | 'question' | 'SIGINT' | 'SIGTERM';
+
+/** How a stage ended. `summary` names the cause and the next step. */
+export interface Outcome {
+  status: Status;
+  reason?: Reason;
+  summary: string;
+}
+
+export type SandboxLevel = 'bubblewrap' | 'none';
+
+export interface Usage {
+  requests: number;
+  /** Every input token, the cached ones included. */
+  input_tokens: number;
+  output_tokens: number;
+  cache_read_tokens: number;
+  cache_write_tokens: number;
+  /** `null` when the price is unknown. */
+  cost_usd: number | null;
+}
+
+export interface Denial {
+  tool_id: string;
+  /** The command, path or URL that the call was about. */
+  subject: string;
+  rule: string;
+  reason: string;
+}
+
+/** A command that the runner itself ran: the precheck, a probe or a check. */
+export interface Check {
+  command: string;
+  exit_code: number;
+  /** The last lines that it printed. */
+  output: string;
+}
+
+/** What became of one webhook delivery. */
+export interface Receipt {
+  id: string;
+  event: string;
+  /** The origin only, because the rest of a webhook's URL is often its secret. */
+  url: string;
+  delivered: boolean;
+  attempts: number;
+  http_status?: number;
+  error?: string;
+}
+
+/** `result.json`. Its paths are absolute, except those in `changed`. */
+export interface Result extends Outcome {
+  version: 1;
+  stage: Stage;
+  task: string;
+  session_id: string;
+  plan_id?: string;
+  model?: string;
+  changed: string[];
+  denied: Denial[];
+  checks: Check[];
+  sandbox: SandboxLevel;
+  usage: Usage;
+  webhooks: Receipt[];
+  duration_ms: number;
+  plan_path?: string;
+  patch_path?: string;
+  report_path?: string;
+  audit_path?: string;
+  /** The hash of the trail's last record, for `runner audit verify --digest`. */
+  audit_digest?: string;
+  branch?: string;
+  pr_url?: string;
+}
+
+const EXIT_CODES: Record<Status, number> = {
+  planned: 0,
+  waiting: 0,
+  succeeded: 0,
+  no_changes: 0,
+  skipped: 0,
+  failed: 1,
+  invalid: 2,
+  not_approved: 3,
+  needs_approval: 4,
+  cancelled: 130,
+};
+
+export const exitCode = ({ status, reason }: Outcome): number => (reason === 'SIGTERM' ? 143 : EXIT_CODES[status]);
+
+export const failed = (reason: FailureReason, summary: string): Outcome => ({ status: 'failed', reason, summary });
+
+export const invalid = (summary: string): Outcome => ({ status: 'invalid', summary });
+
+export const refused = (reason: RefusalReason, summary: string): Outcome => ({
+  status: 'not_approved',
+  reason,
+  summary,
+});
+
+export function cancelled(reason: unknown): Outcome {
+  const name = reason === 'SIGTERM' ? reason : 'SIGINT';
+  return { status: 'cancelled', reason: name, summary: `Cancelled by ${name}.` };
+}
+
+/** Bad input or an outage, found too deep to return. The stage catches it once and ends with its outcome. */
+export class StageError extends Error {
+  readonly outcome: Outcome;
+
+  constructor(outcome: Outcome) {
+    super(outcome.summary);
+    this.outcome = outcome;
+  }
+}
+
+export const outcomeOf = (error: unknown): Outcome =>
+  error instanceof StageError ? error.outcome : failed('internal', messageOf(error));
+
+/** Whatever is thrown after an abort is only its echo, so the signal's reason comes first. */
+export const endedBy =
+  (signal: AbortSignal) =>
+  (error: unknown): Outcome =>
+    outcomeOf(signal.aborted ? signal.reason : error);
+
+export const isOutcome = (value: object): value is Outcome => 'status' in value;
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

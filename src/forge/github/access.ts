@@ -1,0 +1,53 @@
+import { invalid, StageError } from '../../core/result.ts';
+import type { Env } from '../../os/env.ts';
+
+/** Where a repository's API is, and the token for it. */
+export interface Access {
+  token: string;
+  owner: string;
+  repo: string;
+  apiUrl: string;
+  /** Gitea has none. */
+  graphqlUrl?: string;
+}
+
+/** The Action's input is read under its own name, since the step may set GITHUB_TOKEN for an MCP server or a hook. */
+export const tokenOf = (env: Env): string | undefined =>
+  env['INPUT_GITHUB-TOKEN']?.trim() || env.GITHUB_TOKEN || env.GH_TOKEN || undefined;
+
+/**
+ * `remote` is the host and path of the checkout's remote. It stands in for the variables of GitHub Actions, but only
+ * on github.com: a token is never sent to an address that was guessed.
+ */
+export function accessOf(env: Env, remote: string): Access | undefined {
+  const token = tokenOf(env);
+  if (!token) return undefined;
+  const onGitHub = remote.toLowerCase().startsWith('github.com/');
+  const apiUrl = env.GITHUB_API_URL?.replace(/\/+$/, '') || (onGitHub ? 'https://api.github.com' : undefined);
+  if (!apiUrl) return undefined;
+  const [owner, repo] = (env.GITHUB_REPOSITORY || remote.replace(/\.git$/, '')).split('/').slice(-2);
+  if (!owner || !repo)
+    throw new StageError(invalid('The repository is unknown. Set GITHUB_REPOSITORY to `owner/name`.'));
+  const graphqlUrl = env.GITHUB_API_URL ? env.GITHUB_GRAPHQL_URL : `${apiUrl}/graphql`;
+  return { token, owner, repo, apiUrl, ...(graphqlUrl && { graphqlUrl }) };
+}
+
+export const NO_ACCESS =
+  'Set GITHUB_TOKEN or GH_TOKEN, and GITHUB_API_URL too unless the remote `origin` is on github.com.';
+
+/** Lets git use the token without writing it to disk, in place of any that `actions/checkout` left behind. */
+export function withGitCredentials(env: Env): Env {
+  const token = tokenOf(env);
+  if (!token || !env.GITHUB_SERVER_URL) return env;
+  const key = `http.${new URL(env.GITHUB_SERVER_URL).origin}/.extraheader`;
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  return {
+    ...env,
+    GIT_CONFIG_COUNT: `${first + 2}`,
+    // A blank value empties the list of headers. GitHub refuses a request that has two.
+    [`GIT_CONFIG_KEY_${first}`]: key,
+    [`GIT_CONFIG_VALUE_${first}`]: '',
+    [`GIT_CONFIG_KEY_${first + 1}`]: key,
+    [`GIT_CONFIG_VALUE_${first + 1}`]: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+  };
+}

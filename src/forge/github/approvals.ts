@@ -1,0 +1,146 @@
+import type { Grant } from '../../approval/state.ts';
+import { type Outcome, refused, StageError } from '../../core/result.ts';
+import type { Policy } from '../../gate/policy.ts';
+import { code } from '../../plan/markdown.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { renderPlan } from '../../plan/render.ts';
+import { parseCommand, splitWord } from './command.ts';
+import type { Comment, Forge, Person } from './forge.ts';
+import { marked, markerOf } from './marker.ts';
+import { sameLogin, whyNot } from './permission.ts';
+
+/** Who may not approve where the policy says `self: false`. */
+type Askers = string[];
+
+/** No token can ask about these two settings, so the reviewer hears of them before the work is paid for. */
+const SMALL_PRINT =
+  '<sub>With the default token, CI does not start by itself on what the runner pushes, and a new pull request needs ' +
+  '"Allow GitHub Actions to create and approve pull requests" in the repository settings.</sub>';
+
+export const planComment = (plan: Plan): string =>
+  marked(
+    { task: plan.task, plan: plan.id },
+    `${renderPlan(plan)}\n${plan.publish === 'none' || plan.question ? '' : SMALL_PRINT}`,
+  );
+
+const showsPlan = (comment: Comment, plan: Plan): boolean =>
+  comment.body.replaceAll('\r\n', '\n').trim() === planComment(plan);
+
+const PLAN_AGAIN = 'Comment `/runner plan` for a new one.';
+
+/**
+ * The comment that shows the plan, word for word. Every workflow posts under the same bot, so its author proves
+ * nothing, and a second comment that offers the same id under other words spoils the plan too.
+ */
+async function shownIn(forge: Forge, comments: Comment[], plan: Plan): Promise<Comment | Outcome> {
+  const offer = new RegExp(`^(?!\\s*>).*approve\\W+${plan.id}`, 'im');
+  const shown = comments.find((comment) => showsPlan(comment, plan));
+  const offers = comments.filter(
+    ({ author, body }) =>
+      (!shown || author.bot || author.login === shown.author.login) &&
+      (markerOf(body)?.plan === plan.id || (author.bot && offer.test(body) && !parseCommand(body))),
+  );
+  for (const comment of offers) {
+    if (showsPlan(comment, plan) && !(await forge.edited(comment))) continue;
+    return refused('tampered', `The comment ${comment.url} was edited, or is not the stored plan. ${PLAN_AGAIN}`);
+  }
+  return shown ?? refused('missing', 'No comment has shown this plan yet, so nobody can have approved it.');
+}
+
+/** The comments that give this verdict on the plan, each with the words that follow the id. */
+const verdicts = (comments: Comment[], plan: Plan, verb: 'approve' | 'reject'): [Comment, string][] =>
+  comments.flatMap((comment) => {
+    const command = parseCommand(comment.body);
+    const [id, rest] = splitWord(command?.text ?? '');
+    return command?.verb === verb && id === plan.id ? [[comment, rest]] : [];
+  });
+
+interface Vote {
+  person: Person;
+  note?: string;
+  comment?: Comment;
+}
+
+async function flawIn(
+  forge: Forge,
+  policy: Policy,
+  { person, comment }: Vote,
+  askers: Askers,
+): Promise<Outcome | undefined> {
+  if (policy.some((layer) => !layer.approvals.self) && askers.some((login) => sameLogin(login, person.login))) {
+    return refused(
+      'unauthorized',
+      `${code(person.login)} asked for this change, and the policy wants somebody else to approve it.`,
+    );
+  }
+  const bar = await whyNot(forge, policy, person, 'approve');
+  if (bar) return refused('unauthorized', bar.why);
+  const edited = comment && (await forge.edited(comment));
+  return edited
+    ? refused('tampered', `The approval ${comment.url} was edited. Approve again in a new comment.`)
+    : undefined;
+}
+
+/** One vote a person. When there are too few, the last that did not count says why. */
+async function tally(forge: Forge, policy: Policy, votes: Vote[], askers: Askers): Promise<Grant | Outcome> {
+  const counted = new Map<string, Vote>();
+  let refusal: Outcome | undefined;
+  for (const vote of votes) {
+    refusal = await flawIn(forge, policy, vote, askers);
+    if (!refusal) counted.set(vote.person.login, vote);
+  }
+  const count = Math.max(...policy.map((layer) => layer.approvals.count));
+  if (counted.size < count) {
+    return refusal ?? refused('missing', `This plan has ${counted.size} of the ${count} approvals that it needs.`);
+  }
+  const all = [...counted.values()];
+  const rule = all.flatMap((vote) => vote.comment?.url ?? []).join(' ');
+  return { by: [...counted.keys()], via: 'comment', rule, notes: all.flatMap((vote) => vote.note || []), trust: [] };
+}
+
+/** The first rejection of the plan by somebody who may reject it. An edited one loses its words. */
+export async function rejectionIn(
+  forge: Forge,
+  policy: Policy,
+  comments: Comment[],
+  plan: Plan,
+): Promise<{ by: string; feedback: string } | undefined> {
+  for (const [comment, feedback] of verdicts(comments, plan, 'reject')) {
+    const bar = await whyNot(forge, policy, comment.author, 'plan');
+    if (bar?.unknown) throw new StageError(refused('unauthorized', `${comment.url} may be a rejection. ${bar.why}`));
+    if (bar) continue;
+    return { by: comment.author.login, feedback: (await forge.edited(comment)) ? '' : feedback };
+  }
+  return undefined;
+}
+
+/** Judges the thread as it stands, so it gives the same answer in any job and after any number of comments. */
+export async function commentGrant(
+  forge: Forge,
+  policy: Policy,
+  comments: Comment[],
+  plan: Plan,
+  askers: Askers,
+): Promise<Grant | Outcome> {
+  const shown = await shownIn(forge, comments, plan);
+  if ('status' in shown) return shown;
+  const later = comments.filter((comment) => comment.id > shown.id);
+
+  // The store could have been put back to before a rejection, or the job that records it may not have run yet.
+  const rejection = await rejectionIn(forge, policy, later, plan);
+  if (rejection) return refused('rejected', `${code(rejection.by)} rejected this plan. ${PLAN_AGAIN}`);
+  const votes = verdicts(later, plan, 'approve').map(([comment, note]) => ({ person: comment.author, comment, note }));
+  return tally(forge, policy, votes, askers);
+}
+
+/** GitHub releases a job at once when its Environment has no required reviewers, and that approves nothing. */
+export async function environmentGrant(
+  forge: Forge,
+  policy: Policy,
+  run: number,
+  askers: Askers,
+): Promise<Grant | Outcome> {
+  const votes = (await forge.reviewers(run)).map((person) => ({ person }));
+  if (votes.length > 0) return tally(forge, policy, votes, askers);
+  return refused('missing', 'Nobody reviewed this run. Give the job an Environment that has required reviewers.');
+}

@@ -1,0 +1,56 @@
+import { stripHidden } from '../../core/plain.ts';
+import { markerOf } from './marker.ts';
+
+const VERBS = ['plan', 'approve', 'reject', 'retry', 'continue'] as const;
+
+export interface Command {
+  /** `help` stands for any word that is not a command. */
+  verb: (typeof VERBS)[number] | 'help';
+  /** All that follows the verb, to the end of the comment. */
+  text: string;
+}
+
+/** Where a mail program's signature, or its copy of the earlier message, begins. */
+const MAIL_FOOTER =
+  /^(?:(?:--|—)[ \t]*$|-+ ?Original Message|_{10,}|From: .*\n(?:Sent|Date|To): |On .{5,200}(?:\n.{0,200})?wrote:[ \t]*$|Sent (?:from|with) |Get Outlook |Reply to this email directly)/m;
+
+/** Markup that an app ends a comment with, from a line's start or from a tag that nobody writes in a sentence. */
+const HTML_TRAILER = /(?:^[ \t]*<[a-z]+\b|<(?:br|sub|sup|img|details)\b)/im;
+
+/** Each swallows what Markdown would show as a quote or as code, or the rest of the comment when it is left open. */
+const NOT_SPOKEN = new RegExp(
+  [
+    /^ {0,3}(?<ticks>`{3,})(?!`)[^`\n]*$[\s\S]*?(?:^ {0,3}\k<ticks>`*[ \t]*$|$(?![\s\S]))/,
+    /^ {0,3}(?<tildes>~{3,})(?!~)[\s\S]*?(?:^ {0,3}\k<tildes>~*[ \t]*$|$(?![\s\S]))/,
+    // A quote runs on to the next blank line or fence, with or without its mark.
+    /^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)*>.*(?:\n(?! {0,3}(?:```|~~~))[ \t]*\S.*)*/,
+    /<(?<tag>pre|code|blockquote|details|textarea|script|style)\b(?:[\s\S]*<\/\k<tag>>|[\s\S]*)/,
+    /(?<!`)(?<span>`+)(?!`)(?:(?!\n[ \t]*\n|\n {0,3}(?:```|~~~))[\s\S])*?(?<!`)\k<span>(?!`)/,
+  ]
+    .map((pattern) => pattern.source)
+    .join('|'),
+  'gim',
+);
+
+/** Further down, a deeper indent may be a list's, and so hold code. */
+const COMMAND = /^(?: ?|(?<![\s\S]) {2,3})\/runner(?![^\s<])[^\S\n]*([^\s<]*)/im;
+
+const before = (text: string, pattern: RegExp): string => text.slice(0, pattern.exec(text)?.index);
+
+/** The first line that starts with `/runner`, among the words that the comment's author wrote as their own. */
+export function parseCommand(body: string): Command | undefined {
+  if (markerOf(body)) return undefined;
+  const own = before(stripHidden(body), MAIL_FOOTER);
+  const found = COMMAND.exec(own.replace(NOT_SPOKEN, (text) => text.replace(/[^\n]/g, '\0')));
+  if (!found) return undefined;
+  const word = found[1]?.toLowerCase().replace(/[.,:!]$/, '');
+  const rest = own.slice(found.index + found[0].length).trimEnd();
+  const text = rest.endsWith('>') ? before(rest, HTML_TRAILER) : rest;
+  return { verb: VERBS.find((verb) => verb === word) ?? 'help', text: text.trim() };
+}
+
+/** The first word, without the backticks and punctuation around it, and what follows. */
+export function splitWord(text: string): [string, string] {
+  const [, word = '', rest = ''] = /^`*([^\s`<]*)`*(.*)$/s.exec(text) ?? [];
+  return [word.replace(/[.,:;!]+$/, '').toLowerCase(), rest.replace(/^[.,:;!]?\s*/, '')];
+}

@@ -1,0 +1,112 @@
+import * as z from 'zod';
+import { invalid, type Outcome } from '../../core/result.ts';
+import { type Command, parseCommand } from './command.ts';
+import { type Person, personOf } from './forge.ts';
+
+export interface GitHubEvent {
+  name: string;
+  payload: unknown;
+}
+
+/** What an event asks of the runner. */
+export interface Trigger {
+  /** The number of an issue or a pull request, or `own` for the issue that the task keeps. */
+  thread?: number | 'own';
+  /** Without a comment: `plan` makes a new plan, `act` makes none, and `due` takes whichever step is due. */
+  step: 'plan' | 'act' | 'due';
+  request?: string;
+  /** Who asked. A schedule has nobody. */
+  sender?: Person;
+  /** The step was named, so nothing may follow it. */
+  only?: boolean;
+  /** GitHub lets only a writer cause the event. */
+  vouched?: boolean;
+  comment?: { id: number; command: Command };
+  /** The thread's text when the event happened. Its author may have changed it since. */
+  seen?: { title: string; body: string };
+}
+
+const numbered = z.object({ number: z.number() });
+const identified = z.object({ id: z.number().optional() });
+const titled = numbered.extend({ title: z.string().optional(), body: z.string().nullish() });
+const user = z.object({ login: z.string(), id: z.number().optional(), type: z.string().optional() });
+
+/** GitHub sends a dispatch input that was left blank as an empty string. */
+const blankable = <T extends z.ZodType>(type: T) => z.preprocess((value) => value || undefined, type.optional());
+
+const dispatch = z.object({
+  mode: blankable(z.enum(['auto', 'plan', 'act'])),
+  request: blankable(z.string()),
+  thread: blankable(z.coerce.number().int().positive()),
+});
+
+const payloads = z.object({
+  action: z.string().optional(),
+  sender: user.optional(),
+  repository: identified.optional(),
+  issue: titled.optional(),
+  pull_request: titled.optional(),
+  comment: z.object({ id: z.number(), body: z.string(), user: user.nullable() }).optional(),
+  workflow_run: z
+    .object({ pull_requests: z.array(numbered.extend({ base: z.object({ repo: identified }) }).nullable()) })
+    .optional(),
+  inputs: z.unknown().optional(),
+  client_payload: z.unknown().optional(),
+});
+
+const STARTS = ['opened', 'reopened', 'synchronize', 'synchronized', 'ready_for_review', 'labeled', 'assigned'];
+
+export const skipped = (summary: string): Outcome => ({ status: 'skipped', summary });
+
+/** Needs neither the network nor the task, so that an event for somebody else ends at once. */
+export function triggerOf({ name, payload }: GitHubEvent): Trigger | Outcome {
+  const parsed = payloads.safeParse(payload);
+  if (!parsed.success) return invalid(`This is not a \`${name}\` event. ${z.prettifyError(parsed.error)}`);
+  const { action = '', issue, pull_request, comment, workflow_run, inputs, client_payload } = parsed.data;
+  const sender = personOf(parsed.data.sender);
+  const { number: thread, title, body } = issue ?? pull_request ?? {};
+  const seen = title === undefined ? undefined : { title, body: body ?? '' };
+
+  switch (name) {
+    case 'issue_comment': {
+      if (action !== 'created' || !comment || !thread) return skipped('Only a new comment is a command.');
+      const command = parseCommand(comment.body);
+      if (!command) return skipped('The comment holds no `/runner` command.');
+      const author = personOf(comment.user);
+      if (author.bot) return skipped('A bot wrote the comment.');
+      return { thread, seen, step: 'due', sender: author, comment: { id: comment.id, command } };
+    }
+    case 'issues':
+    case 'pull_request':
+    case 'pull_request_target': {
+      if (!thread || !STARTS.includes(action))
+        return skipped(`\`${name}\` events of type \`${action}\` start nothing.`);
+      return { thread, seen, step: 'due', sender };
+    }
+    case 'workflow_dispatch':
+    case 'repository_dispatch': {
+      const asked = dispatch.safeParse(inputs ?? client_payload ?? {});
+      if (!asked.success) return invalid(`The dispatch cannot be used. ${z.prettifyError(asked.error)}`);
+      const { mode = 'auto', request, thread = 'own' } = asked.data;
+      const step = mode !== 'auto' ? mode : request ? 'plan' : 'due';
+      return {
+        thread,
+        step,
+        sender,
+        vouched: true,
+        ...(mode === 'plan' && { only: true }),
+        ...(request && { request }),
+      };
+    }
+    case 'workflow_run': {
+      // The list also has other repositories' pull requests from this branch.
+      const pull = workflow_run?.pull_requests.find((one) => one?.base.repo.id === parsed.data.repository?.id);
+      return { thread: pull?.number ?? 'own', step: 'due' };
+    }
+    case 'schedule':
+      return { thread: 'own', step: 'due' };
+    default:
+      // A review's checkout is the pull request's own, so it must not be taken for the owner's.
+      return pull_request ? skipped(`\`${name}\` events start nothing. Use a comment.`) : { step: 'due' };
+  }
+}

@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Hook } from '../config/task.ts';
+import { plainJson } from '../core/plain.ts';
+import { messageOf, type Receipt } from '../core/result.ts';
+import { clip } from '../core/wording.ts';
+import type { Redactor } from '../events/redact.ts';
+import type { Env } from '../os/env.ts';
+import type { Attempt, Message } from './attempt.ts';
+import { commandSender } from './command.ts';
+import { bodyOf, httpSender } from './http.ts';
+import type { Payload } from './payload.ts';
+
+export interface HookOptions {
+  env: Env;
+  /** Where commands run. */
+  cwd: string;
+  /** The run folder. */
+  dir: string;
+  redactor: Redactor;
+}
+
+export interface Delivery {
+  receipt: Receipt;
+  veto?: string;
+  duration_ms: number;
+}
+
+/** Takes payloads to one hook, and never throws. */
+export interface HookSender {
+  /** Gives up once `signal` is aborted, and names the signal's reason as the cause. */
+  deliver(payload: Payload, signal: AbortSignal): Promise<Delivery>;
+}
+
+const BACKOFF_MS = [250, 1000];
+const MAX_RETRY_AFTER_MS = 5000;
+const MAX_REASON = 500;
+const GONE = 410;
+
+/** Keeps the body for sending by hand, without the URL's path or the headers, which are secrets. */
+function save(dir: string, receipt: Receipt, body: object): void {
+  try {
+    fs.mkdirSync(dir, { recursive: true });
+    fs.appendFileSync(path.join(dir, 'undelivered.jsonl'), `${plainJson({ version: 1, ...receipt, body })}\n`);
+  } catch (error) {
+    receipt.error += `; it could not be saved either: ${messageOf(error)}`;
+  }
+}
+
+export function createCourier(hook: Hook, { env, cwd, dir, redactor }: HookOptions): HookSender {
+  const { url, send } = hook.type === 'http' ? httpSender(hook, env) : commandSender(hook, env, cwd);
+  const brief = (text: string | undefined): string | undefined => text && clip(redactor.text(text), MAX_REASON);
+  let previous: Attempt = {};
+
+  async function persist(message: Message, signal: AbortSignal): Promise<Attempt & { attempts: number }> {
+    if (previous.http_status === GONE) return { attempts: 0, error: 'the receiver is gone (HTTP 410)' };
+    // A receiver that is down gets one try a message until it is back, so that it cannot use up the time for draining.
+    const waits = hook.blocking || previous.error ? [] : BACKOFF_MS;
+    let attempts = 0;
+    while (!signal.aborted) {
+      previous = await send(message, signal);
+      const wait = waits[attempts++];
+      if (previous.error && signal.aborted) break;
+      if (previous.retry_ms === undefined || wait === undefined) return { ...previous, attempts };
+      await sleep(Math.max(wait, Math.min(previous.retry_ms, MAX_RETRY_AFTER_MS)), null, { signal }).catch(() => {});
+    }
+    return { attempts, error: messageOf(signal.reason) };
+  }
+
+  return {
+    async deliver(payload, signal) {
+      const started = performance.now();
+      const id = `msg_${randomUUID()}`;
+      const { attempts, http_status, error, veto } = await persist({ id, payload }, signal);
+      const receipt: Receipt = {
+        id,
+        event: payload.event,
+        url: redactor.text(url),
+        delivered: !error,
+        attempts,
+        http_status,
+        error: brief(error),
+      };
+      if (error && hook.type === 'http' && !hook.blocking) save(dir, receipt, bodyOf(hook, payload));
+      return { receipt, veto: brief(veto), duration_ms: Math.round(performance.now() - started) };
+    },
+  };
+}

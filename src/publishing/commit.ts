@@ -1,0 +1,80 @@
+import path from 'node:path';
+import { stripHidden } from '../core/plain.ts';
+import { failed, StageError } from '../core/result.ts';
+import { type Git, RUNNER_IDENTITY } from '../git/git.ts';
+import { remove, temporaryFolder } from '../os/files.ts';
+
+const SUBJECT_CHARS = 72;
+
+/** A commit message is not Markdown, so what would close an issue, mention somebody or skip CI is spelt otherwise. */
+const DEFUSED: [RegExp, string][] = [
+  [/\s+/g, ' '],
+  [/@/g, ''],
+  [/(?:#|GH-|\/(?:issues|pull|merge_requests)\/)(?=\d)/gi, ' no. '],
+  [/\[/g, '('],
+  [/]/g, ')'],
+  [/\*{3}| +/g, ' '],
+];
+
+/** The first sentence of a plan's summary, as the title of a commit or a pull request. */
+export function subjectOf(summary: string): string {
+  const line = DEFUSED.reduce((text, [pattern, safe]) => text.replace(pattern, safe), stripHidden(summary)).trim();
+  const sentence = [...(line.split(/(?<!\bno|\be\.g|\bi\.e)\.(?: |$)/)[0] || 'Carry out the plan')];
+  return sentence.length > SUBJECT_CHARS ? `${sentence.slice(0, SUBJECT_CHARS - 1).join('')}…` : sentence.join('');
+}
+
+/** The tree of `commit` with the patch applied in an index of its own, or undefined when the patch does not fit. */
+export async function patched(
+  git: Git,
+  commit: string,
+  patch: Buffer,
+  ...flags: string[]
+): Promise<string | undefined> {
+  const folder = temporaryFolder('index');
+  const env = { GIT_INDEX_FILE: path.join(folder, 'index') };
+  try {
+    await git.run(['read-tree', commit], { env });
+    const apply = ['apply', '--cached', '--whitespace=nowarn', '--no-ignore-whitespace', ...flags];
+    if (patch.length > 0 && (await git.try(apply, { env, input: patch })) === undefined) return undefined;
+    return (await git.run(['write-tree'], { env })).trim();
+  } finally {
+    remove(folder);
+  }
+}
+
+export async function commitTree(git: Git, tree: string, parents: string[], message: string): Promise<string> {
+  const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
+  return (await git.run(args, { input: message, env: RUNNER_IDENTITY })).trim();
+}
+
+/** The newest commit on the branch that the runner made with these trailers. One that a person amended is theirs. */
+export async function ownCommit(git: Git, tip: string, ...trailers: string[]): Promise<string | undefined> {
+  const filter = [
+    '-F',
+    '--all-match',
+    `--committer=<${RUNNER_IDENTITY.GIT_COMMITTER_EMAIL}>`,
+    ...trailers.map((line) => `--grep=${line}`),
+  ];
+  const log = await git.run(['rev-list', '--first-parent', '--parents', '-1', ...filter, tip]);
+  const [commit, , joined] = log.trim().split(' ');
+  return joined ?? (commit || undefined);
+}
+
+/**
+ * A commit that takes a branch from `tip` to the new result without force. The runner's last result gives way to
+ * `result`, and whatever people have changed since is kept.
+ */
+export async function joinBranch(
+  git: Git,
+  { branch, tip, trailer }: Record<'branch' | 'tip' | 'trailer', string>,
+  result: string,
+  message: string,
+): Promise<string> {
+  if ((await git.try(['merge-base', '--is-ancestor', tip, result])) !== undefined) return result;
+  const last = await ownCommit(git, tip, trailer);
+  const theirs = last && (await git.bytes(['diff-tree', '-r', '-p', '--binary', '--full-index', last, tip]));
+  const tree = theirs && (await patched(git, result, theirs, '--3way'));
+  if (tree) return commitTree(git, tree, [tip, result], message);
+  const cause = `The branch ${branch} has commits that are not the runner's and do not fit the new result.`;
+  throw new StageError(failed('publish', `${cause} Merge or delete the branch.`));
+}
