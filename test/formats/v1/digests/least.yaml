@@ -1,0 +1,1 @@
+prompt: Fix the value.
