@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -53,6 +53,13 @@ export function existingPath(file: string): string | undefined {
 export function inside(root: string, file: string): string | undefined {
   const relative = path.relative(root, file);
   return relative.split(path.sep)[0] === '..' ? undefined : relative;
+}
+
+/** The name for a new folder in TMPDIR. Never in the workspace, where commands could write to the runner's files. */
+export function scratchPath(tmpdir: string | undefined, workspace: string): string {
+  const given = tmpdir && existingPath(tmpdir);
+  const parent = given && inside(workspace, given) === undefined ? given : realPath('/tmp');
+  return path.join(parent, `gated-runner-${randomBytes(8).toString('hex')}`);
 }
 
 /** A new, private folder outside the workspace. The caller removes it. */

@@ -5,13 +5,13 @@ import { isInside } from '../gate/globs.ts';
 import { matchesHost } from '../gate/hosts.ts';
 import type { HostProxy } from '../net/proxy.ts';
 import { existingPath } from '../os/files.ts';
-import { type Box, openBox } from './box.ts';
-import { copyTree } from './copy.ts';
 import { PROXIES, type Variables } from './environment.ts';
+import { pathInFork } from './fork.ts';
 import { cleanConfigs, configFiles, quietIndex } from './git-view.ts';
 import { hostRules, rulesFor } from './host-rules.ts';
-import type { Launcher, Site } from './launch.ts';
+import type { Launcher, LauncherOptions } from './launcher.ts';
 import { buildView, type Rule } from './mounts.ts';
+import { type OuterSandbox, openOuterSandbox } from './outer.ts';
 import { requireProgram } from './programs.ts';
 import { gitFolders, isGitFolder } from './repository.ts';
 import { survey } from './survey.ts';
@@ -22,7 +22,7 @@ const MAX_SECRETS = 1000;
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 
 /** Starts commands in a sandbox. Its view of the files is fixed now, before any command could plant a link in it. */
-export async function bubblewrapLauncher(site: Site): Promise<Launcher> {
+export async function bubblewrapLauncher(site: LauncherOptions): Promise<Launcher> {
   const { workspace, control, git } = site;
   const [bwrap, bash] = [requireProgram('bwrap', site.PATH), requireProgram('bash', site.PATH)];
   const found = await survey(site, site.signal);
@@ -30,18 +30,21 @@ export async function bubblewrapLauncher(site: Site): Promise<Launcher> {
     const cause = `paths.secret matches ${found.secret.length} files, and the sandbox can hide ${MAX_SECRETS}`;
     throw new StageError(failed('sandbox', `${cause}. Name their folders instead.`));
   }
-  const hidden = [...site.hidden, ...found.secret].flatMap((file) => existingPath(file) ?? []);
+  const hidden = [...site.hidden.flatMap((file) => [file, pathInFork(site.fork, file)]), ...found.secret].flatMap(
+    (file) => existingPath(file) ?? [],
+  );
   const gitData = found.repositories.flatMap((dotGit) => Object.values(gitFolders(dotGit))).filter(isGitFolder);
   const guarded = site.guarded.flatMap((file) => [file, ...linkHolders(file, workspace)]);
   const [configs, index] = await Promise.all([configFiles(git, found.repositories), quietIndex(git, hidden, control)]);
 
-  const source = site.access === 'copy' ? path.join(site.scratch, 'copy') : workspace;
-  if (site.access === 'copy') await copyTree(workspace, source, [...hidden, ...found.repositories], site);
+  const { ancestors: aliases = [], objectLinks = [] } = site.fork ?? {};
   if (site.access === 'write') warnOfOtherOwner(site);
 
   const rules: Rule[] = [
     ...hostRules(site, site.home, [bwrap, bash, process.execPath]),
-    { kind: 'mount', path: workspace, source, writable: site.access !== 'read' },
+    { kind: 'mount', path: workspace, source: workspace, writable: site.access === 'write' },
+    ...objectLinks.map((link): Rule => ({ kind: 'mount', path: link, source: link, writable: false })),
+    ...rulesFor('private', aliases),
     { kind: 'mount', path: site.spills, source: site.spills, writable: false },
     ...rulesFor('show', gitData),
     ...rulesFor('guard', [...found.repositories, ...gitData, ...configs]),
@@ -49,16 +52,21 @@ export async function bubblewrapLauncher(site: Site): Promise<Launcher> {
     ...rulesFor('hide', [...hidden, control, site.temp]),
   ];
   const view = buildView(rules, site.temp);
-  const standIns = cleanConfigs(configs.filter(view.shows), control);
-  const box = openBox({ bwrap, bash, mounts: view.args, control });
-  site.keeper.watch(box);
+  const fileOverrides = cleanConfigs(configs.filter(view.shows), control);
+  const sandbox = openOuterSandbox({ bwrap, bash, mounts: view.args, control });
+  site.reaper.watch(sandbox);
 
   let proxy: Promise<HostProxy> | undefined;
   return async ({ hosts, onRefusal, ...command }) => {
-    if (hosts) proxy ??= startProxy(box, site);
+    if (hosts) proxy ??= startProxy(sandbox, site);
     const pass = hosts && (await proxy)?.admit(hosts, onRefusal);
     const env = { ...confined(command.env, workspace), ...(pass && proxyVariables(pass.url, hosts)) };
-    const group = await box.run({ ...command, env, standIns: [...standIns, ...(await index())] });
+    const group = await sandbox.run({
+      ...command,
+      env,
+      aliases: aliases.map((alias) => [workspace, alias]),
+      fileOverrides: [...fileOverrides, ...(await index())],
+    });
     void group.exited.then(pass?.revoke);
     return group;
   };
@@ -72,10 +80,10 @@ function linkHolders(file: string, workspace: string): string[] {
   return [...(isLink ? [folder] : []), ...linkHolders(folder, workspace)];
 }
 
-async function startProxy(box: Box, site: Site): Promise<HostProxy> {
-  const [listener, { serveProxy }] = await Promise.all([box.listen(), import('../net/proxy.ts')]);
+async function startProxy(sandbox: OuterSandbox, site: LauncherOptions): Promise<HostProxy> {
+  const [listener, { serveProxy }] = await Promise.all([sandbox.listen(), import('../net/proxy.ts')]);
   const proxy = serveProxy(listener, site);
-  void box.exited.then(proxy.close);
+  void sandbox.exited.then(proxy.close);
   return proxy;
 }
 
@@ -95,7 +103,7 @@ function proxyVariables(url: string, hosts: string[]): Variables {
 }
 
 /** In the sandbox root has no power over other users' files, and the errors that follow would not say why. */
-function warnOfOtherOwner({ workspace, emit }: Site): void {
+function warnOfOtherOwner({ workspace, emit }: LauncherOptions): void {
   const { uid, mode } = fs.statSync(workspace);
   if (process.getuid?.() !== 0 || uid === 0 || mode & fs.constants.S_IWOTH) return;
   const message = `Sandboxed commands cannot write to the files of user ${uid}. Run as that user, or chown the workspace.`;

@@ -4,17 +4,17 @@ import { openGit } from '../git/git.ts';
 import { trustedPath } from '../os/env.ts';
 import { existingPath } from '../os/files.ts';
 import { type Exit, supervise } from '../os/process.ts';
-import { sandboxFault } from './box.ts';
 import { bubblewrapLauncher } from './bubblewrap.ts';
 import { directLauncher } from './direct.ts';
 import { commandEnvironment, type Variables } from './environment.ts';
+import { type Fork, pathInFork } from './fork.ts';
 import { gitEnvironment } from './git-environment.ts';
-import { startKeeper } from './keeper.ts';
-import { type Launch, type Launcher, NotStarted, type Site } from './launch.ts';
+import { type Launcher, type LauncherOptions, type LaunchRequest, NotStarted } from './launcher.ts';
+import { sandboxError } from './outer.ts';
 import { collectOutput } from './output.ts';
 import { withPipelineStatus } from './pipelines.ts';
 import { createPipes, type OpenPipe } from './pipes.ts';
-import { requireProgram } from './programs.ts';
+import { startReaper } from './reaper.ts';
 import type { BackgroundCommand, CommandOptions, CommandResult, ShellOptions } from './shell.ts';
 
 /** Linux takes 128 KiB in one argument. */
@@ -26,14 +26,20 @@ const MAX_REFUSALS = 20;
 export interface Commands {
   start(script: string, options: CommandOptions): Promise<BackgroundCommand>;
   /** Call it once `signal` is aborted, which stops the commands. */
-  close(): Promise<void>;
+  close(): Promise<unknown>;
 }
 
-export async function openCommands(options: ShellOptions, spills: string, signal: AbortSignal): Promise<Commands> {
-  const PATH = trustedPath(options.env, options.workspace);
+export async function openCommands(given: ShellOptions, spills: string, signal: AbortSignal): Promise<Commands> {
+  const PATH = trustedPath(given.env, given.workspace);
   const scratch = path.dirname(spills);
-  const keeper = startKeeper(requireProgram('bash', PATH), scratch, PATH);
+  const reaper = startReaper(scratch, PATH);
+  let ownFork: Fork | undefined;
+  const release = (): Promise<unknown> => reaper.close().then(ownFork?.dispose);
   try {
+    if (typeof given.fork === 'function') ownFork = await given.fork(signal);
+    const fork = typeof given.fork === 'function' ? ownFork : given.fork;
+    const inFork = (file: string): string => pathInFork(fork, file);
+    const options = { ...given, fork, workspace: fork?.root ?? given.workspace, guarded: given.guarded.map(inFork) };
     const folder = (name: string): string => {
       fs.mkdirSync(path.resolve(scratch, name));
       return path.resolve(scratch, name);
@@ -41,9 +47,10 @@ export async function openCommands(options: ShellOptions, spills: string, signal
     const home = (options.env.HOME && existingPath(options.env.HOME)) || folder('home');
     const git = openGit(options.workspace, { ...options.env, PATH }, signal);
     const folders = { scratch, home, spills: folder(spills), control: folder('control'), temp: folder('tmp') };
-    const site: Site = { ...options, ...folders, PATH, git, keeper, signal };
+    const site: LauncherOptions = { ...options, ...folders, PATH, git, reaper, signal };
     const openPipe = await createPipes(site.control, PATH);
-    const base = { ...commandEnvironment(options.env, options.pass), HOME: home };
+    const variables = commandEnvironment(options.env, options.pass);
+    const base = { ...variables, PATH: variables.PATH?.split(':').map(inFork).join(':') ?? '', HOME: home };
     const { reading, working } = await gitEnvironment(options, git);
     const launcher = await (options.level === 'none' ? directLauncher : bubblewrapLauncher)(site);
     const commands = createCommands(site, launcher, openPipe, ({ hosts }) => ({
@@ -51,9 +58,9 @@ export async function openCommands(options: ShellOptions, spills: string, signal
       ...(hosts ? working : reading),
     }));
     if (options.level !== 'none') await tryOut(commands);
-    return commands;
+    return { ...commands, close: () => commands.close().then(release) };
   } catch (error) {
-    await keeper.close();
+    await release();
     throw error;
   }
 }
@@ -61,11 +68,11 @@ export async function openCommands(options: ShellOptions, spills: string, signal
 /** bubblewrap exits with 1 when it fails, which must not pass for the answer of a precheck. */
 async function tryOut(commands: Commands): Promise<void> {
   const { exit_code, output } = await (await commands.start('true', { timeout: 60 })).done;
-  if (exit_code !== 0) throw sandboxFault(output.trim() || `exit ${exit_code}`);
+  if (exit_code !== 0) throw sandboxError(output.trim() || `exit ${exit_code}`);
 }
 
 function createCommands(
-  site: Site,
+  site: LauncherOptions,
   launcher: Launcher,
   openPipe: OpenPipe,
   envFor: (options: CommandOptions) => Variables,
@@ -74,14 +81,14 @@ function createCommands(
   const spilled: string[] = [];
   let count = 0;
 
-  async function launch(command: Launch, timeout: number | undefined, signal: AbortSignal): Promise<Exit> {
+  async function launch(command: LaunchRequest, timeout: number | undefined, signal: AbortSignal): Promise<Exit> {
     if (signal.aborted) return { exit_code: 143, timed_out: false };
     if (`${command.script}${command.cwd}`.includes('\0')) throw new NotStarted('A command cannot hold a NUL byte.');
     if (Buffer.byteLength(command.script) > MAX_SCRIPT_BYTES) {
       throw new NotStarted('The command is longer than the system allows. Put it in a file.');
     }
     const group = await launcher(command);
-    site.keeper.watch(group);
+    site.reaper.watch(group);
     return supervise(group, { timeout, signal });
   }
 
@@ -90,9 +97,9 @@ function createCommands(
     const pipe = await openPipe(output.push);
     const refused = new Map<string, string | undefined>();
     const stopping = new AbortController();
-    const command: Launch = {
+    const command: LaunchRequest = {
       script: withPipelineStatus(script),
-      cwd: path.resolve(site.workspace, options.cwd ?? '.'),
+      cwd: pathInFork(site.fork, path.resolve(site.workspace, options.cwd ?? '.')),
       env: envFor(options),
       pipe: pipe.file,
       hosts: options.hosts,
@@ -132,9 +139,6 @@ function createCommands(
 
   return {
     start,
-    async close() {
-      await Promise.allSettled(running);
-      await site.keeper.close();
-    },
+    close: () => Promise.allSettled(running),
   };
 }

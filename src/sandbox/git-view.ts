@@ -5,7 +5,7 @@ import type { Git } from '../git/git.ts';
 import { existingPath } from '../os/files.ts';
 import { gitFolders, isGitFolder, readText, withoutCredentials } from './repository.ts';
 
-// Git replaces its files by renaming, which undoes a mount. So these stand-ins are mounted anew for each command.
+// Git replaces its files by renaming, which undoes a mount. So these overrides are mounted anew for each command.
 
 /** Every file that git reads settings from, in these repositories or for this user. */
 export async function configFiles(git: Git, repositories: string[]): Promise<string[]> {
@@ -28,7 +28,7 @@ function configsBelow(folder: string): string[] {
   return fs.readdirSync(folder).flatMap((name) => configsBelow(path.join(folder, name)));
 }
 
-/** Stand-ins without the credentials, for the files that hold some, as pairs of stand-in and original. */
+/** Copies without the credentials, for the files that hold some, as pairs of copy and original. */
 export function cleanConfigs(files: string[], folder: string): [string, string][] {
   return files.flatMap((file, index): [string, string][] => {
     const text = readText(file);
@@ -39,35 +39,40 @@ export function cleanConfigs(files: string[], folder: string): [string, string][
   });
 }
 
-/**
- * A tracked file that is hidden looks emptied, and `git diff` would print what it held. The returned function gives
- * a stand-in for the index, in which such files are marked as not to be looked at.
- */
+async function trackedAmong(git: Git, files: string[]): Promise<string> {
+  const names = files.filter((file) => isInside(git.root, file)).map((file) => path.relative(git.root, file) || '.');
+  if (names.length === 0) return '';
+  return (await git.try(['ls-files', '-z', '--', ...names], { env: { GIT_LITERAL_PATHSPECS: '1' } })) ?? '';
+}
+
+/** Tells git to take these files as unchanged. A hidden one looks emptied, and `git diff` would print what it held. */
+export async function skipWorktree(git: Git, files: string[], env = {}): Promise<void> {
+  const input = await trackedAmong(git, files);
+  if (input) await git.try(['update-index', '--skip-worktree', '-z', '--stdin'], { env, input });
+}
+
+/** The returned function gives an override for the current index, in which the hidden files are skipped. */
 export async function quietIndex(
   git: Git,
   hidden: string[],
   folder: string,
 ): Promise<() => Promise<[string, string][]>> {
-  const names = hidden.filter((file) => isInside(git.root, file)).map((file) => path.relative(git.root, file) || '.');
-  const listTracked = (): Promise<string | undefined> =>
-    git.try(['ls-files', '-z', '--', ...names], { env: { GIT_LITERAL_PATHSPECS: '1' } });
-  if (names.length === 0 || !(await listTracked())) return async () => [];
+  if (!(await trackedAmong(git, hidden))) return async () => [];
 
   const index = path.join(gitFolders(path.join(git.root, '.git')).own, 'index');
   const versions = new Map<string, Promise<unknown>>();
   return async () => {
     const stat = fs.statSync(index, { throwIfNoEntry: false });
     if (!stat) return [];
-    const standIn = path.join(folder, `index-${stat.ino}-${stat.mtimeMs}`);
+    const override = path.join(folder, `index-${stat.ino}-${stat.mtimeMs}`);
     const make = async (): Promise<unknown> => {
-      fs.copyFileSync(index, standIn);
+      fs.copyFileSync(index, override);
       // Git compares files with the index's own time.
-      fs.utimesSync(standIn, stat.atime, stat.mtime);
-      const options = { env: { GIT_INDEX_FILE: standIn }, input: (await listTracked()) || '' };
-      return options.input && git.try(['update-index', '--skip-worktree', '-z', '--stdin'], options);
+      fs.utimesSync(override, stat.atime, stat.mtime);
+      return skipWorktree(git, hidden, { GIT_INDEX_FILE: override });
     };
-    if (!versions.has(standIn)) versions.set(standIn, make());
-    await versions.get(standIn);
-    return [[standIn, index]];
+    if (!versions.has(override)) versions.set(override, make());
+    await versions.get(override);
+    return [[override, index]];
   };
 }

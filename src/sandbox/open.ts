@@ -1,7 +1,5 @@
-import { randomBytes } from 'node:crypto';
 import path from 'node:path';
-import { isInside } from '../gate/globs.ts';
-import { existingPath } from '../os/files.ts';
+import { scratchPath } from '../os/files.ts';
 import type { Commands } from './commands.ts';
 import type { CommandResult, Shell, ShellOptions } from './shell.ts';
 
@@ -10,10 +8,10 @@ const CANCELLED: CommandResult = { exit_code: 143, timed_out: false, output: '',
 
 /** Costs nothing until the first command, or until `warm`. */
 export function openShell(options: ShellOptions): Shell {
-  const spills = path.join(tempFolder(options), `gated-runner-${randomBytes(8).toString('hex')}`, 'spills');
+  const spills = path.join(scratchPath(options.env.TMPDIR, options.workspace), 'spills');
   const closing = new AbortController();
   let commands: Promise<Commands> | undefined;
-  let closed: Promise<void> | undefined;
+  let closed: Promise<unknown> | undefined;
 
   const ready = async (): Promise<Commands> => {
     closing.signal.throwIfAborted();
@@ -39,12 +37,6 @@ export function openShell(options: ShellOptions): Shell {
       await closed;
     },
   };
-}
-
-/** Never in the workspace, where commands could write to the runner's own files. */
-function tempFolder({ env, workspace }: ShellOptions): string {
-  const folder = env.TMPDIR && existingPath(env.TMPDIR);
-  return folder && !isInside(workspace, folder) ? folder : (existingPath('/tmp') ?? '/tmp');
 }
 
 function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {

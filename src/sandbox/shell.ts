@@ -3,6 +3,7 @@ import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
 import type { Policy } from '../gate/policy.ts';
 import type { Env } from '../os/env.ts';
+import type { Fork } from './fork.ts';
 
 export interface ShellOptions {
   level: SandboxLevel;
@@ -10,8 +11,12 @@ export interface ShellOptions {
   workspace: string;
   /** The checkout, of which the workspace may be a worktree. */
   checkout?: string;
-  /** `copy` is a throw-away copy of the workspace, made at the first command and kept until `close`. */
-  access: 'read' | 'write' | 'copy';
+  access: 'read' | 'write';
+  /**
+   * Commands run in this fork, and paths in the workspace stand for the same paths in it. A function is called at the
+   * first command, and the shell then disposes of the fork when it closes.
+   */
+  fork?: Fork | ((signal: AbortSignal) => Promise<Fork>);
   /** The runner's environment, of which commands get a harmless base and the names in `pass`. */
   env: Env;
   pass: string[];

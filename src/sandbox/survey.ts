@@ -17,7 +17,7 @@ export interface Survey {
 const SKIPPED = 'node_modules';
 
 /** Searches the workspace, and wherever else `paths.secret` points. A Shell does this once. */
-export async function survey(where: Roots & { policy: Policy }, signal: AbortSignal): Promise<Survey> {
+export async function survey(where: Roots & { policy: Policy }, signal?: AbortSignal): Promise<Survey> {
   const found: Survey = { secret: [], protected: [], repositories: [] };
   const secretGlobs = where.policy.flatMap(({ paths }) => paths.secret);
   const listedSecret = matcher(secretGlobs, where);
@@ -27,7 +27,7 @@ export async function survey(where: Roots & { policy: Policy }, signal: AbortSig
   );
 
   async function search(folder: string, depth: number, inProtected: boolean): Promise<void> {
-    signal.throwIfAborted();
+    signal?.throwIfAborted();
     for (const entry of await fs.promises.readdir(folder, { withFileTypes: true }).catch(() => [])) {
       const file = `${folder === '/' ? '' : folder}/${entry.name}`;
       if (entry.name === '.git') found.repositories.push(file);

@@ -150,7 +150,7 @@ describe.for(['none', 'bubblewrap'])('commands with sandbox level %s', (level) =
       writeFiles(workspace, files);
       fs.symlinkSync(path.join(workspace, 'src/a.js'), path.join(workspace, 'link'));
       const before = contentsOf(workspace);
-      const shell = shellWith({ level, workspace, access: 'copy', hidden: [path.join(workspace, '.runner/t')] });
+      const shell = shellWith({ level, workspace, fork: true, hidden: [path.join(workspace, '.runner/t')] });
 
       expect((await shell.run('cat src/a.js node_modules/m/i.js')).output).toBe('newdep');
       expect((await shell.run('git status --short')).output).toBe(' M src/a.js\n?? link\n');
@@ -168,7 +168,7 @@ describe.for(['none', 'bubblewrap'])('commands with sandbox level %s', (level) =
       git(main, 'worktree', 'add', '-q', workspace);
       commit(workspace, { a: '2' }, 'In the worktree');
       const before = contentsOf(main);
-      const shell = shellWith({ level, workspace, access: 'copy' });
+      const shell = shellWith({ level, workspace, fork: true });
       expect((await shell.run('git status -s; git log -1 --format=%s')).output).toBe('In the worktree\n');
       await shell.run('echo 3 >a; git add a; git branch other');
       expect(contentsOf(main)).toEqual(before);

@@ -7,6 +7,7 @@ import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { onTestFinished } from 'vitest';
 import { createRedactor } from '../../src/events/redact.ts';
+import { createFork } from '../../src/sandbox/fork.ts';
 import { openShell } from '../../src/sandbox/open.ts';
 import { probeSandbox } from '../../src/sandbox/probe.ts';
 import { need } from '../support/programs.ts';
@@ -51,7 +52,8 @@ const optionsWith = ({ env, home = scratch(), ...options }) => ({
 export function shellWith(given) {
   const options = optionsWith(given);
   const events = [];
-  const shell = openShell({ ...options, redactor: createRedactor(options.secrets), emit: (e) => events.push(e) });
+  const fork = given.fork === true ? (signal) => createFork(options.workspace, { ...options, signal }) : given.fork;
+  const shell = openShell({ ...options, fork, redactor: createRedactor(options.secrets), emit: (e) => events.push(e) });
   onTestFinished(shell.close);
   return { ...options, ...shell, events };
 }

@@ -5,6 +5,7 @@ import { loadPolicy } from '../../src/config/policy.ts';
 import { createRedactor } from '../../src/events/redact.ts';
 import { decide } from '../../src/gate/decide.ts';
 import { createDisk } from '../../src/os/disk.ts';
+import { createFork } from '../../src/sandbox/fork.ts';
 import { openShell } from '../../src/sandbox/open.ts';
 import { openTools } from '../../src/tools/open.ts';
 import { scratch } from '../support/scratch.ts';
@@ -25,8 +26,10 @@ export async function toolbox(workspace, options = {}) {
     dir,
     task: { tools: [], edit_tool: 'search_replace', memory: {}, ...options.task },
   });
-  const shellWith = (access) => openShell({ ...shared, level, workspace, access, pass: [], guarded: [], hidden: [] });
-  const [shell, copy] = [shellWith(mode === 'act' ? 'write' : 'read'), shellWith('copy')];
+  const shellWith = (access, fork) =>
+    openShell({ ...shared, level, workspace, access, fork, pass: [], guarded: [], hidden: [] });
+  const fork = () => createFork(workspace, { ...shared, level, hidden: [] });
+  const [shell, copy] = [shellWith(mode === 'act' ? 'write' : 'read'), shellWith('write', fork)];
   onTestFinished(() => Promise.all([toolset.close(), shell.close(), copy.close()]));
 
   const situation = {

@@ -10,7 +10,7 @@ import { gitSettings } from '../../git/settings.ts';
 import { preloadModel } from '../../model/open.ts';
 import { openShell } from '../../sandbox/open.ts';
 import { probeSandbox } from '../../sandbox/probe.ts';
-import type { Shell } from '../../sandbox/shell.ts';
+import type { Shell, ShellOptions } from '../../sandbox/shell.ts';
 import { openTools } from '../../tools/open.ts';
 import type { Toolset } from '../../tools/tool.ts';
 import type { Session } from './session.ts';
@@ -75,10 +75,12 @@ export async function withWorkbench<Value>(
     gitSettings(session.git),
   ]);
   for (const secret of credentials) redactor.add(secret);
-  const shellFor = (access: 'read' | 'write' | 'copy'): Shell =>
-    openShell({ ...place, checkout, level, access, env: options.env, pass: config.task.env, redactor, emit });
+  const shellFor = (access: 'read' | 'write', fork?: ShellOptions['fork']): Shell =>
+    openShell({ ...place, checkout, level, access, fork, env: options.env, pass: config.task.env, redactor, emit });
   const shell = shellFor(mode === 'act' ? 'write' : 'read');
-  const trial = mode === 'act' ? shell : shellFor('copy');
+  const fork: ShellOptions['fork'] = async (signal) =>
+    (await import('../../sandbox/fork.ts')).createFork(place.workspace, { ...place, level, env: options.env, signal });
+  const trial = mode === 'act' ? shell : shellFor('write', fork);
   const open: Workbench['open'] = [...new Set([shell, trial])];
   const close = (): Promise<unknown> => Promise.allSettled(open.splice(0).map((one) => one.close?.()));
   return body({ mode, level, place, shell, trial, open, close }).finally(close);

@@ -35,7 +35,7 @@ kill -KILL 0
 const LISTEN = `const server = require('node:net').createServer().listen(0, '127.0.0.1', () =>
   process.send('listening', server, () => process.exit()));`;
 
-export interface BoxOptions {
+export interface OuterSandboxOptions {
   bwrap: string;
   bash: string;
   mounts: string[];
@@ -43,26 +43,28 @@ export interface BoxOptions {
   control: string;
 }
 
-export interface BoxCommand {
+export interface InnerCommand {
   script: string;
   cwd: string;
   env: Variables;
   pipe: string;
   /** Pairs of a file in the control folder and the file to cover with it. */
-  standIns: [string, string][];
+  fileOverrides: [string, string][];
+  /** Pairs of a folder and another path at which to show it, with all that is mounted in it. */
+  aliases: [string, string][];
 }
 
 /** A running outer sandbox. It ends with its group. */
-export interface Box extends Group {
-  run(command: BoxCommand): Promise<Group>;
+export interface OuterSandbox extends Group {
+  run(command: InnerCommand): Promise<Group>;
   /** A socket that listens on the sandbox's loopback. */
   listen(): Promise<net.Server>;
 }
 
-export const sandboxFault = (cause: string): StageError =>
+export const sandboxError = (cause: string): StageError =>
   new StageError(failed('sandbox', `The sandbox failed (${cause}). Fix that, or set \`sandbox: off\` in the policy.`));
 
-export function openBox({ bwrap, bash, mounts, control }: BoxOptions): Box {
+export function openOuterSandbox({ bwrap, bash, mounts, control }: OuterSandboxOptions): OuterSandbox {
   const outer = ['--ro-bind', '/', '/', ...OUTER, ...mounts, '--bind', control, CONTROL, '--remount-ro', '/dev'];
   const listener = [...INNER, '--tmpfs', CONTROL, process.execPath, '-e', LISTEN];
   const server = [bash, '--norc', '-c', SERVER, 'sandbox', bwrap, bash, ...listener];
@@ -77,7 +79,7 @@ export function openBox({ bwrap, bash, mounts, control }: BoxOptions): Box {
 
   let complaint = '';
   child.stderr.on('data', (chunk) => (complaint = `${complaint}${chunk}`.slice(-1000)));
-  const fault = (cause: string): StageError => sandboxFault(complaint.trim() || cause);
+  const fault = (cause: string): StageError => sandboxError(complaint.trim() || cause);
   if (child.pid === undefined) throw fault(`cannot start ${bwrap}`);
 
   let ended = false;
@@ -118,9 +120,10 @@ export function openBox({ bwrap, bash, mounts, control }: BoxOptions): Box {
   };
 }
 
-const innerArguments = ({ cwd, env, standIns }: BoxCommand): string[] => [
+const innerArguments = ({ cwd, env, fileOverrides, aliases }: InnerCommand): string[] => [
   ...INNER,
-  ...standIns.flatMap(([standIn, file]) => ['--ro-bind', `${CONTROL}/${path.basename(standIn)}`, file]),
+  ...fileOverrides.flatMap(([override, file]) => ['--ro-bind', `${CONTROL}/${path.basename(override)}`, file]),
+  ...aliases.flatMap((pair) => ['--bind', ...pair]),
   ...['--tmpfs', CONTROL, '--chdir', cwd, '--clearenv'],
   ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
 ];

@@ -1,11 +1,14 @@
 import type { Git } from '../git/git.ts';
 import type { Group } from '../os/process.ts';
 import type { Variables } from './environment.ts';
-import type { Keeper } from './keeper.ts';
+import type { Fork } from './fork.ts';
+import type { Reaper } from './reaper.ts';
 import type { ShellOptions } from './shell.ts';
 
 /** What a launcher is made from. */
-export interface Site extends ShellOptions {
+export interface LauncherOptions extends ShellOptions {
+  /** With a fork, `workspace` is its root. */
+  fork?: Fork;
   /** The Shell's own folder, and three folders in it. Commands may read `spills`, and never see `control`. */
   scratch: string;
   control: string;
@@ -16,14 +19,14 @@ export interface Site extends ShellOptions {
   /** For the programs that the runner itself starts. */
   PATH: string;
   git: Git;
-  keeper: Keeper;
+  reaper: Reaper;
   /** Aborted when the Shell closes. */
   signal: AbortSignal;
 }
 
-export interface Launch {
+export interface LaunchRequest {
   script: string;
-  /** Absolute, and in the workspace rather than in any copy of it. */
+  /** Absolute. */
   cwd: string;
   env: Variables;
   /** The named pipe that takes stdout and stderr. */
@@ -33,7 +36,7 @@ export interface Launch {
 }
 
 /** Starts commands at one level of isolation. */
-export type Launcher = (command: Launch) => Promise<Group>;
+export type Launcher = (command: LaunchRequest) => Promise<Group>;
 
 /** Why one command could not start: a fault that its author can fix. */
 export class NotStarted extends Error {}

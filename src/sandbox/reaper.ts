@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from '../os/execa.ts';
 import { atMost, DETACHED, type Group } from '../os/process.ts';
+import { requireProgram } from './programs.ts';
 
 /** Every command inherits this variable, which gives away a process that has left its group. */
 export const MARK = 'GATED_RUNNER_SHELL';
@@ -20,18 +21,19 @@ done
 rm -rf "$1" || { chmod -R u+rwX "$1"; rm -rf "$1"; }
 `;
 
-export interface Keeper {
+export interface Reaper {
   /** The value of `MARK`. */
   mark: string;
   watch(group: Group): void;
   close(): Promise<void>;
 }
 
-/** Makes the scratch folder, and starts the process that clears up after a Shell, even if the runner is killed. */
-export function startKeeper(bash: string, scratch: string, PATH: string): Keeper {
+/** Makes the scratch folder, and starts the process that clears up after a Shell or a fork, even if the runner is killed. */
+export function startReaper(scratch: string, PATH: string): Reaper {
+  const bash = requireProgram('bash', PATH);
   const mark = path.basename(scratch);
   fs.mkdirSync(scratch, { mode: 0o700 });
-  const keeper = execa(bash, ['--norc', '-c', SCRIPT, 'keeper', scratch, `${MARK}=${mark}`], {
+  const reaper = execa(bash, ['--norc', '-c', SCRIPT, 'reaper', scratch, `${MARK}=${mark}`], {
     ...DETACHED,
     cwd: '/',
     env: { PATH },
@@ -39,7 +41,7 @@ export function startKeeper(bash: string, scratch: string, PATH: string): Keeper
   });
   const groups = new Set<number>();
   const tell = (): void => {
-    if (keeper.stdin.writable) keeper.stdin.write(`${[...groups].map((pid) => -pid).join(' ')}\n`);
+    if (reaper.stdin.writable) reaper.stdin.write(`${[...groups].map((pid) => -pid).join(' ')}\n`);
   };
 
   return {
@@ -53,10 +55,10 @@ export function startKeeper(bash: string, scratch: string, PATH: string): Keeper
       });
     },
     async close() {
-      keeper.stdin.end();
-      // Removing a large copy can take longer than a cancelled job may wait. The keeper then finishes by itself.
-      await atMost(CLOSE_MS, keeper);
-      keeper.unref();
+      reaper.stdin.end();
+      // Removing a large copy can take longer than a cancelled job may wait. The reaper then finishes by itself.
+      await atMost(CLOSE_MS, reaper);
+      reaper.unref();
     },
   };
 }
