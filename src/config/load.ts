@@ -3,6 +3,7 @@ import path from 'node:path';
 import { digestOf } from '../core/digest.ts';
 import { invalid, StageError } from '../core/result.ts';
 import type { Policy } from '../gate/policy.ts';
+import { forDigest, TASK_KEYS } from './digest.ts';
 import { type Document, openDocument, type Problem, readNamedFile, together, validate } from './document.ts';
 import { texts } from './fields.ts';
 import { mergeHooks } from './hooks.ts';
@@ -68,7 +69,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     policy: layers.policy,
     hooks: mergeHooks([layers.hooks, hooks]),
     inputs: { ...written.inputs, ...options.inputs },
-    digests: { task: digestOf(written), policy: layers.digest },
+    digests: { task: digestOf(forDigest(written, document.value, TASK_KEYS)), policy: layers.digest },
     files: [...new Set([...files, ...layers.files])],
     warnings: [...layers.warnings, ...(await warningsOf(document, idleHooks(hooks)))],
   };

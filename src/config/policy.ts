@@ -5,6 +5,7 @@ import { invalid, StageError } from '../core/result.ts';
 import type { Layer, Policy, Settings } from '../gate/policy.ts';
 import type { Env } from '../os/env.ts';
 import { installed } from '../os/installation.ts';
+import { forDigest, POLICY_KEYS } from './digest.ts';
 import { openDocument, readNamedFile, together, validate } from './document.ts';
 import { mergeHooks } from './hooks.ts';
 import { type Key, valueAt } from './outline.ts';
@@ -36,18 +37,22 @@ export interface LoadedPolicy {
 interface LoadedLayer extends Pick<LoadedPolicy, 'hooks' | 'files' | 'warnings'> {
   settings: Settings;
   source: Layer['source'];
+  digested: Settings & { hooks: Hooks };
 }
 
 export async function loadPolicy(options: PolicyOptions): Promise<LoadedPolicy> {
   const references = options.policy?.length ? options.policy : ['default'];
   const unique = new Set(references.map((reference) => resolvePolicy(reference, options.cwd)));
   const layers = await together([...unique].map((reference) => loadLayer(reference, options)));
-  const hooks = mergeHooks(layers.map((layer) => layer.hooks));
+  const digested = layers.map((layer) => layer.digested);
   return {
     policy: layers.map(({ settings, source }) => ({ ...settings, source })),
-    hooks,
+    hooks: mergeHooks(layers.map((layer) => layer.hooks)),
     files: layers.flatMap((layer) => layer.files),
-    digest: digestOf({ layers: layers.map((layer) => layer.settings), hooks }),
+    digest: digestOf({
+      layers: digested.map(({ hooks: _, ...settings }) => settings),
+      hooks: mergeHooks(digested.map(({ hooks }) => hooks)),
+    }),
     warnings: layers.flatMap((layer) => layer.warnings),
   };
 }
@@ -76,6 +81,8 @@ async function loadLayer(reference: string, options: PolicyOptions): Promise<Loa
     settings,
     source: (key) => origins.get(key.join('.')) ?? (sets(key) ? `${name}:${document.locate(key).line}` : name),
     hooks,
+    // A built-in file changes with the runner, so none of its later keys count.
+    digested: forDigest({ ...settings, hooks }, builtIn ? {} : document.value, POLICY_KEYS),
     files: [fs.realpathSync(file), ...signers.files],
     warnings: builtIn ? [] : await warningsOf(document, [...idleSettings(document, settings), ...idleHooks(hooks)]),
   };
