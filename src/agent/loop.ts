@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, isOutcome, type Outcome } from '../core/result.ts';
-import type { Model, ModelRequest, Reply } from '../model/model.ts';
+import type { Model, ModelReply, ModelRequest } from '../model/model.ts';
 import { specOf } from '../tools/spec.ts';
 import { type BudgetTracker, overLimit } from './budget.ts';
 import { offered, type ToolRuntime } from './call.ts';
@@ -27,7 +27,7 @@ type Question = Pick<ModelRequest, 'system' | 'tools' | 'messages' | 'purpose'>;
 async function ask(
   { model, desk, meter }: Agent,
   question: Question,
-): Promise<Exclude<Reply, { kind: 'failure' }> | Outcome> {
+): Promise<Exclude<ModelReply, { kind: 'failure' }> | Outcome> {
   const { agent, context } = desk;
   context.signal.throwIfAborted();
   const limit = meter.take();
@@ -69,7 +69,10 @@ async function compact(agent: Agent): Promise<Outcome | undefined> {
 }
 
 /** The model's next reply, after compacting the history if it is nearly full, and once more if it overflows. */
-async function nextReply(agent: Agent, tools: Question['tools']): Promise<Extract<Reply, { kind: 'reply' }> | Outcome> {
+async function nextReply(
+  agent: Agent,
+  tools: Question['tools'],
+): Promise<Extract<ModelReply, { kind: 'reply' }> | Outcome> {
   const { history, model, system } = agent;
   for (let full = history.tokens >= model.window * COMPACT_AT; ; full = true) {
     const problem = full && history.messages.length > 1 ? await compact(agent) : undefined;

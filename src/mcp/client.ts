@@ -4,9 +4,9 @@ import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
 import { joinToolsets } from '../tools/open.ts';
 import type { Toolset } from '../tools/tool.ts';
-import type { Surroundings } from './connect.ts';
+import type { McpContext } from './connect.ts';
 
-export interface McpOptions extends Surroundings {
+export interface McpOptions extends McpContext {
   emit: Emit;
   /** Applied before a long result is cut, since half of a secret is not recognised. */
   redactor?: Redactor;

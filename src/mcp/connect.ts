@@ -16,44 +16,44 @@ import { IMPLEMENTATION } from './implementation.ts';
 import { stdioTransport } from './stdio.ts';
 
 const MAX_PAGES = 100;
-const GOODBYE_MS = 300;
+const TERMINATE_MS = 300;
 
-export interface Surroundings {
+export interface McpContext {
   env: Env;
   cwd: string;
   signal?: AbortSignal | undefined;
 }
 
-export interface Connection {
+export interface McpConnection {
   tools: Tool[];
   call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult>;
   close(): Promise<void>;
 }
 
-type Wire = ReturnType<typeof stdioTransport> | StreamableHTTPClientTransport;
+type McpTransport = ReturnType<typeof stdioTransport> | StreamableHTTPClientTransport;
 
 /** Starts or reaches a server and lists its tools. Its errors hold the end of the server's stderr. */
-export async function connect(server: McpServer, surroundings: Surroundings): Promise<Connection> {
-  let wire = wireTo(server, surroundings);
+export async function connect(server: McpServer, context: McpContext): Promise<McpConnection> {
+  let transport = transportFor(server, context);
   let client = new Client(IMPLEMENTATION);
   // The SDK never removes its abort listener, so each request gets a signal of its own.
-  const limits = (signal?: AbortSignal) => ({
+  const requestOptions = (signal?: AbortSignal) => ({
     timeout: server.timeout * 1000,
     signal: AbortSignal.any(signal ? [signal] : []),
   });
 
   async function close(): Promise<void> {
-    if ('terminateSession' in wire)
+    if ('terminateSession' in transport)
       await atMost(
-        GOODBYE_MS,
-        wire.terminateSession().catch(() => {}),
+        TERMINATE_MS,
+        transport.terminateSession().catch(() => {}),
       );
-    await wire.close();
+    await transport.close();
   }
 
-  function explained(error: unknown): Error {
+  function withDetails(error: unknown): Error {
     const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
-    const stderr = 'stderr' in wire && wire.stderr();
+    const stderr = 'stderr' in transport && transport.stderr();
     return new Error(`${messageOf(error)}${cause}${stderr ? `\nIts stderr:\n${stderr}` : ''}`);
   }
 
@@ -65,7 +65,7 @@ export async function connect(server: McpServer, surroundings: Surroundings): Pr
       const result = await client.request(
         { method: 'tools/list', params },
         ListToolsResultSchema,
-        limits(surroundings.signal),
+        requestOptions(context.signal),
       );
       tools.push(...result.tools);
       cursor = result.nextCursor;
@@ -74,35 +74,35 @@ export async function connect(server: McpServer, surroundings: Surroundings): Pr
     throw new Error(`Its list of tools has over ${MAX_PAGES} pages.`);
   }
 
-  const call: Connection['call'] = async (name, input, signal) => {
+  const call: McpConnection['call'] = async (name, input, signal) => {
     const request = () =>
       client.request(
         { method: 'tools/call', params: { name, arguments: input } },
         CallToolResultSchema,
-        limits(signal),
+        requestOptions(signal),
       );
     try {
       return await request();
     } catch (error) {
-      if (!(error instanceof StreamableHTTPError && error.code === 404)) throw explained(error);
+      if (!(error instanceof StreamableHTTPError && error.code === 404)) throw withDetails(error);
       // The server has forgotten the session, so the call did not run.
-      await wire.close();
-      [wire, client] = [wireTo(server, surroundings), new Client(IMPLEMENTATION)];
-      await client.connect(wire, limits(signal));
+      await transport.close();
+      [transport, client] = [transportFor(server, context), new Client(IMPLEMENTATION)];
+      await client.connect(transport, requestOptions(signal));
       return request();
     }
   };
 
   try {
-    await client.connect(wire, limits(surroundings.signal));
+    await client.connect(transport, requestOptions(context.signal));
     return { tools: client.getServerCapabilities()?.tools ? await list() : [], call, close };
   } catch (error) {
     await close();
-    throw explained(error);
+    throw withDetails(error);
   }
 }
 
-function wireTo(server: McpServer, { env, cwd }: Surroundings): Wire {
+function transportFor(server: McpServer, { env, cwd }: McpContext): McpTransport {
   const expand = (values: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expandEnv(value, env)]));
   if ('command' in server) {

@@ -4,7 +4,7 @@ import type { McpServer } from '../config/task.ts';
 import { clip, count } from '../core/wording.ts';
 import { fnmatch } from '../gate/fnmatch.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
-import type { Connection } from './connect.ts';
+import type { McpConnection } from './connect.ts';
 import { toolId } from './names.ts';
 
 const MAX_RESULT_CHARS = 30_000;
@@ -14,7 +14,7 @@ const MAX_DESCRIPTION_CHARS = 2000;
 export function remoteTools(
   name: string,
   server: McpServer,
-  connection: Connection,
+  connection: McpConnection,
   redact: (text: string) => string,
 ): Tool[] {
   const listed = new Map(connection.tools.map((tool) => [tool.name, tool]));

@@ -6,10 +6,10 @@ import type { Env } from '../os/env.ts';
 import { atMost, exitOf, supervise } from '../os/process.ts';
 
 const STDERR_KEPT = 4000;
-/** How long a server has to leave by itself once its stdin is closed, and its pipes to empty once it has. */
-const LEAVE_MS = 200;
+/** How long a server has to exit by itself once its stdin is closed, and its pipes to empty once it has. */
+const EXIT_MS = 200;
 
-export interface Program {
+export interface StdioServer {
   command: string;
   args: string[];
   env: Env;
@@ -20,7 +20,7 @@ export interface Program {
  * A server on stdio, in a process group of its own. The SDK's transport ends only the direct child, which for
  * `npx some-server` is not the server.
  */
-export function stdioTransport({ command, args, env, cwd }: Program): Transport & { stderr(): string } {
+export function stdioTransport({ command, args, env, cwd }: StdioServer): Transport & { stderr(): string } {
   const child = spawn(command, args, { cwd, env, detached: true });
   const spawned = once(child, 'spawn');
   const drained = new Promise((resolve) => child.once('close', resolve));
@@ -32,7 +32,7 @@ export function stdioTransport({ command, args, env, cwd }: Program): Transport 
     await spawned.catch(() => {});
     if (child.pid !== undefined)
       await supervise({ pid: child.pid, exited: exitOf(child) }, { signal: stopping.signal });
-    await atMost(LEAVE_MS, drained);
+    await atMost(EXIT_MS, drained);
     for (const pipe of child.stdio) pipe?.destroy();
     transport.onclose?.();
   }
@@ -64,7 +64,7 @@ export function stdioTransport({ command, args, env, cwd }: Program): Transport 
     send: async (message) => void child.stdin.write(serializeMessage(message)),
     async close() {
       child.stdin.end();
-      await atMost(LEAVE_MS, ended);
+      await atMost(EXIT_MS, ended);
       stopping.abort();
       await ended;
     },

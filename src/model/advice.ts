@@ -1,8 +1,8 @@
-import type { Endpoint } from './endpoint.ts';
-import type { Fault, FaultKind } from './fault.ts';
+import type { ModelEndpoint } from './endpoint.ts';
+import type { ModelError, ModelErrorKind } from './error.ts';
 import { keyVariable } from './presets.ts';
 
-const NEXT_STEP: Record<Exclude<FaultKind, 'key'>, string> = {
+const NEXT_STEP: Record<Exclude<ModelErrorKind, 'key'>, string> = {
   busy: 'The provider is limiting requests or is overloaded. Run it again later, or raise your rate limit.',
   server: 'Check the state of the provider, then run it again.',
   network: 'Check model.base_url, that the server is up, and HTTPS_PROXY and NO_PROXY.',
@@ -15,13 +15,13 @@ const NEXT_STEP: Record<Exclude<FaultKind, 'key'>, string> = {
   request: "Check the model's name and settings in the task.",
 };
 
-/** The cause and the next step. `retries` says what came of trying again. */
-export function explain(fault: Fault, endpoint: Endpoint, retries = ''): string {
-  const next = fault.kind === 'key' ? aboutKey(endpoint) : NEXT_STEP[fault.kind];
-  return `${endpoint.name} at ${endpoint.url.host} failed${retries}: ${fault.message.replace(/\.$/, '')}. ${next}`;
+/** The cause and the next step. `retries` describes the retries, if there were any. */
+export function explain(error: ModelError, endpoint: ModelEndpoint, retries = ''): string {
+  const next = error.kind === 'key' ? aboutKey(endpoint) : NEXT_STEP[error.kind];
+  return `${endpoint.name} at ${endpoint.url.host} failed${retries}: ${error.message.replace(/\.$/, '')}. ${next}`;
 }
 
-function aboutKey({ spec }: Endpoint): string {
+function aboutKey({ spec }: ModelEndpoint): string {
   const variable = keyVariable(spec);
   return variable
     ? `Check that ${variable} holds a key that may use this model.`

@@ -1,4 +1,4 @@
-import { BaseAnthropic } from '@anthropic-ai/sdk/client';
+import { Anthropic } from '@anthropic-ai/sdk/client';
 import type {
   ContentBlockParam,
   MessageCreateParamsStreaming,
@@ -8,24 +8,24 @@ import type {
   RawMessageStreamEvent,
   Tool,
 } from '@anthropic-ai/sdk/resources/messages';
-import type { Endpoint } from './endpoint.ts';
-import { endedEarly } from './fault.ts';
-import type { Message, ModelRequest, ToolCall } from './model.ts';
 import {
-  type Adapter,
-  type Answer,
   CACHED,
-  mended,
+  type Completion,
+  nonEmpty,
   OUTPUT_LIMIT,
-  orEmpty,
   rawOf,
   SDK_OPTIONS,
-  type Tokens,
-} from './wire.ts';
+  sanitizeCall,
+  type TokenCounts,
+  type WireAdapter,
+} from './adapter.ts';
+import type { ModelEndpoint } from './endpoint.ts';
+import { endedEarly } from './error.ts';
+import type { Message, ModelRequest, ToolCall } from './model.ts';
 
 const MAX_OUTPUT_TOKENS = 32_000;
 
-const CUTS: Record<string, string> = {
+const CUT_REASONS: Record<string, string> = {
   max_tokens: OUTPUT_LIMIT,
   model_context_window_exceeded: 'it filled the context window',
   refusal: 'the provider declined to go on',
@@ -33,22 +33,20 @@ const CUTS: Record<string, string> = {
 };
 
 /** Anthropic's Messages API. */
-export const ask: Adapter = async (request, endpoint, link) => {
+export const ask: WireAdapter = async (request, endpoint, fetch) => {
   const baseURL = endpoint.url.href.replace(/\/v1\/?$/, '');
-  // The base client, because the full one brings every other API of the SDK into the bundle.
-  const client = new BaseAnthropic({ ...SDK_OPTIONS, baseURL, fetch: link, openTelemetry: false });
-  const body = bodyOf(request, endpoint);
-  return read(await client.post<AsyncIterable<RawMessageStreamEvent>>('/v1/messages', { body, stream: true }));
+  const client = new Anthropic({ ...SDK_OPTIONS, baseURL, fetch, openTelemetry: false, streamIdleTimeout: null });
+  return read(await client.messages.create(bodyOf(request, endpoint)));
 };
 
-function bodyOf({ system, tools, messages }: ModelRequest, endpoint: Endpoint): MessageCreateParamsStreaming {
+function bodyOf({ system, tools, messages }: ModelRequest, endpoint: ModelEndpoint): MessageCreateParamsStreaming {
   const { name, effort, max_output_tokens = MAX_OUTPUT_TOKENS } = endpoint.spec;
   return {
     model: name,
     stream: true,
     max_tokens: max_output_tokens,
     ...(effort && { thinking: { type: 'adaptive' }, output_config: { effort } as OutputConfig }),
-    system: [{ type: 'text', text: orEmpty(system), ...CACHED }],
+    system: [{ type: 'text', text: nonEmpty(system), ...CACHED }],
     ...(tools.length > 0 && {
       tools: tools.map(({ parameters, ...tool }) => ({ ...tool, input_schema: parameters as Tool.InputSchema })),
     }),
@@ -56,7 +54,7 @@ function bodyOf({ system, tools, messages }: ModelRequest, endpoint: Endpoint): 
   };
 }
 
-function turnsOf(messages: readonly Message[], endpoint: Endpoint): MessageParam[] {
+function turnsOf(messages: readonly Message[], endpoint: ModelEndpoint): MessageParam[] {
   const turns: { role: 'user' | 'assistant'; content: ContentBlockParam[] }[] = [];
   for (const message of messages) {
     const role = message.role === 'assistant' ? 'assistant' : 'user';
@@ -70,31 +68,31 @@ function turnsOf(messages: readonly Message[], endpoint: Endpoint): MessageParam
   return turns;
 }
 
-function blocksOf(message: Message, endpoint: Endpoint): ContentBlockParam[] {
-  if (message.role === 'user') return [{ type: 'text', text: orEmpty(message.text) }];
+function blocksOf(message: Message, endpoint: ModelEndpoint): ContentBlockParam[] {
+  if (message.role === 'user') return [{ type: 'text', text: nonEmpty(message.text) }];
   if (message.role === 'tool') {
     return message.answers.map(({ id, text, error }) => ({
       type: 'tool_result',
       tool_use_id: id,
-      content: orEmpty(text),
+      content: nonEmpty(text),
       is_error: error,
     }));
   }
   const { text, calls } = message;
-  const said = text.trim() || calls.length === 0 ? [{ type: 'text', text: orEmpty(text) } as const] : [];
+  const said = text.trim() || calls.length === 0 ? [{ type: 'text', text: nonEmpty(text) } as const] : [];
   return rawOf(message, endpoint) ?? [...said, ...calls.map(toolUse)];
 }
 
 function toolUse(call: ToolCall): ContentBlockParam {
-  const { id, name, arguments: json } = mended(call);
+  const { id, name, arguments: json } = sanitizeCall(call);
   return { type: 'tool_use', id, name, input: JSON.parse(json) };
 }
 
 /** A content block as it arrives. `json` gathers a call's arguments. */
-type Draft = ContentBlockParam & { json?: string };
+type PartialBlock = ContentBlockParam & { json?: string };
 
-async function read(events: AsyncIterable<RawMessageStreamEvent>): Promise<Answer> {
-  const drafts: Draft[] = [];
+async function read(events: AsyncIterable<RawMessageStreamEvent>): Promise<Completion> {
+  const partials: PartialBlock[] = [];
   const counts: Record<string, number> = {};
   const count = (usage: object = {}): void => {
     for (const [name, value] of Object.entries(usage)) if (typeof value === 'number') counts[name] = value;
@@ -102,28 +100,28 @@ async function read(events: AsyncIterable<RawMessageStreamEvent>): Promise<Answe
   let stop: string | null = null;
   for await (const event of events) {
     if (event.type === 'message_start') count(event.message.usage);
-    if (event.type === 'content_block_start') drafts[event.index] = event.content_block as Draft;
-    if (event.type === 'content_block_delta') extend(drafts[event.index], event.delta);
+    if (event.type === 'content_block_start') partials[event.index] = event.content_block as PartialBlock;
+    if (event.type === 'content_block_delta') extend(partials[event.index], event.delta);
     if (event.type === 'message_delta') {
       count(event.usage);
       stop = event.delta.stop_reason ?? stop;
     }
   }
   if (!stop) throw endedEarly();
-  return { ...contentOf(drafts), tokens: tokensOf(counts), cut: CUTS[stop] };
+  return { ...contentOf(partials), tokens: tokensOf(counts), cut: CUT_REASONS[stop] };
 }
 
-function extend(draft: Draft | undefined, delta: RawContentBlockDelta): void {
-  if (draft?.type === 'text' && delta.type === 'text_delta') draft.text += delta.text;
-  if (draft?.type === 'thinking' && delta.type === 'thinking_delta') draft.thinking += delta.thinking;
-  if (draft?.type === 'thinking' && delta.type === 'signature_delta') draft.signature = delta.signature;
-  if (draft && delta.type === 'input_json_delta') draft.json = (draft.json ?? '') + delta.partial_json;
+function extend(partial: PartialBlock | undefined, delta: RawContentBlockDelta): void {
+  if (partial?.type === 'text' && delta.type === 'text_delta') partial.text += delta.text;
+  if (partial?.type === 'thinking' && delta.type === 'thinking_delta') partial.thinking += delta.thinking;
+  if (partial?.type === 'thinking' && delta.type === 'signature_delta') partial.signature = delta.signature;
+  if (partial && delta.type === 'input_json_delta') partial.json = (partial.json ?? '') + delta.partial_json;
 }
 
-function contentOf(drafts: Draft[]): Pick<Answer, 'text' | 'calls' | 'raw'> {
+function contentOf(partials: PartialBlock[]): Pick<Completion, 'text' | 'calls' | 'raw'> {
   const texts: string[] = [];
   const calls: ToolCall[] = [];
-  const raw = drafts.flatMap(({ json, ...block }): object[] => {
+  const raw = partials.flatMap(({ json, ...block }): object[] => {
     // Neither blank text nor thinking that was cut off before its signature may be sent back.
     if (block.type === 'text' ? !block.text.trim() : block.type === 'thinking' && !block.signature) return [];
     if (block.type === 'text') texts.push(block.text);
@@ -136,7 +134,7 @@ function contentOf(drafts: Draft[]): Pick<Answer, 'text' | 'calls' | 'raw'> {
 }
 
 /** Anthropic counts cached tokens apart from `input_tokens`. */
-function tokensOf(counts: Record<string, number>): Tokens {
+function tokensOf(counts: Record<string, number>): TokenCounts {
   const { input_tokens = 0, output_tokens = 0 } = counts;
   const { cache_read_input_tokens: read = 0, cache_creation_input_tokens: written = 0 } = counts;
   return {

@@ -3,17 +3,20 @@ import type {
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
 import type { ReasoningEffort } from 'openai/resources/shared';
-import { type Extras, readChat } from './chat-stream.ts';
-import type { Endpoint } from './endpoint.ts';
+import { CACHED, nonEmpty, rawOf, sanitizeCall, type WireAdapter } from './adapter.ts';
+import { type ChatExtras, readChat } from './chat-stream.ts';
+import type { ModelEndpoint } from './endpoint.ts';
 import type { Message, ModelRequest } from './model.ts';
 import { clientFor } from './openai-client.ts';
-import { type Adapter, CACHED, mended, orEmpty, rawOf } from './wire.ts';
 
-/** Chat Completions, as the many servers that imitate it speak it. */
-export const ask: Adapter = async (request, endpoint, link) =>
-  readChat(await clientFor(endpoint, link).chat.completions.create(bodyOf(request, endpoint)));
+/** Chat Completions, as OpenAI-compatible servers implement it. */
+export const ask: WireAdapter = async (request, endpoint, fetch) =>
+  readChat(await clientFor(endpoint, fetch).chat.completions.create(bodyOf(request, endpoint)));
 
-function bodyOf({ system, tools, messages }: ModelRequest, endpoint: Endpoint): ChatCompletionCreateParamsStreaming {
+function bodyOf(
+  { system, tools, messages }: ModelRequest,
+  endpoint: ModelEndpoint,
+): ChatCompletionCreateParamsStreaming {
   const { name, effort, max_output_tokens } = endpoint.spec;
   const { output_cap = 'max_tokens', refused_keywords, ask_to_cache } = endpoint.preset;
   return {
@@ -39,15 +42,15 @@ function without<T>(keywords: string[] | undefined, schema: T, parent = ''): T {
   return Object.fromEntries(kept.map(([key, value]) => [key, strip(value, key)])) as T;
 }
 
-function paramsOf(message: Message, endpoint: Endpoint): ChatCompletionMessageParam[] {
-  if (message.role === 'user') return [{ role: 'user', content: orEmpty(message.text) }];
+function paramsOf(message: Message, endpoint: ModelEndpoint): ChatCompletionMessageParam[] {
+  if (message.role === 'user') return [{ role: 'user', content: nonEmpty(message.text) }];
   if (message.role === 'tool') {
-    return message.answers.map(({ id, text }) => ({ role: 'tool', tool_call_id: id, content: orEmpty(text) }));
+    return message.answers.map(({ id, text }) => ({ role: 'tool', tool_call_id: id, content: nonEmpty(text) }));
   }
-  const extras = rawOf<Extras>(message, endpoint);
-  if (message.calls.length === 0) return [{ ...extras?.message, role: 'assistant', content: orEmpty(message.text) }];
+  const extras = rawOf<ChatExtras>(message, endpoint);
+  if (message.calls.length === 0) return [{ ...extras?.message, role: 'assistant', content: nonEmpty(message.text) }];
   const tool_calls = message.calls
-    .map(mended)
+    .map(sanitizeCall)
     .map(({ id, ...call }, index) => ({ ...extras?.calls[index], id, type: 'function' as const, function: call }));
   return [{ ...extras?.message, role: 'assistant', content: message.text || null, tool_calls }];
 }

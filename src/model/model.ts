@@ -44,7 +44,7 @@ export interface ModelRequest {
   deadline: number;
 }
 
-export type Reply =
+export type ModelReply =
   /** `cut` says why the reply ended early, in which case none of its calls may run. */
   | { kind: 'reply'; message: AssistantMessage; usage: Usage; cut?: string }
   | { kind: 'overflow'; error: string }
@@ -54,10 +54,10 @@ export type Reply =
 export interface Model {
   /** `provider/name`. */
   name: string;
-  /** The context window, in tokens. Read it afresh: it may shrink once the price table has loaded. */
+  /** The context window, in tokens. It may shrink once the price table has loaded. */
   readonly window: number;
   /** Whether `usage.cost_usd` will be known. It may load a price table, so ask only when it matters. */
   priced(): Promise<boolean>;
   /** Rejects only when `signal` aborts. */
-  complete(request: ModelRequest): Promise<Reply>;
+  complete(request: ModelRequest): Promise<ModelReply>;
 }

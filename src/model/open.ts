@@ -6,22 +6,22 @@ import { resolveEndpoint } from './endpoint.ts';
 import type { Model } from './model.ts';
 import { PRESETS } from './presets.ts';
 import { ADAPTERS, openRemote } from './remote.ts';
-import { PATIENCE, type Patience } from './retry.ts';
+import { DEFAULT_RETRY, type RetryPolicy } from './retry.ts';
 
 interface ModelOptions {
   mode: Mode;
   env: Env;
   emit: Emit;
-  patience?: Patience;
+  retry?: RetryPolicy;
 }
 
 /** Sends nothing. A missing key, URL or script is a `StageError` with the status `invalid`. */
-export async function openModel(spec: ModelSpec, { mode, env, emit, patience }: ModelOptions): Promise<Model> {
+export async function openModel(spec: ModelSpec, { mode, env, emit, retry }: ModelOptions): Promise<Model> {
   if (spec.provider === 'replay') {
     const { openReplay } = await import('./replay.ts');
     return openReplay(spec.name, mode, emit);
   }
-  return openRemote(resolveEndpoint(spec, PRESETS[spec.provider], env, emit), env, emit, patience ?? PATIENCE);
+  return openRemote(resolveEndpoint(spec, PRESETS[spec.provider], env, emit), emit, retry ?? DEFAULT_RETRY);
 }
 
 /** Loads the model's SDK ahead of `openModel`, for a caller that has a process to wait for. */

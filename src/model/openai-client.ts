@@ -1,22 +1,11 @@
 import { OpenAI } from 'openai/client';
-import type { Endpoint } from './endpoint.ts';
-import { type Link, SDK_OPTIONS, type Tokens } from './wire.ts';
+import { SDK_OPTIONS, type TokenCounts } from './adapter.ts';
+import type { ModelEndpoint } from './endpoint.ts';
 
-/**
- * Leaves the headers to the link. The first use of the global `Headers` makes Node load all of `fetch`,
- * which would be a quarter of the time to a run's first request.
- */
-class Client extends OpenAI {
-  override async buildRequest({ path, body }: { path: string; body?: unknown }): ReturnType<OpenAI['buildRequest']> {
-    const req = { body: JSON.stringify(body) } as RequestInit & { headers: Headers };
-    return { req, url: this.buildURL(path, undefined), timeout: this.timeout };
-  }
-}
+export const clientFor = ({ url }: ModelEndpoint, send: typeof fetch): OpenAI =>
+  new OpenAI({ ...SDK_OPTIONS, baseURL: url.href, fetch: send });
 
-export const clientFor = ({ url }: Endpoint, link: Link): OpenAI =>
-  new Client({ ...SDK_OPTIONS, baseURL: url.href, fetch: link });
-
-interface Counts {
+interface OpenAiUsage {
   input: number | undefined;
   output: number | undefined;
   total: number | undefined;
@@ -24,7 +13,7 @@ interface Counts {
 }
 
 /** In both of OpenAI's formats, cached tokens are part of the input. */
-export function tokensOf({ input, output, total, details }: Counts): Tokens | undefined {
+export function tokensOf({ input, output, total, details }: OpenAiUsage): TokenCounts | undefined {
   if (!input) return undefined;
   return {
     input_tokens: input,

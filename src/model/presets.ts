@@ -1,17 +1,17 @@
 import type { ModelSpec } from '../config/task.ts';
 
-export interface Preset {
+export interface ProviderPreset {
   wire: 'anthropic' | 'responses' | 'chat';
   /** Absent where every user has their own. */
   base_url?: string;
   /** The variable that holds the vendor's key. */
   key?: string;
-  /** The vendor's own origins, which alone get that key unasked. By default, that of `base_url`. */
+  /** The vendor's own origins, the only ones that get that key by default. If absent, that of `base_url`. */
   origins?: RegExp;
   /** Carries the bare key, in place of `Authorization: Bearer`. */
   key_header?: string;
   /** What the vendor's own tools read as a base URL. We only warn about it. */
-  ambient_url?: string;
+  url_variable?: string;
   /** The provider's id in the price table. */
   prices?: string;
   /** A context window that its current models all have, at their base price. */
@@ -27,12 +27,12 @@ export interface Preset {
 /** llama.cpp turns schemas into a grammar, which these make too large to load. The runner enforces them anyway. */
 const BOUNDS = ['maxLength', 'maxItems'];
 
-export const PRESETS: Record<Exclude<ModelSpec['provider'], 'replay'>, Preset> = {
+export const PRESETS: Record<Exclude<ModelSpec['provider'], 'replay'>, ProviderPreset> = {
   anthropic: {
     wire: 'anthropic',
     base_url: 'https://api.anthropic.com',
     key: 'ANTHROPIC_API_KEY',
-    ambient_url: 'ANTHROPIC_BASE_URL',
+    url_variable: 'ANTHROPIC_BASE_URL',
     prices: 'anthropic',
     window: 200_000,
   },
@@ -40,7 +40,7 @@ export const PRESETS: Record<Exclude<ModelSpec['provider'], 'replay'>, Preset> =
     wire: 'responses',
     base_url: 'https://api.openai.com/v1',
     key: 'OPENAI_API_KEY',
-    ambient_url: 'OPENAI_BASE_URL',
+    url_variable: 'OPENAI_BASE_URL',
     prices: 'openai',
     window: 272_000,
   },
@@ -85,10 +85,10 @@ export const PRESETS: Record<Exclude<ModelSpec['provider'], 'replay'>, Preset> =
 export function keyVariable({ provider, base_url, api_key_env }: ModelSpec): string | undefined {
   if (provider === 'replay') return undefined;
   const preset = PRESETS[provider];
-  return api_key_env ?? (base_url === undefined || isVendors(base_url, preset) ? preset.key : undefined);
+  return api_key_env ?? (base_url === undefined || isVendorUrl(base_url, preset) ? preset.key : undefined);
 }
 
-function isVendors(url: string, { base_url, origins }: Preset): boolean {
+function isVendorUrl(url: string, { base_url, origins }: ProviderPreset): boolean {
   if (!URL.canParse(url)) return false;
   const { origin } = new URL(url);
   return origins ? origins.test(origin) : base_url !== undefined && origin === new URL(base_url).origin;

@@ -1,11 +1,17 @@
 import { calcPrice, type MatchLogic } from '@pydantic/genai-prices';
-import type { Tariff } from './price.ts';
+import type { TokenCounts } from './adapter.ts';
+
+export interface Pricing {
+  /** In US dollars. */
+  cost(tokens: TokenCounts): number | null;
+  window?: number;
+}
 
 /** A snapshot of a model costs what the model does. */
 const SNAPSHOT = /-(\d{8}|\d{4}-\d\d-\d\d|latest)$/;
 
 /** The table matches by prefix, which would price a new model as an old one. Only a whole name counts here. */
-export function lookUp(providerId: string, name: string): Tariff | undefined {
+export function lookUp(providerId: string, name: string): Pricing | undefined {
   const sample = calcPrice({ input_tokens: 1000, output_tokens: 1000 }, name, { providerId });
   if (!sample || !(sample.total_price > 0 || name.endsWith(':free'))) return undefined;
   const { id, match, context_window } = sample.model;

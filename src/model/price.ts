@@ -1,15 +1,10 @@
 import type { ModelSpec } from '../config/task.ts';
-import type { Endpoint } from './endpoint.ts';
-import type { Tokens } from './wire.ts';
-
-export interface Tariff {
-  /** In US dollars. */
-  cost(tokens: Tokens): number | null;
-  window?: number;
-}
+import type { TokenCounts } from './adapter.ts';
+import type { ModelEndpoint } from './endpoint.ts';
+import type { Pricing } from './price-table.ts';
 
 /** The task's price, else the table's, else none. The table is a megabyte of code, so it loads only here. */
-export async function findTariff({ spec, preset }: Endpoint): Promise<Tariff | undefined> {
+export async function findPricing({ spec, preset }: ModelEndpoint): Promise<Pricing | undefined> {
   const { price } = spec;
   if (price) return { cost: (tokens) => costAt(price, tokens) };
   if (!preset.prices) return undefined;
@@ -17,7 +12,7 @@ export async function findTariff({ spec, preset }: Endpoint): Promise<Tariff | u
   return lookUp(preset.prices, spec.name);
 }
 
-function costAt(price: NonNullable<ModelSpec['price']>, tokens: Tokens): number {
+function costAt(price: NonNullable<ModelSpec['price']>, tokens: TokenCounts): number {
   const { input, output, cache_read = input, cache_write = input } = price;
   const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens } = tokens;
   const fresh = Math.max(0, input_tokens - cache_read_tokens - cache_write_tokens);

@@ -2,12 +2,12 @@ import path from 'node:path';
 import { NO_USAGE } from '../core/usage.ts';
 import type { Emit } from '../events/event.ts';
 import type { Mode } from '../gate/call.ts';
-import type { AssistantMessage, Model, ModelRequest, Reply } from './model.ts';
+import type { AssistantMessage, Model, ModelReply, ModelRequest } from './model.ts';
 import { loadTurns } from './script.ts';
 
 const NO_SUMMARY: AssistantMessage = { role: 'assistant', text: 'The replay holds no summary here.', calls: [] };
 
-/** Plays written or recorded turns in order, whatever it is told in between. */
+/** Plays written or recorded turns in order, whatever the tool results are. */
 export async function openReplay(source: string, mode: Mode, emit: Emit): Promise<Model> {
   const { file, turns } = await loadTurns(source, mode);
   const queues = new Map<string | undefined, typeof turns>();
@@ -17,7 +17,7 @@ export async function openReplay(source: string, mode: Mode, emit: Emit): Promis
   }
   emit({ type: 'warning', message: `This is a replay of ${file}. No model is called; the gate and tools are real.` });
 
-  function next({ purpose, agent }: ModelRequest): Reply {
+  function next({ purpose, agent }: ModelRequest): ModelReply {
     const queue = queues.get(agent) ?? [];
     const [turn] = queue;
     if (purpose === 'summary') return replyWith(turn?.purpose === 'summary' ? queue.shift()?.message : undefined);
@@ -40,7 +40,7 @@ export async function openReplay(source: string, mode: Mode, emit: Emit): Promis
   };
 }
 
-const replyWith = (message = NO_SUMMARY): Reply => ({
+const replyWith = (message = NO_SUMMARY): ModelReply => ({
   kind: 'reply',
   message,
   usage: { ...NO_USAGE, requests: 1 },

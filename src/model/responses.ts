@@ -6,20 +6,20 @@ import type {
   ResponseStreamEvent,
 } from 'openai/resources/responses/responses';
 import type { ReasoningEffort } from 'openai/resources/shared';
-import type { Endpoint } from './endpoint.ts';
-import { endedEarly, reported } from './fault.ts';
+import { type Completion, nonEmpty, OUTPUT_LIMIT, rawOf, sanitizeCall, type WireAdapter } from './adapter.ts';
+import type { ModelEndpoint } from './endpoint.ts';
+import { endedEarly, serverError } from './error.ts';
 import type { Message, ModelRequest, ToolCall } from './model.ts';
 import { clientFor, tokensOf } from './openai-client.ts';
-import { type Adapter, type Answer, mended, OUTPUT_LIMIT, orEmpty, rawOf } from './wire.ts';
 
 /** Models that do not reason, and refuse to be asked for their reasoning. */
 const WITHOUT_REASONING = /^gpt-[34]/;
 
 /** OpenAI's Responses API, with nothing stored on the server. */
-export const ask: Adapter = async (request, endpoint, link) =>
-  read(await clientFor(endpoint, link).responses.create(bodyOf(request, endpoint)));
+export const ask: WireAdapter = async (request, endpoint, fetch) =>
+  read(await clientFor(endpoint, fetch).responses.create(bodyOf(request, endpoint)));
 
-function bodyOf({ system, tools, messages }: ModelRequest, endpoint: Endpoint): ResponseCreateParamsStreaming {
+function bodyOf({ system, tools, messages }: ModelRequest, endpoint: ModelEndpoint): ResponseCreateParamsStreaming {
   const { name, effort, max_output_tokens } = endpoint.spec;
   return {
     model: name,
@@ -28,37 +28,37 @@ function bodyOf({ system, tools, messages }: ModelRequest, endpoint: Endpoint): 
     max_output_tokens,
     ...(!WITHOUT_REASONING.test(name) && { include: ['reasoning.encrypted_content'] }),
     ...(effort && { reasoning: { effort: effort as ReasoningEffort } }),
-    // Left to itself the API tries strict mode, which makes every optional parameter required.
+    // By default the API tries strict mode, which makes every optional parameter required.
     tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })),
     input: [{ role: 'system', content: system }, ...messages.flatMap((message) => itemsOf(message, endpoint))],
   };
 }
 
-function itemsOf(message: Message, endpoint: Endpoint): ResponseInputItem[] {
-  if (message.role === 'user') return [{ role: 'user', content: orEmpty(message.text) }];
+function itemsOf(message: Message, endpoint: ModelEndpoint): ResponseInputItem[] {
+  if (message.role === 'user') return [{ role: 'user', content: nonEmpty(message.text) }];
   if (message.role === 'tool') {
     return message.answers.map(({ id, text }) => ({
       type: 'function_call_output',
       call_id: id,
-      output: orEmpty(text),
+      output: nonEmpty(text),
     }));
   }
   const { text, calls } = message;
-  const said = text || calls.length === 0 ? [{ role: 'assistant', content: orEmpty(text) } as const] : [];
+  const said = text || calls.length === 0 ? [{ role: 'assistant', content: nonEmpty(text) } as const] : [];
   return rawOf(message, endpoint) ?? [...said, ...calls.map(functionCall)];
 }
 
 function functionCall(call: ToolCall): ResponseInputItem {
-  const { id, ...rest } = mended(call);
+  const { id, ...rest } = sanitizeCall(call);
   return { type: 'function_call', call_id: id, ...rest };
 }
 
-async function read(events: AsyncIterable<ResponseStreamEvent>): Promise<Answer> {
+async function read(events: AsyncIterable<ResponseStreamEvent>): Promise<Completion> {
   const items: ResponseOutputItem[] = [];
   let response: Response | undefined;
   for await (const event of events) {
-    if (event.type === 'error') throw reported(event);
-    if (event.type === 'response.failed') throw reported(event.response.error);
+    if (event.type === 'error') throw serverError(event);
+    if (event.type === 'response.failed') throw serverError(event.response.error);
     if (event.type === 'response.output_item.done') items.push(event.item);
     if (event.type === 'response.completed' || event.type === 'response.incomplete') response = event.response;
   }
@@ -76,7 +76,7 @@ async function read(events: AsyncIterable<ResponseStreamEvent>): Promise<Answer>
   };
 }
 
-function contentOf(items: ResponseOutputItem[]): Pick<Answer, 'text' | 'calls' | 'raw'> {
+function contentOf(items: ResponseOutputItem[]): Pick<Completion, 'text' | 'calls' | 'raw'> {
   const texts: string[] = [];
   const calls: ToolCall[] = [];
   // Reasoning may be sent back only with the item that it led to.

@@ -7,17 +7,17 @@ import type { Mode } from '../gate/call.ts';
 import type { AssistantMessage, ModelRequest } from './model.ts';
 import { readTranscript } from './transcript.ts';
 
-interface Turn extends Pick<ModelRequest, 'purpose' | 'agent'> {
+interface ReplayTurn extends Pick<ModelRequest, 'purpose' | 'agent'> {
   message: AssistantMessage;
 }
 
-interface Turns {
+interface ReplayScript {
   file: string;
-  turns: Turn[];
+  turns: ReplayTurn[];
 }
 
 /** The turns for `mode` in a written script, a transcript, a transcripts folder or a run folder. */
-export async function loadTurns(source: string, mode: Mode): Promise<Turns> {
+export async function loadTurns(source: string, mode: Mode): Promise<ReplayScript> {
   const found = fs.statSync(source, { throwIfNoEntry: false });
   if (!found) {
     throw new StageError(
@@ -34,7 +34,7 @@ export async function loadTurns(source: string, mode: Mode): Promise<Turns> {
   );
 }
 
-async function written(file: string, mode: Mode): Promise<Turn[]> {
+async function written(file: string, mode: Mode): Promise<ReplayTurn[]> {
   const call = z.strictObject({ tool: z.string(), input: z.record(z.string(), z.unknown()).default({}) });
   const turn = z.strictObject({
     text: z.string().default(''),
@@ -68,10 +68,10 @@ function newestFirst(folder: string, mode: Mode): string[] {
     .map((name) => path.join(from, name));
 }
 
-function recorded(file: string, mode: Mode): Turn[] {
+function recorded(file: string, mode: Mode): ReplayTurn[] {
   const [start, ...entries] = readTranscript(file);
   if (start?.type !== 'start' || start.mode !== mode) return [];
-  return entries.flatMap((entry): Turn[] => {
+  return entries.flatMap((entry): ReplayTurn[] => {
     if (entry.type === 'restart') return [{ purpose: 'summary', agent: entry.agent, message: entry.summary }];
     if (entry.type !== 'message' || entry.message.role !== 'assistant') return [];
     return [{ purpose: 'turn', agent: entry.agent, message: entry.message }];

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import * as z from 'zod';
 import { parseOrNothing } from '../config/json.ts';
 import { invalid, StageError } from '../core/result.ts';
 import type { Mode } from '../gate/call.ts';
 import type { AssistantMessage, Message } from './model.ts';
 
 /** One line of a transcript. `agent` is set on those of a sub-agent. */
-export type Entry =
+export type TranscriptEntry =
   | { type: 'start'; mode: Mode; model: string; agent?: undefined }
   | { type: 'message'; message: Message; agent?: string }
   | { type: 'restart'; summary: AssistantMessage; agent?: string };
@@ -19,7 +20,7 @@ export interface Transcript {
 
 /** Each line is written at once, so that a run that is killed loses at most the last. */
 export function openTranscript(file: string, about: { mode: Mode; model: string }): Transcript {
-  const line = (entry: Entry): string => `${JSON.stringify({ version: 1, ...entry })}\n`;
+  const line = (entry: TranscriptEntry): string => `${JSON.stringify({ version: 1, ...entry })}\n`;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, line({ type: 'start', ...about }));
   return {
@@ -28,11 +29,35 @@ export function openTranscript(file: string, about: { mode: Mode; model: string 
   };
 }
 
-export function readTranscript(file: string): Entry[] {
+function entrySchema(): z.ZodType<TranscriptEntry> {
+  const text = z.string();
+  const assistant = z.object({
+    role: z.literal('assistant'),
+    text,
+    calls: z.array(z.object({ id: text, name: text, arguments: text })),
+    cut: text.optional(),
+    raw: z.object({ model: text, value: z.unknown() }).optional(),
+  });
+  const answers = z.array(z.object({ id: text, text, error: z.boolean() }));
+  const message = z.union([
+    assistant,
+    z.object({ role: z.literal('user'), text }),
+    z.object({ role: z.literal('tool'), answers }),
+  ]);
+  const version = z.literal(1);
+  return z.discriminatedUnion('type', [
+    z.object({ version, type: z.literal('start'), mode: z.enum(['plan', 'act']), model: text }),
+    z.object({ version, type: z.literal('message'), message, agent: text.optional() }),
+    z.object({ version, type: z.literal('restart'), summary: assistant, agent: text.optional() }),
+  ]);
+}
+
+export function readTranscript(file: string): TranscriptEntry[] {
+  const schema = entrySchema();
   const lines = fs.readFileSync(file, 'utf8').split('\n');
   return lines.flatMap((line, index) => {
-    const entry = Object(parseOrNothing(line));
-    if (entry.version === 1 && isEntry(entry)) return [entry];
+    const entry = schema.safeParse(parseOrNothing(line));
+    if (entry.success) return [entry.data];
     if (!line.trim() || index === lines.length - 1) return [];
     const remedy = "Use an unchanged file from a run's transcripts folder.";
     throw new StageError(invalid(`${file}:${index + 1}: this is not a line of a version 1 transcript. ${remedy}`));
@@ -44,11 +69,4 @@ export function readConversation(file: string): Message[] {
   const entries = readTranscript(file).filter(({ agent }) => agent === undefined);
   const current = entries.slice(entries.findLastIndex(({ type }) => type === 'restart') + 1);
   return current.flatMap((entry) => (entry.type === 'message' ? [entry.message] : []));
-}
-
-function isEntry(entry: Entry): boolean {
-  if (entry.type === 'start') return true;
-  const message = entry.type === 'restart' ? entry.summary : entry.message;
-  if (message?.role === 'tool') return Array.isArray(message.answers);
-  return typeof message?.text === 'string' && (message.role === 'user' || Array.isArray(message.calls));
 }

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Fault, reported } from '../../src/model/fault.ts';
-import { nextWait, PATIENCE } from '../../src/model/retry.ts';
+import { ModelError, serverError } from '../../src/model/error.ts';
+import { DEFAULT_RETRY, nextWait } from '../../src/model/retry.ts';
 
-const waitsFor = (kind) => Array.from({ length: 50 }, (_, n) => nextWait(new Fault(kind, ''), n + 1, PATIENCE) ?? 0);
+const waitsFor = (kind) =>
+  Array.from({ length: 50 }, (_, n) => nextWait(new ModelError(kind, ''), n + 1, DEFAULT_RETRY) ?? 0);
 
 const seconds = (waits) => waits.reduce((sum, wait) => sum + wait, 0) / 1000;
 
@@ -20,7 +21,7 @@ test('any error body gives one short line', () => {
   const body = fc.oneof(fc.jsonValue(), fc.record({ error: fc.jsonValue() }), fc.string({ size: 'xlarge' }));
   fc.assert(
     fc.property(body, fc.option(fc.integer({ min: 400, max: 599 }), { nil: undefined }), (value, status) => {
-      expect(reported(value, status).message).toMatch(/^.{1,530}$/);
+      expect(serverError(value, status).message).toMatch(/^.{1,530}$/);
     }),
     { seed: 1 },
   );

@@ -24,7 +24,7 @@ export const requestOf = (overrides = {}) => ({
 export async function open(spec, { env = {}, mode = 'act', stall_ms = 60_000 } = {}) {
   const events = [];
   const emit = (event) => events.push(event);
-  return { events, model: await openModel(spec, { mode, env, emit, patience: { backoff_ms: 1, stall_ms } }) };
+  return { events, model: await openModel(spec, { mode, env, emit, retry: { backoff_ms: 1, stall_ms } }) };
 }
 
 /** A conversation with a scripted server. `step` asks once, and answers the reply as the agent loop would. */

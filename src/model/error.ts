@@ -1,6 +1,6 @@
 import { messageOf } from '../core/result.ts';
 
-export type FaultKind =
+export type ModelErrorKind =
   | 'busy'
   | 'server'
   | 'network'
@@ -13,13 +13,13 @@ export type FaultKind =
   | 'not_found'
   | 'request';
 
-/** Why one attempt gave no reply. */
-export class Fault extends Error {
-  readonly kind: FaultKind;
+/** Why one attempt at a request failed. */
+export class ModelError extends Error {
+  readonly kind: ModelErrorKind;
   /** How long the server asked us to wait. */
   readonly wait_ms?: number;
 
-  constructor(kind: FaultKind, message: string, wait_ms?: number) {
+  constructor(kind: ModelErrorKind, message: string, wait_ms?: number) {
     super(message);
     this.kind = kind;
     this.wait_ms = wait_ms;
@@ -28,9 +28,9 @@ export class Fault extends Error {
 
 const MAX_MESSAGE = 500;
 
-/** Vendors agree on no codes, and some have none, so these are sought in the whole error. The first match wins. */
-const SIGNS: [FaultKind, RegExp][] = [
-  // Groq's word for a call that the model garbled. Another try usually comes out whole.
+/** Vendors agree on no codes, and some have none, so these are matched against the whole error body. The first match wins. */
+const PATTERNS: [ModelErrorKind, RegExp][] = [
+  // Groq's code for a malformed tool call, which a retry usually fixes.
   ['server', /tool_use_failed/],
   ['quota', /insufficient_quota|spend_limit_reached|credit balance is too low|billing_error/],
   ['busy', /rate_limit_error|overloaded_error/],
@@ -49,7 +49,7 @@ const SIGNS: [FaultKind, RegExp][] = [
   ['key', /authentication_error|invalid_api_key|API key not valid|incorrect API key/i],
 ];
 
-const BY_STATUS: Record<number, FaultKind> = {
+const BY_STATUS: Record<number, ModelErrorKind> = {
   401: 'key',
   402: 'quota',
   403: 'key',
@@ -63,29 +63,33 @@ const BY_STATUS: Record<number, FaultKind> = {
 };
 
 /** An error that the server reported: with a `status`, or without one when it came inside a 200. */
-export function reported(body: unknown, status?: number, headers?: Headers): Fault {
+export function serverError(body: unknown, status?: number, headers?: Headers): ModelError {
   const { message, code } = unwrap(body);
   const text = JSON.stringify(body) ?? '';
-  const meant = status ?? (typeof code === 'number' ? code : text.includes('invalid_request') ? 400 : 500);
-  const kind = SIGNS.find(([, sign]) => sign.test(text))?.[0] ?? BY_STATUS[meant];
-  const said = (typeof message === 'string' ? message : text).replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE);
-  const summary = `${status ? `HTTP ${status}` : 'an error in the reply'}${said && `: ${said}`}`;
-  return new Fault(kind ?? (meant >= 500 ? 'server' : 'request'), summary, headers && requestedWait(headers));
+  const effectiveStatus = status ?? (typeof code === 'number' ? code : text.includes('invalid_request') ? 400 : 500);
+  const kind = PATTERNS.find(([, pattern]) => pattern.test(text))?.[0] ?? BY_STATUS[effectiveStatus];
+  const detail = (typeof message === 'string' ? message : text).replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE);
+  const summary = `${status ? `HTTP ${status}` : 'an error in the reply'}${detail && `: ${detail}`}`;
+  return new ModelError(
+    kind ?? (effectiveStatus >= 500 ? 'server' : 'request'),
+    summary,
+    headers && requestedWait(headers),
+  );
 }
 
-/** Whatever an SDK or a socket threw. */
-export function faultOf(error: unknown): Fault {
-  if (error instanceof Fault) return error;
-  if (error instanceof SyntaxError) return new Fault('server', 'a reply that was not valid JSON');
+/** Classifies what an SDK or a socket threw. */
+export function toModelError(error: unknown): ModelError {
+  if (error instanceof ModelError) return error;
+  if (error instanceof SyntaxError) return new ModelError('server', 'a reply that was not valid JSON');
   const { cause, error: body, code = '' } = Object(error) as { cause?: unknown; error?: unknown; code?: string };
-  if (body) return reported(body);
-  if (cause instanceof Error) return faultOf(cause);
+  if (body) return serverError(body);
+  if (cause instanceof Error) return toModelError(cause);
   const message = messageOf(error);
   const kind = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code) ? 'certificate' : 'network';
-  return new Fault(kind, message.includes(code) ? message : `${message} (${code})`.trim());
+  return new ModelError(kind, message.includes(code) ? message : `${message} (${code})`.trim());
 }
 
-export const endedEarly = (): Fault => new Fault('server', 'a reply that ended before it was complete');
+export const endedEarly = (): ModelError => new ModelError('server', 'a reply that ended before it was complete');
 
 /** Errors come bare, under `error`, or in an array. */
 function unwrap(body: unknown): { message?: unknown; code?: unknown } {
