@@ -46,7 +46,16 @@ test('the digests are those that version 0.1.0 gave', async () => {
     strict: await policyDigest('strict'),
     trusted: await policyDigest('trusted'),
     file: await policyDigest('p.json'),
-  }).toEqual();
+  }).toEqual({
+    minimal: '7a7d436e26f9aa21e64e2bec1d6c7e27523424305c3b5bf9eb6c5414f8b3ff0b',
+    full: '43a16af0d9aced8da20eb4a7bafd44ddab536ff8c617de8c0383ae32cb3d094b',
+    default: 'b1cabdf1e0ee376abd741d346f01a47db93a263c85d09de771921ed1d182e381',
+    'default with --yes': '798f27973219c15680b6aa99450f7d716fd04daa00a632a1a198044aec58c92a',
+    'read-only': '739610ec208547e8fb22a8bda57135298dacedee93303ae1830bd8a1599a83ec',
+    strict: '37ccd4d7e737f3a7f962bdb75fe8bdc76e483f9ce5b984ecfbf85a27435a81df',
+    trusted: '1700ae846da71ba229ba23b1d3f843cc22d1a074fbef625f2d59d73e08ece4c6',
+    file: '7c46135e2afbdd02c37808c79e16858620784e6f85da559bcbe5b84c7ae42e8c',
+  });
 });
 
 test('a later key counts only where the file sets it, at any depth', () => {
