@@ -2,35 +2,39 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { readDocument } from '../config/document.ts';
-import { invalid, Stop } from '../events/result.ts';
+import { invalid, StageError } from '../core/result.ts';
 import type { Mode } from '../gate/call.ts';
 import type { AssistantMessage, ModelRequest } from './model.ts';
 import { readTranscript } from './transcript.ts';
 
-interface Turn extends Pick<ModelRequest, 'purpose' | 'agent'> {
+interface ReplayTurn extends Pick<ModelRequest, 'purpose' | 'agent'> {
   message: AssistantMessage;
 }
 
-interface Turns {
+interface ReplayScript {
   file: string;
-  turns: Turn[];
+  turns: ReplayTurn[];
 }
 
 /** The turns for `mode` in a written script, a transcript, a transcripts folder or a run folder. */
-export async function loadTurns(source: string, mode: Mode): Promise<Turns> {
+export async function loadTurns(source: string, mode: Mode): Promise<ReplayScript> {
   const found = fs.statSync(source, { throwIfNoEntry: false });
   if (!found) {
-    throw new Stop(invalid(`There is nothing to replay at ${source}. Name a script, a transcript or a run folder.`));
+    throw new StageError(
+      invalid(`There is nothing to replay at ${source}. Name a script, a transcript or a run folder.`),
+    );
   }
   if (!found.isDirectory() && !source.endsWith('.jsonl')) return { file: source, turns: await written(source, mode) };
   for (const file of found.isDirectory() ? newestFirst(source, mode) : [source]) {
     const turns = recorded(file, mode);
     if (turns.length > 0) return { file, turns };
   }
-  throw new Stop(invalid(`${source} holds no recorded ${mode} turns. Name the folder of a run that has that stage.`));
+  throw new StageError(
+    invalid(`${source} holds no recorded ${mode} turns. Name the folder of a run that has that stage.`),
+  );
 }
 
-async function written(file: string, mode: Mode): Promise<Turn[]> {
+async function written(file: string, mode: Mode): Promise<ReplayTurn[]> {
   const call = z.strictObject({ tool: z.string(), input: z.record(z.string(), z.unknown()).default({}) });
   const turn = z.strictObject({
     text: z.string().default(''),
@@ -64,10 +68,10 @@ function newestFirst(folder: string, mode: Mode): string[] {
     .map((name) => path.join(from, name));
 }
 
-function recorded(file: string, mode: Mode): Turn[] {
+function recorded(file: string, mode: Mode): ReplayTurn[] {
   const [start, ...entries] = readTranscript(file);
   if (start?.type !== 'start' || start.mode !== mode) return [];
-  return entries.flatMap((entry): Turn[] => {
+  return entries.flatMap((entry): ReplayTurn[] => {
     if (entry.type === 'restart') return [{ purpose: 'summary', agent: entry.agent, message: entry.summary }];
     if (entry.type !== 'message' || entry.message.role !== 'assistant') return [];
     return [{ purpose: 'turn', agent: entry.agent, message: entry.message }];
