@@ -38,6 +38,8 @@ const { metafile, outputFiles } = await build({
   alias: {
     debug: './scripts/bundle/debug.cjs',
     'string-width': './scripts/bundle/string-width.mjs',
+    // Its main file is UMD, which cannot be bundled.
+    'jsonc-parser': './node_modules/jsonc-parser/lib/esm/main.js',
     // This build of yaml is ESM, so the parts that we do not use are left out.
     yaml: './node_modules/yaml/browser/index.js',
     // Only for downloading artifacts, which we never do, and it needs a package that has no licence.

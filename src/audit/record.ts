@@ -3,29 +3,29 @@ import { plainJson } from '../core/plain.ts';
 import type { RunEvent } from '../events/event.ts';
 
 /** The run's events, and the two records that the trail adds itself. */
-export type Entry =
+export type TrailEntry =
   | RunEvent
   | { type: 'seal'; ts: string }
   /** The stage before this record never sealed the trail. `torn` is its half-written last line, in base64. */
   | { type: 'interrupted'; ts: string; torn?: string };
 
-/** Where the chain stands. `seq` is also the record's line number. */
-export interface Link {
+/** The last record of a chain. `seq` is also the record's line number. */
+export interface ChainHead {
   seq: number;
   hash: string;
 }
 
-export type TrailRecord = Entry & Link & { version: 1; prev: string };
+export type TrailRecord = TrailEntry & ChainHead & { version: 1; prev: string };
 
 export const NEWLINE = 0x0a;
-export const START: Link = { seq: 0, hash: '0'.repeat(64) };
+export const START: ChainHead = { seq: 0, hash: '0'.repeat(64) };
 
 const ending = (hash: string): string => `,"hash":"${hash}"}`;
 const ENDING_BYTES = ending(START.hash).length;
 const ENDING = /,"hash":"[0-9a-f]{64}"\}/;
 
 /** The hash covers the line's own bytes up to the hash field, so checking needs no canonical form. */
-export function encode({ ts, ...entry }: Entry, last: Link): Link & { line: Buffer } {
+export function encode({ ts, ...entry }: TrailEntry, last: ChainHead): ChainHead & { line: Buffer } {
   const seq = last.seq + 1;
   const body = plainJson({ version: 1, seq, ts, ...entry, prev: last.hash }).slice(0, -1);
   const hash = sha256(body);
@@ -49,7 +49,7 @@ export function decode(line: Buffer): TrailRecord | undefined {
 }
 
 /** Whether the bytes after the last line break are what a killed writer leaves: the start of the next record. */
-export function isTorn(rest: Buffer, last: Link): boolean {
+export function isTorn(rest: Buffer, last: ChainHead): boolean {
   const text = rest.toString();
   if (ENDING.test(text)) return decode(rest)?.prev === last.hash;
   const opening = `{"version":1,"seq":${last.seq + 1},`;

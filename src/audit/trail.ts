@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { failed, messageOf, StageError } from '../core/result.ts';
 import type { Listener, RunEvent } from '../events/event.ts';
-import { decode, type Entry, encode, isTorn, type Link, START } from './record.ts';
+import { type ChainHead, decode, encode, isTorn, START, type TrailEntry } from './record.ts';
 import { readTail } from './tail.ts';
 
 export interface Trail {
@@ -13,7 +13,7 @@ export interface Trail {
 }
 
 /** The last record, and the file's size after it. */
-type End = Link & { size: number };
+type TrailEnd = ChainHead & { size: number };
 
 /** These come from timers and sockets, or end the run, so a throw would only keep them from the other listeners. */
 const CANNOT_STOP = new Set<RunEvent['type']>(['connection', 'hook_delivery', 'warning', 'session_end']);
@@ -26,7 +26,7 @@ function sizeOf(file: string): number {
   return stats?.size ?? 0;
 }
 
-function append(file: string, entry: Entry, end: End): End {
+function append(file: string, entry: TrailEntry, end: TrailEnd): TrailEnd {
   if (sizeOf(file) !== end.size) throw new Error('something else changed or removed it during the run');
   const { line, ...link } = encode(entry, end);
   fs.appendFileSync(file, line, { flush: entry.type === 'seal' });
@@ -34,8 +34,8 @@ function append(file: string, entry: Entry, end: End): End {
 }
 
 /** The new record holds the torn line and is written over it, so the evidence stays and every line is JSON again. */
-function recordInterruption(file: string, torn: Buffer, end: End): End {
-  const entry: Entry = { type: 'interrupted', ts: now(), torn: torn.toString('base64') || undefined };
+function recordInterruption(file: string, torn: Buffer, end: TrailEnd): TrailEnd {
+  const entry: TrailEntry = { type: 'interrupted', ts: now(), torn: torn.toString('base64') || undefined };
   const { line, ...link } = encode(entry, end);
   const fd = fs.openSync(file, 'r+');
   try {
@@ -46,7 +46,7 @@ function recordInterruption(file: string, torn: Buffer, end: End): End {
   return { ...link, size: end.size + line.length };
 }
 
-function findEnd(file: string): End {
+function findEnd(file: string): TrailEnd {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const size = sizeOf(file);
   if (size === 0) return { ...START, size };
@@ -57,13 +57,13 @@ function findEnd(file: string): End {
   return last.type === 'seal' && rest.length === 0 ? end : recordInterruption(file, rest, end);
 }
 
-/** Carries on the chain in `file`, or starts one. The file is first touched by the first event. */
+/** Continues the chain in `file`, or starts one. The file is first touched by the first event. */
 export function openTrail(file: string): Trail {
-  let end: End | undefined;
+  let end: TrailEnd | undefined;
   let failure: StageError | undefined;
   let sealed = false;
 
-  function write(entry: Entry): void {
+  function write(entry: TrailEntry): void {
     if (failure || sealed) return;
     try {
       end = append(file, entry, end ?? findEnd(file));

@@ -1,5 +1,5 @@
 import { readLines } from './read.ts';
-import { decode, isTorn, type Link, START, type TrailRecord } from './record.ts';
+import { type ChainHead, decode, isTorn, START, type TrailRecord } from './record.ts';
 
 export interface Verification {
   version: 1;
@@ -19,7 +19,7 @@ export interface Verification {
 const CHANGED = 'it was changed, or is not a record';
 const DISTRUST = 'Trust nothing from that line on, and compare the trail with another copy.';
 
-function chainProblem(record: TrailRecord, last: Link): string | undefined {
+function chainProblem(record: TrailRecord, last: ChainHead): string | undefined {
   if (record.seq !== last.seq + 1) return `it holds record ${record.seq}, so records were removed, added or reordered`;
   if (record.prev !== last.hash) return 'it does not follow from the record before it, so one of them was replaced';
   return undefined;

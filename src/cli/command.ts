@@ -36,7 +36,7 @@ export interface Args {
   thread?: number;
 }
 
-export interface Command {
+export interface CliCommand {
   usage: string;
   describe: string;
   positionals: Record<string, string>;

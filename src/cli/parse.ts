@@ -2,14 +2,14 @@ import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
 import { nearest } from '../config/suggest.ts';
 import { invalid, StageError } from '../core/result.ts';
-import type { Args, Command } from './command.ts';
+import type { Args, CliCommand } from './command.ts';
 import { print } from './output.ts';
 import { STAGE_COMMANDS } from './stage-commands.ts';
 import { TOOL_COMMANDS } from './tool-commands.ts';
 
 const COMMANDS = [...STAGE_COMMANDS, ...TOOL_COMMANDS];
 
-const nameOf = (command: Command): string => command.usage.replace(/ .*/, '');
+const nameOf = (command: CliCommand): string => command.usage.replace(/ .*/, '');
 
 const NAMES = COMMANDS.map(nameOf);
 
@@ -17,7 +17,7 @@ const NAMES = COMMANDS.map(nameOf);
 function withCommandFirst(argv: string[]): string[] {
   if (argv[0] === 'help') return [...argv.slice(1), '--help'];
   if (!argv[0]?.startsWith('-')) return argv;
-  // Any command is forgiven its dashes, where it comes first.
+  // Any command may have dashes, if it comes first.
   const flag = NAMES.includes(argv[0].slice(2)) ? 0 : argv.findIndex((word) => /^--(plan|act)(=|$)/.test(word));
   const at = flag >= 0 ? flag : argv.findIndex((word) => NAMES.includes(word));
   const [, name, task] = /^(?:--)?(\w+)(?:=(.*))?$/s.exec(argv[at] ?? '') ?? [];
@@ -25,28 +25,28 @@ function withCommandFirst(argv: string[]): string[] {
 }
 
 /** Not yargs' own table of examples, which wraps a command into pieces that cannot be pasted. */
-const examplesOf = (examples: Command['examples']): string =>
+const examplesOf = (examples: CliCommand['examples']): string =>
   ['Examples:', ...examples.map(([command, meaning]) => `  # ${meaning}\n  ${command}`)].join('\n');
 
-function describe(parser: Argv, { positionals, flags, examples }: Command): Argv {
+function describe(parser: Argv, { positionals, flags, examples }: CliCommand): Argv {
   for (const [name, describe] of Object.entries(positionals)) parser.positional(name, { type: 'string', describe });
   return parser.options(flags).epilogue(examplesOf(examples));
 }
 
-function refuseRepeats({ flags }: Command, args: Record<string, unknown>): void {
+function refuseRepeats({ flags }: CliCommand, args: Record<string, unknown>): void {
   const repeated = Object.keys(flags).find((name) => !flags[name]?.array && Array.isArray(args[name]));
   if (repeated) throw new StageError(invalid(`--${repeated} was given more than once. Keep one.`));
 }
 
 /** yargs' message, in a user's terms. */
-function reworded(message: string, { flags }: Command): string {
+function reworded(message: string, { flags }: CliCommand): string {
   const [, unknown] = /^Unknown arguments?: ([^,]*)/.exec(message) ?? [];
   if (unknown === undefined) return message.replace(/^Not enough non-option arguments.*/, 'An argument is missing.');
   const near = nearest(unknown, Object.keys(flags));
   return `Unknown argument: ${unknown}.${near ? ` Did you mean --${near}?` : ''}`;
 }
 
-function parserFor(name: string, command?: Command): Argv {
+function parserFor(name: string, command?: CliCommand): Argv {
   return yargs()
     .scriptName(name)
     .detectLocale(false)
@@ -99,7 +99,7 @@ function overview(): Argv {
 }
 
 /** The command that the words ask for, if they ask for more than help. */
-export async function parse(words: string[]): Promise<{ command: Command; args: Args } | undefined> {
+export async function parse(words: string[]): Promise<{ command: CliCommand; args: Args } | undefined> {
   const [name, ...rest] = withCommandFirst(words);
   const command = COMMANDS.find((one) => nameOf(one) === name);
   if (name && /\.(ya?ml|json|toml)$/i.test(name)) {

@@ -3,11 +3,11 @@ import { invalid, type Result, StageError } from '../core/result.ts';
 import { CATEGORIES } from '../gate/policy.ts';
 import type { StageOptions } from '../runtime/options.ts';
 import * as stages from '../stages/api.ts';
-import { type Args, type Command, TASK, TASK_FLAGS, toggle, value } from './command.ts';
+import { type Args, type CliCommand, TASK, TASK_FLAGS, toggle, value } from './command.ts';
 import { optionsOf } from './options.ts';
 import { reportResult } from './result.ts';
 
-interface StageCommand extends Pick<Command, 'usage' | 'describe' | 'examples'>, Partial<Pick<Command, 'flags'>> {
+interface StageCommand extends Pick<CliCommand, 'usage' | 'describe' | 'examples'>, Partial<Pick<CliCommand, 'flags'>> {
   call(options: StageOptions, args: Args): Promise<Result>;
   /** The Action's mode that does the same on an issue or a pull request. */
   onThread?: 'auto' | 'plan' | 'act' | 'publish';
@@ -23,7 +23,7 @@ async function callOnThread(options: StageOptions, thread: number, mode: StageCo
   return (await import('../comment-flow/run.ts')).runOnGitHub({ ...options, thread, mode });
 }
 
-const stage = ({ call, flags, onThread, ...about }: StageCommand): Command => ({
+const stage = ({ call, flags, onThread, ...about }: StageCommand): CliCommand => ({
   ...about,
   positionals: about.usage.includes('<id>') ? { ...TASK, id: "The plan's id, from plan.md" } : TASK,
   flags: {
@@ -49,7 +49,7 @@ async function openEditor(file: string): Promise<void> {
 const REQUEST = { request: value("What you want, on top of the task's prompt") };
 const BY = { by: value('Who decides [default: the CI user, or git user.email]') };
 
-export const STAGE_COMMANDS: Command[] = [
+export const STAGE_COMMANDS: CliCommand[] = [
   stage({
     usage: 'plan <task>',
     describe: 'Explore read-only and write a plan (also --plan)',

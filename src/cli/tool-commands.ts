@@ -1,12 +1,12 @@
-import { type Command, JSON_FLAG, POLICY_FLAGS, TASK, TASK_FLAGS, value } from './command.ts';
+import { type CliCommand, JSON_FLAG, POLICY_FLAGS, TASK, TASK_FLAGS, value } from './command.ts';
 
 /** These commands are seldom the hot path, so each loads its code when it runs. */
 const lazily =
-  (name: keyof typeof import('./tool-runs.ts')): Command['run'] =>
+  (name: keyof typeof import('./tool-runs.ts')): CliCommand['run'] =>
   async (args, signal) =>
     (await import('./tool-runs.ts'))[name](args, signal);
 
-export const TOOL_COMMANDS: Command[] = [
+export const TOOL_COMMANDS: CliCommand[] = [
   {
     usage: 'show <task>',
     describe: 'The current plan, its state, and what changed',

@@ -4,36 +4,20 @@ import type * as z from 'zod';
 import { invalid, messageOf, StageError } from '../core/result.ts';
 import { parseJson } from './json.ts';
 import {
+  type Document,
   find,
   type Key,
   MAX_DEPTH,
   Malformed,
   type Outline,
   outlineAt,
-  type Parsed,
+  type ParsedFile,
+  type Problem,
   positionOf,
   TOO_DEEP,
   valueAt,
 } from './outline.ts';
 import { displayName, MAX_BYTES, readText } from './text.ts';
-
-/** A parsed file that can say where each of its values is. */
-export interface Document {
-  file: string;
-  /** What messages call it. */
-  name: string;
-  text: string;
-  value: unknown;
-  /** Where the file sets `key`, or else the nearest thing around it. */
-  locate(key: Key): { line: number; column: number };
-}
-
-export interface Problem {
-  key: Key;
-  message: string;
-  /** A word that was not understood, and those that would have been. */
-  unknown?: { word: string; known: readonly string[] };
-}
 
 /** Reads YAML, JSON or TOML, and reports all that does not fit the schema as `file:line:column`. */
 export async function readDocument<T>(file: string, schema: z.ZodType<T>): Promise<T> {
@@ -52,9 +36,9 @@ export async function openDocument(file: string, name: string = file): Promise<D
     return { file, name, text, value: plainCopy(parsed.value), locate };
   } catch (error) {
     if (!(error instanceof Malformed)) throw error;
-    const { listProblems, pasteMarks } = await import('./problems.ts');
+    const { listProblems, pasteProblems } = await import('./problems.ts');
     const faults = error.faults.map(({ offset, message }) => ({ ...positionOf(text, offset), message }));
-    throw new StageError(invalid(listProblems(name, [...pasteMarks(text), ...faults])));
+    throw new StageError(invalid(listProblems(name, [...pasteProblems(text), ...faults])));
   }
 }
 
@@ -63,9 +47,9 @@ export async function validate<T>(document: Document, schema: z.ZodType<T>, othe
   // Each schema runs once or twice in a process, so compiling it would only cost time.
   const result = schema.safeParse(document.value, { jitless: true });
   if (result.success && others.length === 0) return result.data;
-  const { listProblems, locate, pasteMarks, problemsOf } = await import('./problems.ts');
+  const { listProblems, locate, pasteProblems, problemsOf } = await import('./problems.ts');
   const problems = locate(document, [...problemsOf(schema, document.value), ...others]);
-  throw new StageError(invalid(listProblems(document.name, [...pasteMarks(document.text), ...problems])));
+  throw new StageError(invalid(listProblems(document.name, [...pasteProblems(document.text), ...problems])));
 }
 
 /** Reads the file that a document names at `key`, if it names one. */
@@ -85,7 +69,7 @@ export function readNamedFile(
 }
 
 /** Like `Promise.all`, but fails with the problems of every file instead of the first one's. */
-export async function together<T extends readonly unknown[] | []>(
+export async function allOrProblems<T extends readonly unknown[] | []>(
   loads: T,
 ): Promise<{ [K in keyof T]: Awaited<T[K]> }> {
   const errors = (await Promise.allSettled(loads)).flatMap((load) => (load.status === 'rejected' ? [load.reason] : []));
@@ -94,7 +78,7 @@ export async function together<T extends readonly unknown[] | []>(
   throw bug ?? new StageError(invalid([...new Set(errors.map((error) => error.message))].join('\n')));
 }
 
-async function parse(text: string, extension: string): Promise<Parsed> {
+async function parse(text: string, extension: string): Promise<ParsedFile> {
   if (extension === '.json') return parseJson(text);
   if (extension === '.toml') return (await import('./toml.ts')).parseToml(text);
   // The default policy is all comments, and most runs use it.

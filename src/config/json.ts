@@ -1,25 +1,37 @@
-import { messageOf } from '../core/result.ts';
-import { Malformed, type Parsed } from './outline.ts';
-import { scanJson } from './scanner.ts';
+import { visit } from 'jsonc-parser';
+import { MAX_DEPTH, Malformed, mark, outlineAt, type ParsedFile, repeated, TOO_DEEP } from './outline.ts';
 
-/** The longest run of JSON's own tokens that has no comma before a closing bracket. */
-const TOKENS = /^(?:\s+|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|[-+.\deE]+|true|false|null|[{}[\]:]|,(?!\s*[\]}]))*/;
+const CUT_SHORT = 'The JSON ends too early. Check that the file is whole and that its brackets are closed.';
+const NOT_JSON = 'This is not valid JSON. Check the commas and quotes; comments and trailing commas are not allowed.';
 
-export function parseJson(text: string): Parsed {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch (error) {
-    // Node gives a position for some faults only, and its message may quote a secret from the file.
-    const offset = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? TOKENS.exec(text)?.[0].length);
-    const message =
-      offset >= text.trimEnd().length
-        ? 'The JSON ends too early. Check that the file is whole and that its brackets are closed.'
-        : 'This is not valid JSON. Check the commas and quotes; comments and trailing commas are not allowed.';
-    throw new Malformed({ offset, message });
+/** `JSON.parse` alone gives no positions, keeps the last of a repeated key, and may quote a secret in its error. */
+export function parseJson(text: string): ParsedFile {
+  const outline = outlineAt(0);
+  function onValue(offset: number, key: (string | number)[]): void {
+    if (key.length > MAX_DEPTH) throw new Malformed({ offset, message: TOO_DEEP });
+    mark(outline, key, offset);
   }
-  const outline = scanJson(text);
-  return { value, outline: () => outline };
+  visit(
+    text,
+    {
+      onObjectBegin: (offset, _length, _line, _column, key) => onValue(offset, key()),
+      onArrayBegin: (offset, _length, _line, _column, key) => onValue(offset, key()),
+      onLiteralValue: (_value, offset, _length, _line, _column, key) => onValue(offset, key()),
+      onObjectProperty(name, offset, _length, _line, _column, parent) {
+        const first = mark(outline, [...parent(), name], offset);
+        if (first.offset !== offset) throw new Malformed({ offset, message: repeated(name) });
+      },
+      onError(_code, offset, length) {
+        const before = text.slice(0, offset).trimEnd();
+        const closes = text[offset] === ']' || text[offset] === '}';
+        if (closes && before.endsWith(',')) throw new Malformed({ offset: before.length - 1, message: NOT_JSON });
+        const atEnd = !closes && offset + length >= text.trimEnd().length;
+        throw new Malformed({ offset, message: atEnd ? CUT_SHORT : NOT_JSON });
+      },
+    },
+    { disallowComments: true },
+  );
+  return { value: JSON.parse(text), outline: () => outline };
 }
 
 export function parseOrNothing(json: string): unknown {

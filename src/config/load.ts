@@ -4,18 +4,18 @@ import { digestOf } from '../core/digest.ts';
 import { invalid, StageError } from '../core/result.ts';
 import type { Policy } from '../gate/policy.ts';
 import { forDigest, TASK_KEYS } from './digest.ts';
-import { type Document, openDocument, type Problem, readNamedFile, together, validate } from './document.ts';
+import { allOrProblems, openDocument, readNamedFile, validate } from './document.ts';
 import { texts } from './fields.ts';
 import { mergeHooks } from './hooks.ts';
 import { readModelFlag, resolveModels } from './model.ts';
 import { nameFromFile } from './name.ts';
-import { valueAt } from './outline.ts';
+import { type Document, type Problem, valueAt } from './outline.ts';
 import { loadPolicy, type PolicyOptions, resolvePolicy } from './policy.ts';
 import { placeholdersOf } from './prompt.ts';
 import type { Hooks, Task } from './task.ts';
 import { taskSchema } from './task-schema.ts';
 import { displayName } from './text.ts';
-import { idleHooks, warningsOf } from './warnings.ts';
+import { ineffectiveHooks, warningsOf } from './warnings.ts';
 
 export interface ConfigOptions extends PolicyOptions {
   /** The task file, from `cwd`. */
@@ -52,7 +52,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const named = texts().safeParse(valueAt(document.value, ['policy'])).data ?? [];
   const policy = [...named.map((reference) => resolvePolicy(reference, folder)), ...(options.policy ?? [])];
 
-  const [{ written, files }, layers, override] = await together([
+  const [{ written, files }, layers, override] = await allOrProblems([
     readTask(document, options),
     loadPolicy({ ...options, policy }),
     options.model ? readModelFlag(options.model, cwd) : undefined,
@@ -71,14 +71,17 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     inputs: { ...written.inputs, ...options.inputs },
     digests: { task: digestOf(forDigest(written, document.value, TASK_KEYS)), policy: layers.digest },
     files: [...new Set([...files, ...layers.files])],
-    warnings: [...layers.warnings, ...(await warningsOf(document, idleHooks(hooks)))],
+    warnings: [...layers.warnings, ...(await warningsOf(document, ineffectiveHooks(hooks)))],
   };
 }
 
 /** All that a task file says, with its paths as they are written. */
-type Written = Task & { hooks: Hooks };
+type WrittenTask = Task & { hooks: Hooks };
 
-async function readTask(document: Document, options: ConfigOptions): Promise<{ written: Written; files: string[] }> {
+async function readTask(
+  document: Document,
+  options: ConfigOptions,
+): Promise<{ written: WrittenTask; files: string[] }> {
   const promptFile = readNamedFile(document, ['prompt_file'], options.cwd);
   // Prose means the same however its accents are composed. Commands and paths do not, so they stay as written.
   const prompt = String(promptFile.text ?? valueAt(document.value, ['prompt']) ?? '')

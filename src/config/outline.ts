@@ -8,9 +8,27 @@ export interface Outline {
 }
 
 /** What the parser of each format gives. The outline is built only if a position is asked for. */
-export interface Parsed {
+export interface ParsedFile {
   value: unknown;
   outline(): Outline;
+}
+
+/** A parsed file that can say where each of its values is. */
+export interface Document {
+  file: string;
+  /** What messages call it. */
+  name: string;
+  text: string;
+  value: unknown;
+  /** Where the file sets `key`, or else the nearest thing around it. */
+  locate(key: Key): { line: number; column: number };
+}
+
+export interface Problem {
+  key: Key;
+  message: string;
+  /** A word that was not understood, and those that would have been. */
+  unknown?: { word: string; known: readonly string[] };
 }
 
 export const MAX_DEPTH = 32;
@@ -27,6 +45,15 @@ export class Malformed extends Error {
 }
 
 export const outlineAt = (offset: number): Outline => ({ offset, children: new Map() });
+
+/** The node at `key`. Any that is missing on the way is added, at `offset`. */
+export function mark(root: Outline, key: Key, offset: number): Outline {
+  return key.reduce((node, step) => {
+    const child = node.children.get(step) ?? outlineAt(offset);
+    node.children.set(step, child);
+    return child;
+  }, root);
+}
 
 export const repeated = (key: string): string => `The key ${JSON.stringify(key)} appears twice. Keep one.`;
 

@@ -18,7 +18,7 @@ import { hooks } from './hooks.ts';
 
 export const BY_OPERATION: Settings['default_by_operation'] = { get: 'allow', set: 'ask' };
 
-const NOT_A_MOMENT = 'Expected a date, such as 2027-06-30, or a time with its zone, such as 2027-06-30T18:00:00Z.';
+const NOT_A_DATE = 'Expected a date, such as 2027-06-30, or a time with its zone, such as 2027-06-30T18:00:00Z.';
 
 const verdict = once(() => choice(['allow', 'ask', 'deny']));
 
@@ -39,9 +39,9 @@ const rateLimit = (): z.ZodType<Settings['rate_limit']> =>
   });
 
 /** A time of day needs its zone, or it would mean another moment on each machine. */
-const moment = (): z.ZodType<string> =>
+const dateTime = (): z.ZodType<string> =>
   z
-    .union([z.iso.date({ error: NOT_A_MOMENT }), z.iso.datetime({ offset: true, error: NOT_A_MOMENT })])
+    .union([z.iso.date({ error: NOT_A_DATE }), z.iso.datetime({ offset: true, error: NOT_A_DATE })])
     .transform((value) => new Date(value).toISOString());
 
 const standing = (): z.ZodType<Standing> =>
@@ -49,7 +49,7 @@ const standing = (): z.ZodType<Standing> =>
     name: text()
       .refine((name) => !/\p{Cc}/u.test(name), 'Expected one line of plain text.')
       .describe('Recorded in the audit trail as the approver.'),
-    expires: moment().describe('When it ends. A date means the start of that day in UTC.'),
+    expires: dateTime().describe('When it ends. A date means the start of that day in UTC.'),
     task: text().default('*').describe("An fnmatch pattern for the task's name."),
     commands: texts().default([]).describe('The commands that a plan may list.'),
     paths: texts().default([]).describe('Globs of the files that a plan may write.'),

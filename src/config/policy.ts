@@ -6,14 +6,14 @@ import type { Layer, Policy, Settings } from '../gate/policy.ts';
 import type { Env } from '../os/env.ts';
 import { installed } from '../os/installation.ts';
 import { forDigest, POLICY_KEYS } from './digest.ts';
-import { openDocument, readNamedFile, together, validate } from './document.ts';
+import { allOrProblems, openDocument, readNamedFile, validate } from './document.ts';
 import { mergeHooks } from './hooks.ts';
 import { type Key, valueAt } from './outline.ts';
 import { BY_OPERATION, policySchema } from './policy-schema.ts';
 import { applySwitches } from './switches.ts';
 import type { Hooks } from './task.ts';
 import { displayName } from './text.ts';
-import { idleHooks, idleSettings, warningsOf } from './warnings.ts';
+import { ineffectiveHooks, ineffectiveSettings, warningsOf } from './warnings.ts';
 
 const BUILT_IN = ['default', 'read-only', 'strict', 'trusted'];
 
@@ -43,7 +43,7 @@ interface LoadedLayer extends Pick<LoadedPolicy, 'hooks' | 'files' | 'warnings'>
 export async function loadPolicy(options: PolicyOptions): Promise<LoadedPolicy> {
   const references = options.policy?.length ? options.policy : ['default'];
   const unique = new Set(references.map((reference) => resolvePolicy(reference, options.cwd)));
-  const layers = await together([...unique].map((reference) => loadLayer(reference, options)));
+  const layers = await allOrProblems([...unique].map((reference) => loadLayer(reference, options)));
   const digested = layers.map((layer) => layer.digested);
   return {
     policy: layers.map(({ settings, source }) => ({ ...settings, source })),
@@ -84,7 +84,9 @@ async function loadLayer(reference: string, options: PolicyOptions): Promise<Loa
     // A built-in file changes with the runner, so none of its later keys count.
     digested: forDigest({ ...settings, hooks }, builtIn ? {} : document.value, POLICY_KEYS),
     files: [fs.realpathSync(file), ...signers.files],
-    warnings: builtIn ? [] : await warningsOf(document, [...idleSettings(document, settings), ...idleHooks(hooks)]),
+    warnings: builtIn
+      ? []
+      : await warningsOf(document, [...ineffectiveSettings(document, settings), ...ineffectiveHooks(hooks)]),
   };
 }
 

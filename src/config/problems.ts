@@ -1,16 +1,15 @@
 // The wording of what is wrong with a file. It is loaded only when something is.
 import type * as z from 'zod';
-import type { Document, Problem } from './document.ts';
-import { type Key, positionOf } from './outline.ts';
+import { type Document, type Key, type Problem, positionOf } from './outline.ts';
 import { suggest } from './suggest.ts';
 
-type Issue = z.core.$ZodIssue;
+type SchemaIssue = z.core.$ZodIssue;
 
-type Located = { line: number; column: number; message: string };
+type LocatedProblem = { line: number; column: number; message: string };
 
 const MAX_LISTED = 50;
 
-const PASTE_MARKS: [RegExp, string][] = [
+const PASTE_PROBLEMS: [RegExp, string][] = [
   [/^```/, 'This is a Markdown code fence. Remove it, and the one that closes it.'],
   [/(?<=^|[:=] ?)\u00a0/m, 'This is a no-break space. Replace each with an ordinary one.'],
 ];
@@ -34,20 +33,20 @@ export const advise = ({ message, unknown }: Problem): string =>
   unknown ? `${message} ${suggest(unknown.word, unknown.known)}`.trimEnd() : message;
 
 /** One more than is listed, which shows that there are more. */
-export const locate = (document: Document, problems: Problem[]): Located[] =>
+export const locate = (document: Document, problems: Problem[]): LocatedProblem[] =>
   problems.slice(0, MAX_LISTED + 1).map((problem) => ({
     ...document.locate(problem.key),
-    message: problem.key.length > 0 ? `${spell(problem.key)}: ${advise(problem)}` : advise(problem),
+    message: problem.key.length > 0 ? `${formatKey(problem.key)}: ${advise(problem)}` : advise(problem),
   }));
 
 /** What copying from a web page or a chat leaves behind. In a file that does not load, it is the likely cause. */
-export const pasteMarks = (text: string): Located[] =>
-  PASTE_MARKS.flatMap(([mark, message]) => {
+export const pasteProblems = (text: string): LocatedProblem[] =>
+  PASTE_PROBLEMS.flatMap(([mark, message]) => {
     const offset = text.search(mark);
     return offset < 0 ? [] : [{ ...positionOf(text, offset), message }];
   });
 
-export function listProblems(name: string, problems: Located[]): string {
+export function listProblems(name: string, problems: LocatedProblem[]): string {
   const lines = problems
     .slice(0, MAX_LISTED)
     .sort((a, b) => a.line - b.line || a.column - b.column)
@@ -56,7 +55,7 @@ export function listProblems(name: string, problems: Located[]): string {
   return [...new Set(lines)].join('\n');
 }
 
-const spell = (key: Key): string =>
+const formatKey = (key: Key): string =>
   key
     .map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index ? '.' : ''}${shorten(String(step))}`))
     .join('');
@@ -65,7 +64,7 @@ const spell = (key: Key): string =>
 const shorten = (text: string): string =>
   text.slice(0, 60).replace(/[\p{C}\u00a0\u2028\u2029]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
 
-function fromIssue(issue: Issue, base: Key): Problem[] {
+function fromIssue(issue: SchemaIssue, base: Key): Problem[] {
   const key = [...base, ...issue.path];
   if (issue.code === 'unrecognized_keys') {
     const known = issue.message.split(' ');

@@ -3,7 +3,7 @@ import { distance } from 'fastest-levenshtein';
 const bare = (word: string): string => word.toLowerCase().replace(/[-_ ]/g, '');
 const letters = (word: string): string => [...word].sort().join('');
 
-/** Which of `known` the word is likeliest to be a slip for. */
+/** Which of `known` the word is most likely a typo of. */
 export function nearest(word: string, known: readonly string[]): string | undefined {
   const typed = bare(word);
   const isNear = (candidate: string): boolean =>

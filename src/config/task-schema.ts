@@ -40,7 +40,7 @@ function mcpServers(): z.ZodType<Task['mcp_servers']> {
       ...shared,
     }),
   ]);
-  // Two underscores part the server from the tool in `mcp__server__tool`.
+  // Two underscores separate the server from the tool in `mcp__server__tool`.
   const error = "A server's name is letters and digits, joined by single hyphens or underscores.";
   return z.record(z.string().regex(/^[A-Za-z\d]+([_-][A-Za-z\d]+)*$/, error), server);
 }

@@ -2,14 +2,13 @@
 import { couldMatchMcp, matchesTool, TOOL_IDS } from '../gate/aliases.ts';
 import { fnmatch } from '../gate/fnmatch.ts';
 import type { Rule, Settings } from '../gate/policy.ts';
-import type { Document, Problem } from './document.ts';
-import { type Key, valueAt } from './outline.ts';
+import { type Document, type Key, type Problem, valueAt } from './outline.ts';
 import type { Hooks } from './task.ts';
 
 const OPERATIONS = ['get', 'set'];
 
-export function idleSettings(document: Document, { rules, default_decision }: Settings): Problem[] {
-  const problems = rules.flatMap(idleRule);
+export function ineffectiveSettings(document: Document, { rules, default_decision }: Settings): Problem[] {
+  const problems = rules.flatMap(ineffectiveRule);
   if (Object.keys(Object(document.value)).length === 0) {
     problems.push({ key: [], message: 'This sets nothing, so the defaults apply. Was it cut short?' });
   }
@@ -20,7 +19,7 @@ export function idleSettings(document: Document, { rules, default_decision }: Se
   return problems;
 }
 
-export const idleHooks = (hooks: Hooks): Problem[] =>
+export const ineffectiveHooks = (hooks: Hooks): Problem[] =>
   (['pre_tool_use', 'post_tool_use'] as const).flatMap((point) =>
     hooks[point].flatMap(({ matcher = '*' }, index) => noSuchTool(matcher, ['hooks', point, index, 'matcher'])),
   );
@@ -31,7 +30,7 @@ export async function warningsOf(document: Document, problems: Problem[]): Promi
   return listProblems(document.name, locate(document, problems)).split('\n');
 }
 
-function idleRule({ tool_id, operation }: Rule, index: number): Problem[] {
+function ineffectiveRule({ tool_id, operation }: Rule, index: number): Problem[] {
   const problems = noSuchTool(tool_id, ['rules', index, 'tool_id']);
   if (!OPERATIONS.some((known) => fnmatch(operation, known))) {
     const unknown = { word: operation, known: OPERATIONS };

@@ -1,12 +1,12 @@
 import { Composer, type CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, Parser, visit } from 'yaml';
-import { MAX_DEPTH, Malformed, type Outline, outlineAt, type Parsed, repeated, TOO_DEEP } from './outline.ts';
+import { MAX_DEPTH, Malformed, type Outline, outlineAt, type ParsedFile, repeated, TOO_DEEP } from './outline.ts';
 
 const MAX_ALIASES = 1000;
-/** One slip in YAML often makes an error of every line after it. */
+/** One mistake in YAML often makes an error of every line after it. */
 const MAX_FAULTS = 10;
 const QUOTE = 'If this is meant as text, put it in quotes.';
 
-export function parseYaml(text: string): Parsed {
+export function parseYaml(text: string): ParsedFile {
   const composer = new Composer({ merge: true, schema: 'core', uniqueKeys: false, logLevel: 'error' });
   const documents = [...composer.compose(tokensOf(text), true, text.length)];
   // A closing `---` starts a document with nothing in it.

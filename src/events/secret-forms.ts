@@ -31,16 +31,16 @@ function base64Forms(secret: string): string[] {
   return [bytes.toString('base64'), ...cores].flatMap((form) => [form, form.replaceAll('+', '-').replaceAll('/', '_')]);
 }
 
-/** The strings that give a secret away. Its lines count singly, because a diff or a log puts a prefix on each. */
+/** The encodings of a secret. Its lines count singly, because a diff or a log puts a prefix on each. */
 export function formsOf(value: string): string[] {
   const secret = value.trim();
   if (secret.length < MIN_LENGTH) return [];
   const lines = secret.split(/[\r\n]+/).map((line) => line.trim());
-  const telling = lines.filter((line) => line.length >= MIN_LINE && !/^-----[A-Z ]+-----$/.test(line));
-  return [secret, ...telling, ...escapedForms(secret), ...base64Forms(secret)];
+  const longLines = lines.filter((line) => line.length >= MIN_LINE && !/^-----[A-Z ]+-----$/.test(line));
+  return [secret, ...longLines, ...escapedForms(secret), ...base64Forms(secret)];
 }
 
-/** Tokens that announce themselves by a prefix. Bare hex and base64 are left alone: they are mostly hashes. */
+/** Tokens that have a known prefix. Bare hex and base64 are left alone: they are mostly hashes. */
 export const TOKEN_SHAPES: RegExp[] = [
   /gh[pousr]_[A-Za-z0-9]{36,255}/,
   /github_pat_\w{40,255}/,

@@ -8,7 +8,7 @@ const WRAP_WIDTH = 60;
 /** One range that includes base64's alphabet, because the exact class is much slower. */
 const WRAPPED_END = new RegExp(`[+-z]{${WRAP_WIDTH}}\n`, 'y');
 
-/** The line breaks that `base64` or `openssl` may have put into a long word. It leaps over short lines. */
+/** The line breaks that `base64` or `openssl` may have put into a long word. It skips short lines. */
 function wrapsIn(text: string): number[] {
   const wraps: number[] = [];
   for (let start = 0; start < text.length; ) {

@@ -1,13 +1,13 @@
 import type { Payload } from './payload.ts';
 
-/** One payload on its way to one hook. Every attempt carries the same id. */
-export interface Message {
+/** One payload for one hook. Every attempt carries the same id. */
+export interface HookMessage {
   id: string;
   payload: Payload;
 }
 
-/** What one try came to. */
-export interface Attempt {
+/** The result of one attempt to send it. */
+export interface HookAttempt {
   /** Why the hook did not take the message. */
   error?: string;
   /** Why a blocking hook that did take it refuses the call. */
@@ -18,9 +18,9 @@ export interface Attempt {
 }
 
 /** Never throws. */
-export type Send = (message: Message, signal: AbortSignal) => Promise<Attempt>;
+export type Send = (message: HookMessage, signal: AbortSignal) => Promise<HookAttempt>;
 
-export interface Sender {
+export interface HookTransport {
   /** For receipts: a webhook's origin, and nothing for a command. */
   url: string;
   send: Send;

@@ -5,7 +5,7 @@ import type { Env } from '../os/env.ts';
 import { trustedPath } from '../os/env.ts';
 import { runProcess } from '../os/process.ts';
 import { commandEnvironment } from '../sandbox/environment.ts';
-import type { Send, Sender } from './attempt.ts';
+import type { HookTransport, Send } from './attempt.ts';
 import type { Payload } from './payload.ts';
 
 type CommandHook = Extract<Hook, { type: 'command' }>;
@@ -28,7 +28,7 @@ function variablesOf(payload: Payload): Env {
 }
 
 /** The payload reaches the command as data, on stdin and in variables, and never as part of the script. */
-export function commandSender(hook: CommandHook, env: Env, cwd: string): Sender {
+export function commandTransport(hook: CommandHook, env: Env, cwd: string): HookTransport {
   const send: Send = async ({ payload }, signal) => {
     try {
       // Bash reads ~/.bashrc when stdin is a socket, which Node's pipes are.

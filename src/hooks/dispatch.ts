@@ -1,25 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hook, HookPoint } from '../config/task.ts';
 import type { Payload } from './payload.ts';
-import type { Delivery, HookOptions, HookSender } from './sender.ts';
+import type { HookDelivery, HookOptions, HookSender } from './sender.ts';
 
 export interface Dispatcher {
-  /** Queues the payload behind those that the hook has yet to get, and resolves when it has had its turn. */
-  send(point: HookPoint, hook: Hook, payload: Payload): Promise<Delivery>;
+  /** Queues the payload behind those that the hook has yet to get, and resolves when it has been sent or given up. */
+  send(point: HookPoint, hook: Hook, payload: Payload): Promise<HookDelivery>;
   /** Resolves when the commands that a run waits for have ended. */
   idle(): Promise<void>;
-  /** Resolves when every delivery has been reported, which for what is still on its way after `ms` is as a loss. */
+  /** Resolves when every delivery has been reported. Those still pending after `ms` are reported as failed. */
   drain(ms: number): Promise<void>;
 }
 
-interface Options extends HookOptions {
+interface DispatcherOptions extends HookOptions {
   /** Cancels the run. */
   signal?: AbortSignal;
-  report(point: HookPoint, hook: Hook, delivery: Delivery): void;
+  report(point: HookPoint, hook: Hook, delivery: HookDelivery): void;
 }
 
-interface Lane {
-  courier: Promise<HookSender>;
+interface HookQueue {
+  sender: Promise<HookSender>;
   tail: Promise<unknown>;
   length: number;
 }
@@ -28,12 +28,12 @@ const MAX_QUEUED = 1000;
 /** What is left of a drain once the run is cancelled: a CI system kills the job soon after. */
 const GRACE_MS = 2500;
 
-const holdsUpRun = (point: HookPoint, hook: Hook): boolean =>
+const blocksRun = (point: HookPoint, hook: Hook): boolean =>
   hook.blocking || (hook.type === 'command' && point !== 'on_event');
 
 /** Each webhook has a queue of its own, so it gets its payloads in order and a slow one holds up no other. */
-export function createDispatcher(options: Options): Dispatcher {
-  const lanes = new Map<Hook, Lane>();
+export function createDispatcher(options: DispatcherOptions): Dispatcher {
+  const queues = new Map<Hook, HookQueue>();
   const pending = new Set<Promise<unknown>>();
   const closing = new AbortController();
   const cancelling = new AbortController();
@@ -43,31 +43,31 @@ export function createDispatcher(options: Options): Dispatcher {
   if (options.signal?.aborted) cancel();
   options.signal?.addEventListener('abort', cancel, { once: true });
 
-  function laneOf(hook: Hook): Lane {
-    const lane = lanes.get(hook) ?? {
-      courier: import('./sender.ts').then(({ createCourier }) => createCourier(hook, options)),
+  function queueOf(hook: Hook): HookQueue {
+    const queue = queues.get(hook) ?? {
+      sender: import('./sender.ts').then(({ createSender }) => createSender(hook, options)),
       tail: Promise.resolve(),
       length: 0,
     };
-    lanes.set(hook, lane);
-    return lane;
+    queues.set(hook, queue);
+    return queue;
   }
 
-  function send(point: HookPoint, hook: Hook, payload: Payload): Promise<Delivery> {
-    const lane = laneOf(hook);
-    const waited = holdsUpRun(point, hook);
+  function send(point: HookPoint, hook: Hook, payload: Payload): Promise<HookDelivery> {
+    const queue = queueOf(hook);
+    const waited = blocksRun(point, hook);
 
-    async function deliver(turn: unknown, signal: AbortSignal): Promise<Delivery> {
+    async function deliver(turn: unknown, signal: AbortSignal): Promise<HookDelivery> {
       await turn;
-      const delivery = await (await lane.courier).deliver(payload, signal);
-      lane.length--;
+      const delivery = await (await queue.sender).deliver(payload, signal);
+      queue.length--;
       options.report(point, hook, delivery);
       return delivery;
     }
 
-    let delivery: Promise<Delivery>;
-    if (++lane.length > MAX_QUEUED) delivery = deliver(undefined, AbortSignal.abort('the queue was full'));
-    else if (!waited) delivery = lane.tail = deliver(lane.tail, closing.signal);
+    let delivery: Promise<HookDelivery>;
+    if (++queue.length > MAX_QUEUED) delivery = deliver(undefined, AbortSignal.abort('the queue was full'));
+    else if (!waited) delivery = queue.tail = deliver(queue.tail, closing.signal);
     else delivery = foreground = deliver(foreground, point === 'on_session_end' ? closing.signal : cancelling.signal);
     pending.add(delivery);
     return delivery.finally(() => pending.delete(delivery));

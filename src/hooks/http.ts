@@ -4,14 +4,14 @@ import { messageOf } from '../core/result.ts';
 import { deadline } from '../net/deadline.ts';
 import { createFetch } from '../net/fetch.ts';
 import type { Env } from '../os/env.ts';
-import type { Attempt, Send, Sender } from './attempt.ts';
+import type { HookAttempt, HookTransport, Send } from './attempt.ts';
 import type { Payload } from './payload.ts';
 import { webhookHeaders } from './sign.ts';
 import { slackBody } from './slack.ts';
 
 export type HttpHook = Extract<Hook, { type: 'http' }>;
 
-interface Endpoint {
+interface HookEndpoint {
   url: URL;
   headers: Headers;
   secret?: string;
@@ -23,7 +23,7 @@ export const bodyOf = (hook: HttpHook, payload: Payload): object =>
   hook.format === 'slack' ? slackBody(payload) : payload;
 
 /** Throws what is wrong, in words of its own: the platform's messages would quote the URL or the header. */
-function endpointOf(hook: HttpHook, env: Env): Endpoint {
+function endpointOf(hook: HttpHook, env: Env): HookEndpoint {
   const address = expandEnv(hook.url, env).trim();
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error('its url is not an http or https URL');
@@ -60,13 +60,13 @@ function vetoIn(answer: string): string | undefined {
   return typeof reason === 'string' && reason ? reason : 'it gave no reason';
 }
 
-async function judge(response: Response, blocking: boolean): Promise<Attempt> {
+async function attemptOf(response: Response, blocking: boolean): Promise<HookAttempt> {
   const { ok, status: http_status } = response;
   if (ok && blocking) return { http_status, veto: vetoIn(await readAnswer(response)) };
   response.body?.cancel().catch(() => {});
   if (ok) return { http_status };
-  const passing = http_status >= 500 || http_status === 408 || http_status === 429;
-  const retry_ms = passing ? Number(response.headers.get('retry-after')) * 1000 || 0 : undefined;
+  const transient = http_status >= 500 || http_status === 408 || http_status === 429;
+  const retry_ms = transient ? Number(response.headers.get('retry-after')) * 1000 || 0 : undefined;
   return { http_status, error: `HTTP ${http_status}`, retry_ms };
 }
 
@@ -76,7 +76,7 @@ function causeOf(error: unknown): string {
   return cause?.message || cause?.code || messageOf(error);
 }
 
-function post(hook: HttpHook, { url, headers, secret }: Endpoint, fetcher: typeof fetch): Send {
+function post(hook: HttpHook, { url, headers, secret }: HookEndpoint, fetcher: typeof fetch): Send {
   return async ({ id, payload }, stop) => {
     const body = JSON.stringify(bodyOf(hook, payload));
     const timeout = deadline(hook.timeout);
@@ -88,7 +88,7 @@ function post(hook: HttpHook, { url, headers, secret }: Endpoint, fetcher: typeo
         redirect: 'manual',
         signal: AbortSignal.any([stop, timeout]),
       });
-      return await judge(response, hook.blocking);
+      return await attemptOf(response, hook.blocking);
     } catch (error) {
       return { error: causeOf(timeout.aborted ? timeout.reason : error), retry_ms: 0 };
     }
@@ -96,7 +96,7 @@ function post(hook: HttpHook, { url, headers, secret }: Endpoint, fetcher: typeo
 }
 
 /** A hook that is set up wrongly fails each delivery. It does not stop the run: a job may well lack its variables. */
-export function httpSender(hook: HttpHook, env: Env): Sender {
+export function httpTransport(hook: HttpHook, env: Env): HookTransport {
   try {
     const endpoint = endpointOf(hook, env);
     return { url: endpoint.url.origin, send: post(hook, endpoint, createFetch(env)) };

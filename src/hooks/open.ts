@@ -9,12 +9,12 @@ import {
   hookPointFor,
   type Payload,
   payloadOf,
-  type Standing,
+  type RunStatus,
   shortened,
   type ToolUse,
 } from './payload.ts';
 import { boundReceipts } from './receipts.ts';
-import type { Delivery, HookOptions } from './sender.ts';
+import type { HookDelivery, HookOptions } from './sender.ts';
 
 export interface HooksSetup extends HookOptions {
   hooks: Hooks;
@@ -45,12 +45,12 @@ function matches(hook: Hook, { record, tool_id }: Payload): boolean {
 export function openHooks(options: HooksSetup): RunningHooks {
   const { hooks, session, emit, redactor } = options;
   const { session_id, task, stage } = session;
-  const standing: Standing = redactor.value({ session_id, task, stage, plan_id: null, status: 'running' });
+  const run: RunStatus = redactor.value({ session_id, task, stage, plan_id: null, status: 'running' });
   const dispatcher = createDispatcher({ ...options, report });
   const receipts: Receipt[] = [];
   const warnings = new Map<Hook, string>();
 
-  function report(point: HookPoint, hook: Hook, { receipt, duration_ms }: Delivery): void {
+  function report(point: HookPoint, hook: Hook, { receipt, duration_ms }: HookDelivery): void {
     if (hook.type === 'http') receipts.push(receipt);
     try {
       emit({ type: 'hook_delivery', kind: hook.type, duration_ms, ...receipt });
@@ -71,21 +71,21 @@ export function openHooks(options: HooksSetup): RunningHooks {
     }
   }
 
-  const isEcho = (event: RunEvent): boolean =>
+  const isAboutHooks = (event: RunEvent): boolean =>
     event.type === 'hook_delivery' || (event.type === 'warning' && [...warnings.values()].includes(event.message));
 
   function listener(event: RunEvent): void {
-    if (standing.status !== 'running' || isEcho(event)) return;
-    if ('plan_id' in event && event.plan_id) standing.plan_id = event.plan_id;
-    if (event.type === 'session_end') standing.status = event.status;
-    const moment = hookPointFor(event);
-    if (moment) notify(moment.point, payloadOf(moment.details, standing));
-    notify('on_event', payloadOf({ event: 'session_event', record: event }, standing));
+    if (run.status !== 'running' || isAboutHooks(event)) return;
+    if ('plan_id' in event && event.plan_id) run.plan_id = event.plan_id;
+    if (event.type === 'session_end') run.status = event.status;
+    const fired = hookPointFor(event);
+    if (fired) notify(fired.point, payloadOf(fired.details, run));
+    notify('on_event', payloadOf({ event: 'session_event', record: event }, run));
   }
 
   async function beforeTool({ tool_id, operation, subject, input }: ToolUse): Promise<string | undefined> {
     if (hooks.pre_tool_use.length === 0) return undefined;
-    const payload = redactor.value(payloadOf({ event: 'pre_tool_use', tool_id, operation, subject, input }, standing));
+    const payload = redactor.value(payloadOf({ event: 'pre_tool_use', tool_id, operation, subject, input }, run));
     // A guard gets the whole input: what it cannot see, it cannot refuse.
     for (const guard of hooks.pre_tool_use.filter((hook) => hook.blocking && matches(hook, payload))) {
       const { receipt, veto } = await dispatcher.send('pre_tool_use', guard, payload);

@@ -9,8 +9,8 @@ export interface HookSession {
   stage: Stage;
 }
 
-/** Where the run stands, which every payload tells. */
-export interface Standing extends HookSession {
+/** The fields that every payload has. */
+export interface RunStatus extends HookSession {
   plan_id: string | null;
   status: Status | 'running';
 }
@@ -22,7 +22,7 @@ export interface ToolUse {
   input: unknown;
 }
 
-interface Details extends Partial<ToolUse> {
+interface PayloadDetails extends Partial<ToolUse> {
   event: 'session_start' | 'session_end' | 'pre_tool_use' | 'post_tool_use' | 'session_event';
   error?: string | null;
   result_preview?: string;
@@ -32,7 +32,7 @@ interface Details extends Partial<ToolUse> {
   record?: RunEvent;
 }
 
-export type Payload = { version: 1; ts: string } & Standing & Details;
+export type Payload = { version: 1; ts: string } & RunStatus & PayloadDetails;
 
 const MAX_STRING = 2000;
 const MAX_LIST = 100;
@@ -44,15 +44,15 @@ function shorten(_key: string, value: unknown): unknown {
 
 export const shortened = (payload: Payload): Payload => JSON.parse(JSON.stringify(payload, shorten));
 
-export const payloadOf = (details: Details, standing: Standing): Payload => ({
+export const payloadOf = (details: PayloadDetails, run: RunStatus): Payload => ({
   version: 1,
   ts: new Date().toISOString(),
   ...details,
-  ...standing,
+  ...run,
 });
 
 /** The hook point, other than `on_event`, that an event fires. */
-export function hookPointFor(event: RunEvent): { point: HookPoint; details: Details } | undefined {
+export function hookPointFor(event: RunEvent): { point: HookPoint; details: PayloadDetails } | undefined {
   switch (event.type) {
     case 'session_start':
       return { point: 'on_session_start', details: { event: 'session_start' } };

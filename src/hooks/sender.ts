@@ -8,9 +8,9 @@ import { messageOf, type Receipt } from '../core/result.ts';
 import { clip } from '../core/wording.ts';
 import type { Redactor } from '../events/redact.ts';
 import type { Env } from '../os/env.ts';
-import type { Attempt, Message } from './attempt.ts';
-import { commandSender } from './command.ts';
-import { bodyOf, httpSender } from './http.ts';
+import type { HookAttempt, HookMessage } from './attempt.ts';
+import { commandTransport } from './command.ts';
+import { bodyOf, httpTransport } from './http.ts';
 import type { Payload } from './payload.ts';
 
 export interface HookOptions {
@@ -22,16 +22,16 @@ export interface HookOptions {
   redactor: Redactor;
 }
 
-export interface Delivery {
+export interface HookDelivery {
   receipt: Receipt;
   veto?: string;
   duration_ms: number;
 }
 
-/** Takes payloads to one hook, and never throws. */
+/** Sends payloads to one hook, and never throws. */
 export interface HookSender {
   /** Gives up once `signal` is aborted, and names the signal's reason as the cause. */
-  deliver(payload: Payload, signal: AbortSignal): Promise<Delivery>;
+  deliver(payload: Payload, signal: AbortSignal): Promise<HookDelivery>;
 }
 
 const BACKOFF_MS = [250, 1000];
@@ -49,12 +49,15 @@ function save(dir: string, receipt: Receipt, body: object): void {
   }
 }
 
-export function createCourier(hook: Hook, { env, cwd, dir, redactor }: HookOptions): HookSender {
-  const { url, send } = hook.type === 'http' ? httpSender(hook, env) : commandSender(hook, env, cwd);
+export function createSender(hook: Hook, { env, cwd, dir, redactor }: HookOptions): HookSender {
+  const { url, send } = hook.type === 'http' ? httpTransport(hook, env) : commandTransport(hook, env, cwd);
   const brief = (text: string | undefined): string | undefined => text && clip(redactor.text(text), MAX_REASON);
-  let previous: Attempt = {};
+  let previous: HookAttempt = {};
 
-  async function persist(message: Message, signal: AbortSignal): Promise<Attempt & { attempts: number }> {
+  async function sendWithRetries(
+    message: HookMessage,
+    signal: AbortSignal,
+  ): Promise<HookAttempt & { attempts: number }> {
     if (previous.http_status === GONE) return { attempts: 0, error: 'the receiver is gone (HTTP 410)' };
     // A receiver that is down gets one try a message until it is back, so that it cannot use up the time for draining.
     const waits = hook.blocking || previous.error ? [] : BACKOFF_MS;
@@ -73,7 +76,7 @@ export function createCourier(hook: Hook, { env, cwd, dir, redactor }: HookOptio
     async deliver(payload, signal) {
       const started = performance.now();
       const id = `msg_${randomUUID()}`;
-      const { attempts, http_status, error, veto } = await persist({ id, payload }, signal);
+      const { attempts, http_status, error, veto } = await sendWithRetries({ id, payload }, signal);
       const receipt: Receipt = {
         id,
         event: payload.event,

@@ -10,18 +10,18 @@ import { oneLine } from './format.ts';
 
 const RUNS_COMMANDS = new Set(['shell_exec', 'start_background_task']);
 
-interface Ran {
+interface CommandRun {
   script: string;
   outcome: string;
 }
 
-function commandsIn(events: readonly RunEvent[]): Ran[] {
+function commandsIn(events: readonly RunEvent[]): CommandRun[] {
   return callsIn(events)
     .filter((call) => call.decision === 'allow' && RUNS_COMMANDS.has(call.tool_id))
     .map((call) => ({ script: call.subject, outcome: call.result?.outcome ?? 'no result' }));
 }
 
-function usage(runs: Ran[]): string {
+function usage(runs: CommandRun[]): string {
   const last = runs.at(-1);
   if (!last) return 'unused';
   const outcome = prose(oneLine(last.outcome, 60));

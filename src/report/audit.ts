@@ -4,15 +4,15 @@ import { plain } from '../core/plain.ts';
 import { addUsage, NO_USAGE } from '../core/usage.ts';
 import type { EventOf, RunEvent } from '../events/event.ts';
 import { code, prose, table } from '../plan/markdown.ts';
-import { type Call, callsIn, outcomeOf } from './calls.ts';
+import { callsIn, outcomeOf, type ToolCallRecord } from './calls.ts';
 import { cost, duration, oneLine, statusOf, tokens } from './format.ts';
 import { progressLine } from './progress.ts';
 
 /** One stage of a trail, ready for either format. */
-interface Summary {
+interface StageSummary {
   title: string;
   facts: [string, string][];
-  calls: Call[];
+  calls: ToolCallRecord[];
   notes: string[];
   ending: string;
 }
@@ -28,7 +28,7 @@ const NOTED = new Set<RunEvent['type']>([
   'warning',
 ]);
 
-function summarise(events: RunEvent[]): Summary {
+function summarise(events: RunEvent[]): StageSummary {
   const all = <Type extends RunEvent['type']>(type: Type): EventOf<Type>[] =>
     events.filter((event): event is EventOf<Type> => event.type === type);
   const distinct = (values: (string | undefined)[]): string => [...new Set(values.filter(Boolean))].join(', ');
@@ -67,7 +67,7 @@ function summarise(events: RunEvent[]): Summary {
 }
 
 /** Only intact records are read, because a changed one may hold anything. */
-async function* stagesIn(file: string, intact: number): AsyncIterable<Summary> {
+async function* stagesIn(file: string, intact: number): AsyncIterable<StageSummary> {
   const events: RunEvent[] = [];
   let read = 0;
   for await (const record of readTrail(file)) {
@@ -78,9 +78,9 @@ async function* stagesIn(file: string, intact: number): AsyncIterable<Summary> {
   if (events.length > 0) yield summarise(events);
 }
 
-const toolOf = ({ agent, tool_id }: Call): string => (agent ? `${agent}/${tool_id}` : tool_id);
+const toolOf = ({ agent, tool_id }: ToolCallRecord): string => (agent ? `${agent}/${tool_id}` : tool_id);
 
-function asText({ title, facts, calls, notes, ending }: Summary): string {
+function asText({ title, facts, calls, notes, ending }: StageSummary): string {
   const line = (text: string): string => oneLine(text, 1000);
   const blocks = [
     facts.map(([name, value]) => `${name}: ${line(value)}`),
@@ -94,7 +94,7 @@ function asText({ title, facts, calls, notes, ending }: Summary): string {
   return [`┌─ ${line(title)}`, ...body.map((text) => `│ ${text}`.trimEnd()), `└─ ${line(ending)}`].join('\n');
 }
 
-function asMarkdown({ title, facts, calls, notes, ending }: Summary): string {
+function asMarkdown({ title, facts, calls, notes, ending }: StageSummary): string {
   const rows = calls.map((call, index) => [
     String(index + 1),
     code(toolOf(call)),

@@ -1,12 +1,12 @@
 import { code } from '../plan/markdown.ts';
 import { oneLine } from './format.ts';
 
-export type Block = string | false | undefined;
+export type ReportBlock = string | false | undefined;
 
-export const join = (blocks: Block[]): string => blocks.filter(Boolean).join('\n\n');
+export const join = (blocks: ReportBlock[]): string => blocks.filter(Boolean).join('\n\n');
 
 /** Nothing, if it would be empty. */
-export function section(title: string, blocks: Block[]): string {
+export function section(title: string, blocks: ReportBlock[]): string {
   const body = join(blocks);
   return body && `### ${title}\n\n${body}`;
 }

@@ -2,12 +2,12 @@ import type { EventOf, RunEvent } from '../events/event.ts';
 import { duration } from './format.ts';
 
 /** A call with its decision, and its result if it ran to an end. */
-export type Call = EventOf<'tool_call'> & { result?: EventOf<'tool_result'> };
+export type ToolCallRecord = EventOf<'tool_call'> & { result?: EventOf<'tool_result'> };
 
 /** Some providers reuse call ids from turn to turn, so a result belongs to the latest call with its id. */
-export function callsIn(events: readonly RunEvent[]): Call[] {
-  const calls: Call[] = [];
-  const latest = new Map<string, Call>();
+export function callsIn(events: readonly RunEvent[]): ToolCallRecord[] {
+  const calls: ToolCallRecord[] = [];
+  const latest = new Map<string, ToolCallRecord>();
   for (const event of events) {
     if (event.type !== 'tool_call' && event.type !== 'tool_result') continue;
     const key = `${event.agent}/${event.call_id}`;
@@ -23,7 +23,7 @@ export function callsIn(events: readonly RunEvent[]): Call[] {
   return calls;
 }
 
-export function outcomeOf({ decision, rule, source, reason, result }: Call): string {
+export function outcomeOf({ decision, rule, source, reason, result }: ToolCallRecord): string {
   if (decision === 'deny') return `declined (${source ? `${rule}, ${source}` : rule}): ${reason}`;
   if (!result) return 'no result was recorded';
   return `${result.ok ? '' : 'failed: '}${result.outcome} (${duration(result.duration_ms)})`;

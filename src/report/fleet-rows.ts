@@ -11,7 +11,7 @@ import { tallyOf } from '../events/tally.ts';
 import { errorCode } from '../os/files.ts';
 
 /** One run folder. A result that cannot be read has the status `unreadable`, and its `summary` says why. */
-export interface Row {
+export interface RunRow {
   dir: string;
   task: string | null;
   stage: string | null;
@@ -27,7 +27,7 @@ export interface Row {
 const MAX_DEPTH = 8;
 const SKIPPED = new Set(['.git', 'node_modules']);
 
-const unreadable = (dir: string, summary: string): Row => ({
+const unreadable = (dir: string, summary: string): RunRow => ({
   dir,
   task: null,
   stage: null,
@@ -38,7 +38,7 @@ const unreadable = (dir: string, summary: string): Row => ({
   cost_usd: null,
 });
 
-/** A decision that was recorded is not yet work that succeeded. */
+/** A recorded decision is shown as such, since no work has succeeded yet. */
 const DECISIONS: Record<string, string> = { approve: 'approved', reject: 'rejected' };
 
 /** A result is the last stage's alone. The trail has them all, so it gives the sums. */
@@ -48,7 +48,7 @@ async function historyOf(trail: string): Promise<ReturnType<typeof tallyOf>> {
   return tallyOf(events);
 }
 
-async function rowOf(dir: string): Promise<Row> {
+async function rowOf(dir: string): Promise<RunRow> {
   const parsed = resultSchema().safeParse(parseOrNothing(fs.readFileSync(path.join(dir, 'result.json'), 'utf8')));
   if (!parsed.success) return unreadable(dir, 'result.json is damaged, or is not a result of version 1.');
   const { task, stage, status, reason, summary, pr_url } = parsed.data;
@@ -83,14 +83,14 @@ const resultSchema = once(() =>
   }),
 );
 
-async function search(dir: string, depth: number): Promise<Row[]> {
+async function search(dir: string, depth: number): Promise<RunRow[]> {
   try {
     const entries = fs.readdirSync(dir, { withFileTypes: true });
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
     if (has('result.json')) return [await rowOf(dir)];
     if (has('audit.jsonl')) return [unreadable(dir, 'There is no result.json: the run was killed or is still going.')];
     const folders = entries.filter((entry) => depth < MAX_DEPTH && entry.isDirectory() && !SKIPPED.has(entry.name));
-    const rows: Row[] = [];
+    const rows: RunRow[] = [];
     for (const name of folders.map((entry) => entry.name).sort()) {
       rows.push(...(await search(path.join(dir, name), depth + 1)));
     }
@@ -101,11 +101,11 @@ async function search(dir: string, depth: number): Promise<Row[]> {
 }
 
 /** A row for each run folder at or under the given folders, and one for each folder that gave none. */
-export async function findRuns(dirs: string[]): Promise<Row[]> {
+export async function findRuns(dirs: string[]): Promise<RunRow[]> {
   if (!dirs.some((dir) => fs.existsSync(dir))) {
     throw new StageError(invalid(`There is no folder ${someOf(dirs)}. Name run folders, or folders that hold them.`));
   }
-  const rows: Row[] = [];
+  const rows: RunRow[] = [];
   for (const given of dirs) {
     const dir = path.basename(given) === 'result.json' ? path.dirname(given) : given;
     const found = await search(dir, 0);

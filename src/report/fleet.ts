@@ -1,7 +1,7 @@
 import { plain, plainJson } from '../core/plain.ts';
 import { count } from '../core/wording.ts';
 import { code, prose, table } from '../plan/markdown.ts';
-import { findRuns, type Row } from './fleet-rows.ts';
+import { findRuns, type RunRow } from './fleet-rows.ts';
 import { cost, oneLine, statusOf } from './format.ts';
 
 interface Totals {
@@ -15,7 +15,7 @@ interface Totals {
 
 const HEAD = ['Run', 'Task', 'Stage', 'Status', 'Plan', 'Denials', 'Cost'];
 
-function totalsOf(rows: Row[]): Totals {
+function totalsOf(rows: RunRow[]): Totals {
   const statuses = new Map<string, number>();
   for (const { status } of rows) statuses.set(status, (statuses.get(status) ?? 0) + 1);
   const sum = (field: 'denials' | 'cost_usd'): number => rows.reduce((total, row) => total + (row[field] ?? 0), 0);
@@ -35,7 +35,7 @@ function headline({ runs, statuses, denials, cost_usd, unknown_costs }: Totals):
   return `${count(runs, 'run')}: ${byStatus.join(', ')}. ${count(denials, 'denial')}. Cost ${spent}.`;
 }
 
-const cellsOf = (row: Row): string[] =>
+const cellsOf = (row: RunRow): string[] =>
   [row.dir, row.task, row.stage, statusOf(row), row.plan_id, row.denials, cost(row.cost_usd)].map((cell) =>
     oneLine(String(cell ?? '-')),
   );

@@ -11,7 +11,7 @@ import { cost, duration, oneLine, statusOf, tokens } from './format.ts';
 import { progressLine } from './progress.ts';
 import { renderTimeline } from './timeline.ts';
 
-export interface Run {
+export interface ReportedRun {
   result: Result;
   plan?: Plan;
   events: readonly RunEvent[];
@@ -31,20 +31,20 @@ const HEADLINES: Record<Status, string> = {
 };
 
 /** The events of carrying the plan out, if that began. One `runner run` may hold the planning too. */
-function actingIn({ result, events }: Run): readonly RunEvent[] | undefined {
+function actingIn({ result, events }: ReportedRun): readonly RunEvent[] | undefined {
   const approval = events.findIndex((event) => event.type === 'approval');
   if (approval < 0 && result.stage !== 'act') return undefined;
   const acting = events.slice(approval + 1);
   return acting.some((event) => event.type === 'model_request') ? acting : undefined;
 }
 
-function warningsOf({ result, events }: Run): string[] {
+function warningsOf({ result, events }: ReportedRun): string[] {
   const messages = events.flatMap((event) => (event.type === 'warning' ? event.message : []));
   if (result.webhooks.some((receipt) => !receipt.delivered)) messages.unshift('Some webhooks were not delivered.');
   return [...new Set(messages)].map((message) => prose(oneLine(message, 500)));
 }
 
-function factsOf({ result, plan, events }: Run): string[] {
+function factsOf({ result, plan, events }: ReportedRun): string[] {
   const { plan_id, model, usage, pr_url, audit_digest } = result;
   const approval = events.findLast((event) => event.type === 'approval');
   const facts = {
@@ -63,7 +63,7 @@ function factsOf({ result, plan, events }: Run): string[] {
 }
 
 /** Markdown for a pull request, a comment or a step summary: under 50,000 characters, however long the run. */
-export function renderRunReport(run: Run): string {
+export function renderRunReport(run: ReportedRun): string {
   const { result, plan, events } = run;
   const acting = actingIn(run);
   const followed = acting && plan;

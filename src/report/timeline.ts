@@ -3,7 +3,7 @@ import { fence } from '../plan/markdown.ts';
 import { details } from './blocks.ts';
 import { oneLine } from './format.ts';
 
-interface Step {
+interface TimelineStep {
   label: string;
   start: number;
   ms: number;
@@ -12,8 +12,8 @@ interface Step {
 
 const MAX_STEPS = 30;
 
-function stepOf(event: RunEvent): Step | undefined {
-  const step = (label: string, ms: number, failed: boolean): Step => ({
+function stepOf(event: RunEvent): TimelineStep | undefined {
+  const step = (label: string, ms: number, failed: boolean): TimelineStep => ({
     label,
     start: Date.parse(event.ts) - ms,
     ms: Math.max(1, Math.round(ms)),
