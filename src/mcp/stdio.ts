@@ -1,9 +1,7 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Env } from '../os/env.ts';
-import { atMost, exitOf, supervise } from '../os/process.ts';
+import { atMost, type StartedProcess, startProcess, supervise } from '../os/process.ts';
 
 const STDERR_KEPT = 4000;
 /** How long a server has to exit by itself once its stdin is closed, and its pipes to empty once it has. */
@@ -21,18 +19,20 @@ export interface StdioServer {
  * `npx some-server` is not the server.
  */
 export function stdioTransport({ command, args, env, cwd }: StdioServer): Transport & { stderr(): string } {
-  const child = spawn(command, args, { cwd, env, detached: true });
-  const spawned = once(child, 'spawn');
-  const drained = new Promise((resolve) => child.once('close', resolve));
   const stopping = new AbortController();
   const buffer = new ReadBuffer();
   let stderr = '';
+  let server: StartedProcess | undefined;
+  let ended: Promise<void> = Promise.resolve();
 
-  async function lifetime(): Promise<void> {
-    await spawned.catch(() => {});
-    if (child.pid !== undefined)
-      await supervise({ pid: child.pid, exited: exitOf(child) }, { signal: stopping.signal });
-    await atMost(EXIT_MS, drained);
+  async function lifetime(started: StartedProcess): Promise<void> {
+    const { child, closed } = started;
+    child.stdout.on('data', receive);
+    child.stderr.setEncoding('utf8').on('data', (text) => (stderr = (stderr + text).slice(-STDERR_KEPT)));
+    // A write to a server that has gone fails its request, through `onclose`.
+    child.stdin.on('error', () => {});
+    await supervise(started, { signal: stopping.signal });
+    await atMost(EXIT_MS, closed);
     for (const pipe of child.stdio) pipe?.destroy();
     transport.onclose?.();
   }
@@ -54,16 +54,14 @@ export function stdioTransport({ command, args, env, cwd }: StdioServer): Transp
     }
   }
 
-  child.stdout.on('data', receive);
-  child.stderr.setEncoding('utf8').on('data', (text) => (stderr = (stderr + text).slice(-STDERR_KEPT)));
-  // A write to a server that has gone fails its request, through `onclose`.
-  child.stdin.on('error', () => {});
-
   const transport: ReturnType<typeof stdioTransport> = {
-    start: async () => void (await spawned),
-    send: async (message) => void child.stdin.write(serializeMessage(message)),
+    async start() {
+      server = await startProcess(command, args, { cwd, env });
+      ended = lifetime(server);
+    },
+    send: async (message) => void server?.child.stdin.write(serializeMessage(message)),
     async close() {
-      child.stdin.end();
+      server?.child.stdin.end();
       await atMost(EXIT_MS, ended);
       stopping.abort();
       await ended;
@@ -71,6 +69,5 @@ export function stdioTransport({ command, args, env, cwd }: StdioServer): Transp
     // The first word of a full buffer may be half of a secret.
     stderr: () => (stderr.length < STDERR_KEPT ? stderr : stderr.replace(/^\S*/, '')).trim(),
   };
-  const ended = lifetime();
   return transport;
 }

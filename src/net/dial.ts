@@ -2,17 +2,17 @@ import { once } from 'node:events';
 import http from 'node:http';
 import net from 'node:net';
 import tls from 'node:tls';
-import { endpointOf, type Route } from './route.ts';
+import { endpointOf, type HostRoute } from './route.ts';
 
 /** A connection on which to send one request, with the target and the extra headers that it needs there. */
-export interface Line {
+export interface Connection {
   socket: net.Socket;
   path: string;
   headers: Record<string, string>;
 }
 
 /** Connects for one HTTP request. The signal ends the connection at any time. */
-export async function dialRequest(url: URL, route: Route, signal: AbortSignal): Promise<Line> {
+export async function dialRequest(url: URL, route: HostRoute, signal: AbortSignal): Promise<Connection> {
   const path = url.pathname + url.search;
   if (url.protocol === 'https:') {
     return { socket: await secure(await dialTunnel(route, signal), route.host), path, headers: {} };
@@ -24,7 +24,7 @@ export async function dialRequest(url: URL, route: Route, signal: AbortSignal): 
 }
 
 /** Opens a stream of bytes to the host. The signal ends it at any time. */
-export async function dialTunnel(route: Route, signal: AbortSignal): Promise<net.Socket> {
+export async function dialTunnel(route: HostRoute, signal: AbortSignal): Promise<net.Socket> {
   if (!route.proxy) return connectChecked(route, signal);
   const socket = await connectToProxy(route.proxy, signal);
   const target = `${net.isIPv6(route.host) ? `[${route.host}]` : route.host}:${route.port}`;
@@ -40,7 +40,7 @@ export async function dialTunnel(route: Route, signal: AbortSignal): Promise<net
 }
 
 /** Uses the addresses that the policy checked, so a second DNS answer has no say. */
-function connectChecked({ host, port, addresses }: Route, signal: AbortSignal): Promise<net.Socket> {
+function connectChecked({ host, port, addresses }: HostRoute, signal: AbortSignal): Promise<net.Socket> {
   const answer = addresses.map((address) => ({ address, family: net.isIP(address) }));
   const lookup: net.LookupFunction = (_host, _options, done) => process.nextTick(done, null, answer);
   return connect({ host, port, lookup, autoSelectFamily: true }, signal);

@@ -3,7 +3,7 @@ import { pipeline, type Readable } from 'node:stream';
 import zlib from 'node:zlib';
 import { Client } from 'undici';
 import { dialRequest } from './dial.ts';
-import { findRoute, Refusal, type RouteOptions } from './route.ts';
+import { findRoute, type RouteOptions, UrlRefusal } from './route.ts';
 
 export interface GuardedOptions extends RouteOptions {
   signal?: AbortSignal;
@@ -31,9 +31,9 @@ const HEADERS = { 'user-agent': 'gated-runner', accept: '*/*', 'accept-encoding'
 /** GETs a URL under the URL policy, redirects included. The message of what it throws is fit for the model. */
 export async function guardedFetch(address: string | URL, options: GuardedOptions): Promise<Page> {
   const { timeout = 30 } = options;
-  const ending = new AbortController();
-  const timer = setTimeout(() => ending.abort(new Error(`No complete answer within ${timeout} s.`)), timeout * 1000);
-  const signal = options.signal ? AbortSignal.any([ending.signal, options.signal]) : ending.signal;
+  const finished = new AbortController();
+  const timer = setTimeout(() => finished.abort(new Error(`No complete answer within ${timeout} s.`)), timeout * 1000);
+  const signal = options.signal ? AbortSignal.any([finished.signal, options.signal]) : finished.signal;
   setMaxListeners(0, signal);
   try {
     signal.throwIfAborted();
@@ -44,7 +44,7 @@ export async function guardedFetch(address: string | URL, options: GuardedOption
     throw signal.aborted ? signal.reason : error;
   } finally {
     clearTimeout(timer);
-    ending.abort();
+    finished.abort();
   }
 }
 
@@ -63,9 +63,10 @@ async function follow(first: string, options: GuardedOptions, signal: AbortSigna
 }
 
 function parse(text: string, base?: URL): URL {
-  if (!URL.canParse(text, base?.href)) throw new Refusal(`${text} is not a URL. Give one that starts with https://.`);
+  if (!URL.canParse(text, base?.href))
+    throw new UrlRefusal(`${text} is not a URL. Give one that starts with https://.`);
   const url = new URL(text, base);
-  if (url.username || url.password) throw new Refusal('A URL may not hold a user name or password.');
+  if (url.username || url.password) throw new UrlRefusal('A URL may not hold a user name or password.');
   return url;
 }
 

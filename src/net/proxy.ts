@@ -8,22 +8,22 @@ import { messageOf } from '../core/result.ts';
 import type { Emit } from '../events/event.ts';
 import { matchesHost } from '../gate/hosts.ts';
 import { dialRequest, dialTunnel } from './dial.ts';
-import { endpointOf, findRoute, Refusal, type Route, type RouteOptions } from './route.ts';
+import { endpointOf, findRoute, type HostRoute, type RouteOptions, UrlRefusal } from './route.ts';
 
 /** One command's right to use the proxy. */
 export interface ProxyCredential {
-  /** The proxy's URL, with the password that stands for this pass. */
+  /** The proxy's URL, with the password that identifies the command. */
   url: string;
   /** Also cuts the connections that were made with it. */
   revoke(): void;
 }
 
 export interface HostProxy {
-  admit(hosts: string[], onRefusal: Holder['onRefusal']): ProxyCredential;
+  admit(hosts: string[], onRefusal: ProxyClient['onRefusal']): ProxyCredential;
   close(): void;
 }
 
-interface Holder {
+interface ProxyClient {
   hosts: string[];
   /** With a reason, the host was listed and the policy refused it, so asking for it would not help. */
   onRefusal(host: string, reason?: string): void;
@@ -35,25 +35,25 @@ const MAX_CONNECTIONS = 512;
 
 /** Serves an HTTP proxy on a listening socket. It lets each command reach its own hosts, under the URL policy. */
 export function serveProxy(listener: net.Server, options: RouteOptions & { emit: Emit }): HostProxy {
-  const holders = new Map<string, Holder>();
+  const clients = new Map<string, ProxyClient>();
 
-  /** Decides on a request and records that, then hands it to `carry`. Any failure becomes an HTTP answer. */
+  /** Decides on a request and records that, then hands it to `relay`. Any failure becomes an HTTP answer. */
   async function handle(
     request: http.IncomingMessage,
     target: string,
-    carry: (url: URL, route: Route, signal: AbortSignal) => Promise<void>,
+    relay: (url: URL, route: HostRoute, signal: AbortSignal) => Promise<void>,
   ): Promise<void> {
     const { socket } = request;
-    const holder = holders.get(request.headers['proxy-authorization'] ?? '');
-    if (!holder) return answer(socket, 407, 'Use the proxy URL in $HTTPS_PROXY, password included.');
+    const client = clients.get(request.headers['proxy-authorization'] ?? '');
+    if (!client) return answer(socket, 407, 'Use the proxy URL in $HTTPS_PROXY, password included.');
     if (!URL.canParse(target)) return answer(socket, 400, 'The proxy needs an absolute URL.');
     const url = new URL(target);
     const closed = new AbortController();
     socket.once('close', () => closed.abort());
     try {
-      await carry(url, await decide(url, holder, options), AbortSignal.any([holder.revoked, closed.signal]));
+      await relay(url, await decide(url, client, options), AbortSignal.any([client.revoked, closed.signal]));
     } catch (error) {
-      answer(socket, error instanceof Refusal ? 403 : 502, messageOf(error));
+      answer(socket, error instanceof UrlRefusal ? 403 : 502, messageOf(error));
     }
   }
 
@@ -78,11 +78,11 @@ export function serveProxy(listener: net.Server, options: RouteOptions & { emit:
       const key = `Basic ${Buffer.from(user).toString('base64')}`;
       const revoking = new AbortController();
       setMaxListeners(0, revoking.signal);
-      holders.set(key, { hosts, onRefusal, revoked: revoking.signal });
+      clients.set(key, { hosts, onRefusal, revoked: revoking.signal });
       return {
         url: `http://${user}@127.0.0.1:${port}`,
         revoke() {
-          holders.delete(key);
+          clients.delete(key);
           revoking.abort();
         },
       };
@@ -91,27 +91,27 @@ export function serveProxy(listener: net.Server, options: RouteOptions & { emit:
   };
 }
 
-async function decide(url: URL, holder: Holder, options: RouteOptions & { emit: Emit }): Promise<Route> {
+async function decide(url: URL, client: ProxyClient, options: RouteOptions & { emit: Emit }): Promise<HostRoute> {
   const { host, port } = endpointOf(url);
   const record = (allowed: boolean, reason?: string): void => {
     // After the command's end, the audit trail may be sealed.
-    holder.revoked.throwIfAborted();
+    client.revoked.throwIfAborted();
     options.emit({ type: 'connection', host, port, allowed, ...(reason && { reason }) });
   };
-  const listed = holder.hosts.some((pattern) => matchesHost(pattern, host, port));
+  const listed = client.hosts.some((pattern) => matchesHost(pattern, host, port));
   const route = listed
     ? findRoute(url, options)
-    : Promise.reject(new Refusal(`${url.host} is not among this command's hosts. Ask for it.`));
+    : Promise.reject(new UrlRefusal(`${url.host} is not among this command's hosts. Ask for it.`));
   const found = await route.catch((error) => {
-    record(!(error instanceof Refusal), messageOf(error));
-    if (error instanceof Refusal) holder.onRefusal(url.host, listed ? error.message : undefined);
+    record(!(error instanceof UrlRefusal), messageOf(error));
+    if (error instanceof UrlRefusal) client.onRefusal(url.host, listed ? error.message : undefined);
     throw error;
   });
   record(true);
   return found;
 }
 
-async function tunnel(client: Duplex, head: Buffer, route: Route, signal: AbortSignal): Promise<void> {
+async function tunnel(client: Duplex, head: Buffer, route: HostRoute, signal: AbortSignal): Promise<void> {
   const server = await dialTunnel(route, signal);
   client.write('HTTP/1.1 200 Connection Established\r\n\r\n');
   server.write(head);
@@ -122,7 +122,7 @@ async function forward(
   request: http.IncomingMessage,
   response: http.ServerResponse,
   url: URL,
-  route: Route,
+  route: HostRoute,
   signal: AbortSignal,
 ): Promise<void> {
   const { socket, path, headers } = await dialRequest(url, route, signal);

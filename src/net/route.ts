@@ -16,7 +16,7 @@ export interface RouteOptions {
 }
 
 /** A way to a host that the URL policy allows: straight to the addresses that it checked, or by the owner's proxy. */
-export interface Route {
+export interface HostRoute {
   host: string;
   port: number;
   addresses: string[];
@@ -24,7 +24,7 @@ export interface Route {
 }
 
 /** The URL policy said no, as opposed to the network failing. */
-export class Refusal extends Error {}
+export class UrlRefusal extends Error {}
 
 /** Names that mean something local to whoever resolves them. */
 const LOCAL_NAME = /^[^.]*\.?$|\.(localhost|local|localdomain|internal|home\.arpa)\.?$/;
@@ -35,13 +35,13 @@ export const endpointOf = (url: URL): { host: string; port: number } => ({
   port: Number(url.port || (url.protocol === 'https:' ? 443 : 80)),
 });
 
-/** Applies the URL policy. The name is looked up once, and only if it is allowed: a lookup can carry data out too. */
-export async function findRoute(url: URL, { policy, env, resolver = lookUp }: RouteOptions): Promise<Route> {
+/** Applies the URL policy. The name is looked up once, and only if it is allowed: a lookup can relay data out too. */
+export async function findRoute(url: URL, { policy, env, resolver = lookUp }: RouteOptions): Promise<HostRoute> {
   if (url.protocol !== 'http:' && url.protocol !== 'https:') {
-    throw new Refusal(`Only http and https URLs are allowed, not ${url.protocol}`);
+    throw new UrlRefusal(`Only http and https URLs are allowed, not ${url.protocol}`);
   }
   const { host, port } = endpointOf(url);
-  if (!hostAllowed(policy, host, port)) throw new Refusal(`${url.host} is not in the policy's network.allow.`);
+  if (!hostAllowed(policy, host, port)) throw new UrlRefusal(`${url.host} is not in the policy's network.allow.`);
 
   const proxy = upstreamProxy(env, url);
   const addresses = net.isIP(host)
@@ -58,7 +58,7 @@ export async function findRoute(url: URL, { policy, env, resolver = lookUp }: Ro
       ? LOCAL_NAME.test(host)
       : addresses.some((address) => !isPublic(address) && !privateAllowed(policy, address, port));
   if (isPrivate && !privateAllowed(policy, host, port)) {
-    throw new Refusal(`${url.host} has a private address, and is not in the policy's network.private.`);
+    throw new UrlRefusal(`${url.host} has a private address, and is not in the policy's network.private.`);
   }
   return { host, port, addresses, proxy };
 }

@@ -4,6 +4,9 @@ import type { Disk, Hazard } from '../gate/call.ts';
 import { isInside, type Roots } from '../gate/globs.ts';
 import type { Policy } from '../gate/policy.ts';
 import { isGitConfig, isSecret } from '../gate/secrets.ts';
+import { entriesOf } from './files.ts';
+import { gitFolders, readText } from './repository.ts';
+import { walk } from './scan.ts';
 
 type Where = Roots & { policy: Policy };
 
@@ -12,21 +15,21 @@ const CREDENTIAL = /extraheader|password|token|https?:\/\/[^/\s]*@|:\/\/[^/\s]*:
 /** An included file may hold one too. */
 const INCLUDES = /^\s*\[include/im;
 
-/** The gate's view of the file system. The workspace is surveyed once, when a recursive read first needs it. */
+/** The gate's view of the file system. The workspace is scanned once, when a recursive read first needs it. */
 export function createDisk(where: Where): Disk {
   let hazards: Hazard[] | undefined;
   return {
     realpath,
     isFolder,
     exists: (file) => fs.existsSync(file),
-    list: (folder) => attempt(() => fs.readdirSync(folder)) ?? [],
+    list: (folder) => entriesOf(folder).map(({ name }) => name),
     hazards: () => {
-      hazards ??= survey(where);
+      hazards ??= findHazards(where);
       return hazards;
     },
     holdsGitCredentials: () =>
       gitConfigs(where)
-        .map(textOf)
+        .map(readText)
         .some((text) => CREDENTIAL.test(text) || INCLUDES.test(text)),
   };
 }
@@ -41,8 +44,6 @@ function attempt<T>(action: () => T): T | undefined {
 
 const isFolder = (file: string): boolean =>
   attempt(() => fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) ?? false;
-
-const textOf = (file: string): string => attempt(() => fs.readFileSync(file, 'utf8')) ?? '';
 
 /** Goes a segment at a time, as the kernel does, so that `link/..` and a link to a missing file come out right. */
 function realpath(file: string): string {
@@ -67,28 +68,23 @@ function realpath(file: string): string {
 }
 
 function gitConfigs({ workspace, home }: Where): string[] {
-  // In a worktree or a submodule, .git is a file that names the real folder.
-  const pointer = /^gitdir: (.+)/.exec(textOf(`${workspace}/.git`))?.[1];
-  const own = path.resolve(workspace, pointer ?? '.git');
-  const common = own.replace(/\/worktrees\/[^/]+$/, '');
+  const { own, common } = gitFolders(`${workspace}/.git`);
   return [`${common}/config`, `${own}/config.worktree`, `${home}/.gitconfig`, `${home}/.config/git/config`];
 }
 
-function survey(where: Where): Hazard[] {
+function findHazards(where: Where): Hazard[] {
   const hazards: Hazard[] = [];
   const links: string[] = [];
-  const secret = (file: string): boolean => (isGitConfig(file) ? CREDENTIAL.test(textOf(file)) : isSecret(file, where));
-  const folders = [where.workspace];
-  for (const parent of folders) {
-    for (const entry of attempt(() => fs.readdirSync(parent, { withFileTypes: true })) ?? []) {
-      const file = `${parent}/${entry.name}`;
-      const folder = entry.isDirectory();
-      if (misreads(entry.name, parent, secret)) hazards.push({ path: file, kind: 'name', folder });
-      if (entry.isSymbolicLink()) links.push(file);
-      else if (secret(file)) hazards.push({ path: file, kind: 'secret', folder });
-      else if (folder && !file.endsWith('/.git/objects')) folders.push(file);
-    }
-  }
+  const secret = (file: string): boolean =>
+    isGitConfig(file) ? CREDENTIAL.test(readText(file)) : isSecret(file, where);
+  walk(where.workspace, (file, entry) => {
+    const folder = entry.isDirectory();
+    if (misreads(entry.name, path.dirname(file), secret)) hazards.push({ path: file, kind: 'name', folder });
+    if (entry.isSymbolicLink()) links.push(file);
+    else if (secret(file)) hazards.push({ path: file, kind: 'secret', folder });
+    else return !file.endsWith('/.git/objects');
+    return false;
+  });
   const unsafe = links.flatMap((link): Hazard[] => {
     const target = realpath(link);
     const leads =

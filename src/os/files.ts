@@ -33,6 +33,15 @@ export function readIfExists(file: string): Buffer | undefined {
 
 export const listIfExists = (folder: string): string[] => (fs.existsSync(folder) ? fs.readdirSync(folder) : []);
 
+/** Empty where the folder is missing or unreadable. */
+export function entriesOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
 export const remove = (file: string): void => fs.rmSync(file, { recursive: true, force: true, maxRetries: 2 });
 
 /** Resolves symlinks as far as the path exists. */

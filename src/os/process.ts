@@ -1,3 +1,4 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import os from 'node:os';
 import type { Readable } from 'node:stream';
 import type { Env } from './env.ts';
@@ -24,7 +25,7 @@ export interface ProcessResult extends Exit {
 }
 
 /** A process that leads a group of its own. */
-export interface Group {
+export interface ProcessGroup {
   pid: number;
   exited: Promise<number>;
 }
@@ -33,34 +34,55 @@ const MAX_OUTPUT_BYTES = 1024 * 1024;
 const GRACE_MS = 500;
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+/** Why a program could not start. */
+export class NotStarted extends Error {}
+
+export interface StartOptions extends Pick<ProcessOptions, 'cwd' | 'env' | 'input'> {
+  /** A descriptor that takes stdout and stderr in place of pipes. Then stdin is closed. */
+  output?: number;
+  /** Gives it a channel for Node's `process.send`, as descriptor 3. */
+  ipc?: boolean;
+}
+
+export interface StartedProcess extends ProcessGroup {
+  child: ChildProcessWithoutNullStreams;
+  /** Settles once its pipes have ended too, which a grandchild can put off for ever. */
+  closed: Promise<unknown>;
+}
+
+/** Starts a program in a group of its own, for `supervise` to look after. Throws `NotStarted`. */
+export async function startProcess(file: string, args: string[], options: StartOptions): Promise<StartedProcess> {
+  const { execa } = await import('./execa.ts');
+  const { cwd, env, input, output, ipc = false } = options;
+  const child = execa(file, args, {
+    ...{ cwd, env, ipc, serialization: 'json', detached: true, extendEnv: false, buffer: false, reject: false },
+    ...(input !== undefined && { input }),
+    // execa takes any descriptor, though its types stop at 9.
+    ...(output !== undefined && { stdio: ['ignore', output as 9, output as 9] }),
+  });
+  if (child.pid === undefined) throw new NotStarted((await child).originalMessage);
+  const exited = new Promise<number>((resolve) => {
+    child.once('exit', (code, signal) => resolve(code ?? 128 + os.constants.signals[signal ?? 'SIGKILL']));
+  });
+  return { pid: child.pid, exited, child: child as ChildProcessWithoutNullStreams, closed: child };
+}
+
 /** Runs a program to its end, and then ends whatever it left in its group. Keeps the first MiB of each stream. */
 export async function runProcess(file: string, args: string[], options: ProcessOptions): Promise<ProcessResult> {
-  const { execa } = await import('./execa.ts');
-  const child = execa(file, args, { ...DETACHED, cwd: options.cwd, env: options.env, input: options.input ?? '' });
-  if (child.pid === undefined) {
-    return { exit_code: 127, timed_out: false, stdout: '', stderr: (await child).originalMessage ?? '' };
-  }
-  const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
-  const exit = await supervise({ pid: child.pid, exited: exitOf(child) }, options);
-  // A process that left the group may hold the pipes open for ever.
-  await atMost(GRACE_MS, child);
+  const started = await startProcess(file, args, { ...options, input: options.input ?? '' }).catch((error) => {
+    if (error instanceof NotStarted) return error;
+    throw error;
+  });
+  if (started instanceof NotStarted) return { exit_code: 127, timed_out: false, stdout: '', stderr: started.message };
+  const [stdout, stderr] = [collect(started.child.stdout), collect(started.child.stderr)];
+  const exit = await supervise(started, options);
+  await atMost(GRACE_MS, started.closed);
   return { ...exit, stdout: stdout(), stderr: stderr() };
 }
 
-/** execa's options for a process that `supervise` will look after. */
-export const DETACHED = { detached: true, extendEnv: false, buffer: false, reject: false } as const;
-
-/** Unlike execa's own promise, this does not wait for grandchildren that hold the pipes. */
-export const exitOf = (child: NodeJS.EventEmitter): Promise<number> =>
-  new Promise((resolve) => {
-    child.once('exit', (code: number | null, signal: NodeJS.Signals) => {
-      resolve(code ?? 128 + os.constants.signals[signal]);
-    });
-  });
-
 /** Waits for the group's leader, stops it at the deadline or the signal, and leaves none of its group behind. */
 export async function supervise(
-  { pid, exited }: Group,
+  { pid, exited }: ProcessGroup,
   { timeout = Infinity, signal }: Pick<ProcessOptions, 'timeout' | 'signal'>,
 ): Promise<Exit> {
   let timed_out = false;

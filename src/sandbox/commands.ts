@@ -3,13 +3,13 @@ import path from 'node:path';
 import { openGit } from '../git/git.ts';
 import { trustedPath } from '../os/env.ts';
 import { existingPath } from '../os/files.ts';
-import { type Exit, supervise } from '../os/process.ts';
+import { type Exit, NotStarted, supervise } from '../os/process.ts';
 import { bubblewrapLauncher } from './bubblewrap.ts';
 import { directLauncher } from './direct.ts';
 import { commandEnvironment, type Variables } from './environment.ts';
 import { type Fork, pathInFork } from './fork.ts';
 import { gitEnvironment } from './git-environment.ts';
-import { type Launcher, type LauncherOptions, type LaunchRequest, NotStarted } from './launcher.ts';
+import type { Launcher, LauncherOptions, LaunchRequest } from './launcher.ts';
 import { sandboxError } from './outer.ts';
 import { collectOutput } from './output.ts';
 import { withPipelineStatus } from './pipelines.ts';
@@ -32,7 +32,7 @@ export interface Commands {
 export async function openCommands(given: ShellOptions, spills: string, signal: AbortSignal): Promise<Commands> {
   const PATH = trustedPath(given.env, given.workspace);
   const scratch = path.dirname(spills);
-  const reaper = startReaper(scratch, PATH);
+  const reaper = await startReaper(scratch, PATH);
   let ownFork: Fork | undefined;
   const release = (): Promise<unknown> => reaper.close().then(ownFork?.dispose);
   try {
@@ -47,17 +47,17 @@ export async function openCommands(given: ShellOptions, spills: string, signal: 
     const home = (options.env.HOME && existingPath(options.env.HOME)) || folder('home');
     const git = openGit(options.workspace, { ...options.env, PATH }, signal);
     const folders = { scratch, home, spills: folder(spills), control: folder('control'), temp: folder('tmp') };
-    const site: LauncherOptions = { ...options, ...folders, PATH, git, reaper, signal };
-    const openPipe = await createPipes(site.control, PATH);
+    const shell: LauncherOptions = { ...options, ...folders, PATH, git, reaper, signal };
+    const openPipe = await createPipes(shell.control, PATH);
     const variables = commandEnvironment(options.env, options.pass);
     const base = { ...variables, PATH: variables.PATH?.split(':').map(inFork).join(':') ?? '', HOME: home };
     const { reading, working } = await gitEnvironment(options, git);
-    const launcher = await (options.level === 'none' ? directLauncher : bubblewrapLauncher)(site);
-    const commands = createCommands(site, launcher, openPipe, ({ hosts }) => ({
+    const launcher = await (options.level === 'none' ? directLauncher : bubblewrapLauncher)(shell);
+    const commands = createCommands(shell, launcher, openPipe, ({ hosts }) => ({
       ...base,
       ...(hosts ? working : reading),
     }));
-    if (options.level !== 'none') await tryOut(commands);
+    if (options.level !== 'none') await smokeTest(commands);
     return { ...commands, close: () => commands.close().then(release) };
   } catch (error) {
     await release();
@@ -66,13 +66,13 @@ export async function openCommands(given: ShellOptions, spills: string, signal: 
 }
 
 /** bubblewrap exits with 1 when it fails, which must not pass for the answer of a precheck. */
-async function tryOut(commands: Commands): Promise<void> {
+async function smokeTest(commands: Commands): Promise<void> {
   const { exit_code, output } = await (await commands.start('true', { timeout: 60 })).done;
   if (exit_code !== 0) throw sandboxError(output.trim() || `exit ${exit_code}`);
 }
 
 function createCommands(
-  site: LauncherOptions,
+  shell: LauncherOptions,
   launcher: Launcher,
   openPipe: OpenPipe,
   envFor: (options: CommandOptions) => Variables,
@@ -88,24 +88,24 @@ function createCommands(
       throw new NotStarted('The command is longer than the system allows. Put it in a file.');
     }
     const group = await launcher(command);
-    site.reaper.watch(group);
+    shell.reaper.watch(group);
     return supervise(group, { timeout, signal });
   }
 
   async function start(script: string, options: CommandOptions): Promise<BackgroundCommand> {
-    const output = collectOutput(site.redactor, path.join(site.spills, `${++count}.txt`));
+    const output = collectOutput(shell.redactor, path.join(shell.spills, `${++count}.txt`));
     const pipe = await openPipe(output.push);
     const refused = new Map<string, string | undefined>();
     const stopping = new AbortController();
     const command: LaunchRequest = {
       script: withPipelineStatus(script),
-      cwd: pathInFork(site.fork, path.resolve(site.workspace, options.cwd ?? '.')),
+      cwd: pathInFork(shell.fork, path.resolve(shell.workspace, options.cwd ?? '.')),
       env: envFor(options),
       pipe: pipe.file,
       hosts: options.hosts,
       onRefusal: (host, reason) => refused.size < MAX_REFUSALS && refused.set(host, reason),
     };
-    const signal = AbortSignal.any([site.signal, stopping.signal, ...(options.signal ? [options.signal] : [])]);
+    const signal = AbortSignal.any([shell.signal, stopping.signal, ...(options.signal ? [options.signal] : [])]);
 
     const done = launch(command, options.timeout, signal)
       .catch((error): Exit => {

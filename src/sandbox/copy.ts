@@ -3,7 +3,7 @@ import path from 'node:path';
 import { failed, StageError } from '../core/result.ts';
 import { isInside } from '../gate/globs.ts';
 import { runProcess } from '../os/process.ts';
-import { gitFolders, isGitFolder, readText, withoutCredentials } from './repository.ts';
+import { gitFolders, isGitFolder, readText, withoutCredentials } from '../os/repository.ts';
 
 export interface CopyOptions {
   PATH: string;

@@ -6,10 +6,10 @@ import type { Policy } from '../gate/policy.ts';
 import { openGit } from '../git/git.ts';
 import { type Env, homeOf, trustedPath } from '../os/env.ts';
 import { existingPath, scratchPath } from '../os/files.ts';
+import { scanWorkspace } from '../os/scan.ts';
 import { copyRepository, copyTree, redirectLinks } from './copy.ts';
 import { skipWorktree } from './git-view.ts';
 import { startReaper } from './reaper.ts';
-import { survey } from './survey.ts';
 
 export interface ForkOptions {
   /** The level of the shells that will be opened on it. */
@@ -44,9 +44,9 @@ export async function createFork(source: string | Fork, options: ForkOptions): P
   const folder = scratchPath(env.TMPDIR, parent.ancestors.at(-1) ?? from);
   const root = path.join(folder, 'tree', path.basename(from));
   const inFork = (file: string): string => path.join(root, path.relative(from, file));
-  const reaper = startReaper(folder, PATH);
+  const reaper = await startReaper(folder, PATH);
   try {
-    const { secret, repositories } = await survey({ workspace: from, home: homeOf(env), policy }, signal);
+    const { secret, repositories } = scanWorkspace({ workspace: from, home: homeOf(env), policy });
     const hidden = [...secret, ...options.hidden].flatMap((file) => existingPath(file) ?? []);
     const listing = ['ls-files', '-z', '--others', '--directory'];
     const others = options.untracked === false ? await openGit(from, { ...env, PATH }, signal).run(listing) : '';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
 import type { Git } from '../git/git.ts';
 import { existingPath } from '../os/files.ts';
-import { gitFolders, isGitFolder, readText, withoutCredentials } from './repository.ts';
+import { gitFolders, isGitFolder, readText, withoutCredentials } from '../os/repository.ts';
 
 // Git replaces its files by renaming, which undoes a mount. So these overrides are mounted anew for each command.
 
@@ -29,7 +29,7 @@ function configsBelow(folder: string): string[] {
 }
 
 /** Copies without the credentials, for the files that hold some, as pairs of copy and original. */
-export function cleanConfigs(files: string[], folder: string): [string, string][] {
+export function configOverrides(files: string[], folder: string): [string, string][] {
   return files.flatMap((file, index): [string, string][] => {
     const text = readText(file);
     const clean = withoutCredentials(text);
@@ -52,7 +52,7 @@ export async function skipWorktree(git: Git, files: string[], env = {}): Promise
 }
 
 /** The returned function gives an override for the current index, in which the hidden files are skipped. */
-export async function quietIndex(
+export async function indexOverride(
   git: Git,
   hidden: string[],
   folder: string,

@@ -3,13 +3,13 @@ import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
 import { HOME_SECRETS, isSecret } from '../gate/secrets.ts';
 import { accountHome } from '../os/env.ts';
-import { existingPath } from '../os/files.ts';
+import { entriesOf, existingPath } from '../os/files.ts';
+import { readText } from '../os/repository.ts';
 import { LOCATIONS } from './environment.ts';
-import type { Rule } from './mounts.ts';
-import { readText } from './repository.ts';
+import type { MountRule } from './mounts.ts';
 import type { ShellOptions } from './shell.ts';
 
-/** Where other programs keep their sockets and their passing secrets. */
+/** Where other programs keep their sockets and short-lived secrets. */
 const TEMP_FOLDERS = ['/tmp', '/var/tmp', '/run', '/var/run', '/dev/shm'];
 const TEMP_VARIABLES = ['TMPDIR', 'RUNNER_TEMP', 'XDG_RUNTIME_DIR'];
 const SYSTEM_SECRETS = ['/etc/shadow', '/etc/gshadow', '/etc/ssl/private'];
@@ -22,7 +22,7 @@ const CACHES = ['.cache', '.npm', '.gradle', '.local/state', '.local/share/pnpm/
 const INSTALLED = ['ms-playwright', 'puppeteer', 'Cypress', 'node/corepack', 'pypoetry/virtualenvs', 'huggingface'];
 
 /** How commands see the machine around the workspace. `programs` are files that must stay in sight. */
-export function hostRules(options: ShellOptions, home: string, programs: string[]): Rule[] {
+export function hostRules(options: ShellOptions, home: string, programs: string[]): MountRule[] {
   const { env, workspace } = options;
   const outside = (files: (string | undefined)[]): string[] =>
     existing(files).filter((file) => file !== '/' && !isInside(workspace, file));
@@ -33,7 +33,7 @@ export function hostRules(options: ShellOptions, home: string, programs: string[
   const checkout = outside([options.checkout]);
   const caches = outside(inHome(CACHES));
   const open = outside([...inHome(OPEN), env.CARGO_HOME, env.GOPATH]).filter((folder) => !temp.includes(folder));
-  const entries = open.flatMap(entriesOf);
+  const entries = open.flatMap((folder) => entriesOf(folder).map(({ name }) => path.join(folder, name)));
   const locations = [...LOCATIONS.flatMap((name) => env[name]?.split(':') ?? []), ...programs.map(path.dirname)];
   const secrets = [
     ...SYSTEM_SECRETS,
@@ -54,7 +54,7 @@ export function hostRules(options: ShellOptions, home: string, programs: string[
 }
 
 /** One rule for each of the files that exists, at its real path. */
-export const rulesFor = (kind: 'private' | 'show' | 'guard' | 'hide', files: string[]): Rule[] =>
+export const rulesFor = (kind: 'private' | 'show' | 'guard' | 'hide', files: string[]): MountRule[] =>
   existing(files).map((file) => ({ kind, path: file }));
 
 const existing = (files: (string | undefined)[]): string[] => [
@@ -69,11 +69,11 @@ function isReachable(file: string): boolean {
 }
 
 /** A link stays a link, so that the rules for its target hold. */
-function show(file: string): Rule[] {
+function show(file: string): MountRule[] {
   const given = path.resolve(file);
   const [real] = existing([file]);
   if (real === undefined) return [];
-  const shown: Rule = { kind: 'show', path: real };
+  const shown: MountRule = { kind: 'show', path: real };
   return real === given ? [shown] : [{ kind: 'link', path: given, target: real }, shown];
 }
 
@@ -81,14 +81,6 @@ function show(file: string): Rule[] {
 function withPrefix(folder: string): string[] {
   const prefix = path.dirname(folder);
   return path.basename(folder) === 'bin' && fs.existsSync(path.join(prefix, 'lib')) ? [prefix, folder] : [folder];
-}
-
-function entriesOf(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder).map((name) => path.join(folder, name));
-  } catch {
-    return [];
-  }
 }
 
 /** A socket takes connections even on a read-only mount. */

@@ -1,5 +1,5 @@
 import type { Git } from '../git/git.ts';
-import type { Group } from '../os/process.ts';
+import type { ProcessGroup } from '../os/process.ts';
 import type { Variables } from './environment.ts';
 import type { Fork } from './fork.ts';
 import type { Reaper } from './reaper.ts';
@@ -35,8 +35,5 @@ export interface LaunchRequest {
   onRefusal(host: string, reason?: string): void;
 }
 
-/** Starts commands at one level of isolation. */
-export type Launcher = (command: LaunchRequest) => Promise<Group>;
-
-/** Why one command could not start: a fault that its author can fix. */
-export class NotStarted extends Error {}
+/** Starts commands at one level of isolation. Throws `NotStarted` for a fault that a command's author can fix. */
+export type Launcher = (command: LaunchRequest) => Promise<ProcessGroup>;

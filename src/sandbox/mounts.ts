@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
 
 /** What commands find at a path. A rule for a deeper path wins, and at the same path, the later rule. */
-export type Rule =
+export type MountRule =
   /** This folder of the host's, whatever other rules say of the folders above. */
   | { kind: 'mount'; path: string; source: string; writable: boolean }
   /** An empty, writable folder that goes when the Shell does. */
@@ -19,7 +19,7 @@ export type Rule =
   /** An empty, read-only file in a private folder, so that none can be made there. */
   | { kind: 'reserve'; path: string };
 
-export interface View {
+export interface MountView {
   /** For bubblewrap, after a read-only mount of the whole system. */
   args: string[];
   shows(file: string): boolean;
@@ -32,7 +32,7 @@ interface Mounted {
   writes?: string;
 }
 
-const APPLIES: Record<Rule['kind'], (above: Mounted) => boolean> = {
+const APPLIES: Record<MountRule['kind'], (above: Mounted) => boolean> = {
   mount: () => true,
   private: ({ holds }) => holds !== 'nothing',
   show: ({ holds }) => holds === 'private',
@@ -43,7 +43,7 @@ const APPLIES: Record<Rule['kind'], (above: Mounted) => boolean> = {
 };
 
 /** Turns rules into mounts. What they need on the host is made in `folder`, and never in the workspace. */
-export function buildView(rules: Rule[], folder: string): View {
+export function buildView(rules: MountRule[], folder: string): MountView {
   const empty = path.join(folder, 'empty');
   fs.writeFileSync(empty, '');
   const mounted = new Map<string, Mounted>();
@@ -69,7 +69,7 @@ export function buildView(rules: Rule[], folder: string): View {
     bind(source, at, holds, true);
   }
 
-  function apply(rule: Rule): void {
+  function apply(rule: MountRule): void {
     const at = rule.path;
     if (!mounted.has(at)) pin(path.dirname(at));
     if (rule.kind === 'mount') bind(rule.source, at, 'host', rule.writable);
@@ -86,7 +86,7 @@ export function buildView(rules: Rule[], folder: string): View {
     } else bind(empty, at, 'nothing');
   }
 
-  const depth = (rule: Rule): number => rule.path.split('/').length;
+  const depth = (rule: MountRule): number => rule.path.split('/').length;
   for (const rule of rules.toSorted((a, b) => depth(a) - depth(b))) {
     const parent = above(rule.path);
     const undoesPrivate = parent.path === rule.path && parent.holds === 'private' && rule.kind !== 'mount';

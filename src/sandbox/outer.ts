@@ -2,9 +2,8 @@ import fs from 'node:fs';
 import type net from 'node:net';
 import path from 'node:path';
 import readline from 'node:readline';
-import { failed, StageError } from '../core/result.ts';
-import { execa } from '../os/execa.ts';
-import { DETACHED, exitOf, type Group } from '../os/process.ts';
+import { failed, messageOf, StageError } from '../core/result.ts';
+import { type ProcessGroup, startProcess } from '../os/process.ts';
 import type { Variables } from './environment.ts';
 import { INNER, OUTER } from './isolation.ts';
 
@@ -55,8 +54,8 @@ export interface InnerCommand {
 }
 
 /** A running outer sandbox. It ends with its group. */
-export interface OuterSandbox extends Group {
-  run(command: InnerCommand): Promise<Group>;
+export interface OuterSandbox extends ProcessGroup {
+  run(command: InnerCommand): Promise<ProcessGroup>;
   /** A socket that listens on the sandbox's loopback. */
   listen(): Promise<net.Server>;
 }
@@ -64,23 +63,19 @@ export interface OuterSandbox extends Group {
 export const sandboxError = (cause: string): StageError =>
   new StageError(failed('sandbox', `The sandbox failed (${cause}). Fix that, or set \`sandbox: off\` in the policy.`));
 
-export function openOuterSandbox({ bwrap, bash, mounts, control }: OuterSandboxOptions): OuterSandbox {
+export async function openOuterSandbox({ bwrap, bash, mounts, control }: OuterSandboxOptions): Promise<OuterSandbox> {
   const outer = ['--ro-bind', '/', '/', ...OUTER, ...mounts, '--bind', control, CONTROL, '--remount-ro', '/dev'];
   const listener = [...INNER, '--tmpfs', CONTROL, process.execPath, '-e', LISTEN];
   const server = [bash, '--norc', '-c', SERVER, 'sandbox', bwrap, bash, ...listener];
   // The channel for the socket is descriptor 3, which each command's arguments replace.
-  const child = execa(bwrap, [...outer, ...server], {
-    ...DETACHED,
-    cwd: '/',
-    env: {},
-    ipc: true,
-    serialization: 'json',
+  const how = { cwd: '/', env: {}, ipc: true };
+  const { child, pid, exited, closed } = await startProcess(bwrap, [...outer, ...server], how).catch((error) => {
+    throw sandboxError(messageOf(error));
   });
 
-  let complaint = '';
-  child.stderr.on('data', (chunk) => (complaint = `${complaint}${chunk}`.slice(-1000)));
-  const fault = (cause: string): StageError => sandboxError(complaint.trim() || cause);
-  if (child.pid === undefined) throw fault(`cannot start ${bwrap}`);
+  let stderr = '';
+  child.stderr.on('data', (chunk) => (stderr = `${stderr}${chunk}`.slice(-1000)));
+  const fault = (cause: string): StageError => sandboxError(stderr.trim() || cause);
 
   let ended = false;
   const waiting = new Map<string, (value?: number) => void>();
@@ -89,7 +84,7 @@ export function openOuterSandbox({ bwrap, bash, mounts, control }: OuterSandboxO
     waiting.get(`${id} ${event}`)?.(Number(value));
     waiting.delete(`${id} ${event}`);
   });
-  void child.then(() => {
+  void closed.then(() => {
     ended = true;
     for (const resolve of waiting.values()) resolve();
   });
@@ -99,8 +94,8 @@ export function openOuterSandbox({ bwrap, bash, mounts, control }: OuterSandboxO
   const request = (id: string): void => void (child.stdin.writable && child.stdin.write(`${id}\n`));
 
   return {
-    pid: child.pid,
-    exited: exitOf(child),
+    pid,
+    exited,
     async run(command) {
       const id = path.basename(command.pipe);
       fs.writeFileSync(`${command.pipe}.script`, command.script);

@@ -1,8 +1,8 @@
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import type { SandboxLevel } from '../core/result.ts';
 import type { Env } from '../os/env.ts';
 import { trustedPath } from '../os/env.ts';
+import { runProcess } from '../os/process.ts';
 import { INNER, OUTER } from './isolation.ts';
 import { findProgram } from './programs.ts';
 
@@ -62,13 +62,10 @@ export function remedyFor({ platform, installed, container, apparmor }: Host): s
   );
 }
 
-/** Resolves to the cause of a failure. This comes before the first model request, so it does without execa. */
-function tryBubblewrap(bwrap: string): Promise<string | undefined> {
+/** Resolves to the cause of a failure. */
+async function tryBubblewrap(bwrap: string): Promise<string | undefined> {
   const args = ['--ro-bind', '/', '/', ...OUTER, bwrap, ...INNER, '--clearenv', bwrap, '--version'];
-  return new Promise((resolve) => {
-    execFile(bwrap, args, { env: {}, timeout: 10_000, killSignal: 'SIGKILL' }, (error, _stdout, stderr) => {
-      const detail = stderr.trim().split('\n')[0] || `exit ${error?.code ?? error?.signal}`;
-      resolve(error ? `bubblewrap cannot start a sandbox here (${detail})` : undefined);
-    });
-  });
+  const { exit_code, stderr } = await runProcess(bwrap, args, { cwd: '/', env: {}, timeout: 10 });
+  const detail = stderr.trim().split('\n')[0] || `exit ${exit_code}`;
+  return exit_code === 0 ? undefined : `bubblewrap cannot start a sandbox here (${detail})`;
 }

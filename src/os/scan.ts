@@ -1,12 +1,13 @@
-import fs from 'node:fs';
+import type fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { absolute, isInside, matchesListed, type Roots } from '../gate/globs.ts';
 import type { Policy } from '../gate/policy.ts';
 import { isCredential } from '../gate/secrets.ts';
+import { entriesOf } from './files.ts';
 
 /** The files that need care, by absolute path. A folder stands for all that is in it. */
-export interface Survey {
+export interface WorkspaceScan {
   secret: string[];
   protected: string[];
   /** Every `.git`, be it a folder or a file. */
@@ -16,9 +17,17 @@ export interface Survey {
 /** Too large to search, and filled from a registry, not by people. */
 const SKIPPED = 'node_modules';
 
-/** Searches the workspace, and wherever else `paths.secret` points. A Shell does this once. */
-export async function survey(where: Roots & { policy: Policy }, signal?: AbortSignal): Promise<Survey> {
-  const found: Survey = { secret: [], protected: [], repositories: [] };
+/** Visits all that is below a folder. It follows no link, and enters a folder only where `visit` returns true. */
+export function walk(folder: string, visit: (file: string, entry: fs.Dirent) => boolean, depth = Infinity): void {
+  for (const entry of entriesOf(folder)) {
+    const file = `${folder === '/' ? '' : folder}/${entry.name}`;
+    if (visit(file, entry) && entry.isDirectory() && depth > 1) walk(file, visit, depth - 1);
+  }
+}
+
+/** Searches the workspace, and wherever else `paths.secret` points. */
+export function scanWorkspace(where: Roots & { policy: Policy }): WorkspaceScan {
+  const found: WorkspaceScan = { secret: [], protected: [], repositories: [] };
   const secretGlobs = where.policy.flatMap(({ paths }) => paths.secret);
   const listedSecret = matcher(secretGlobs, where);
   const listedProtected = matcher(
@@ -26,30 +35,21 @@ export async function survey(where: Roots & { policy: Policy }, signal?: AbortSi
     where,
   );
 
-  async function search(folder: string, depth: number, inProtected: boolean): Promise<void> {
-    signal?.throwIfAborted();
-    for (const entry of await fs.promises.readdir(folder, { withFileTypes: true }).catch(() => [])) {
-      const file = `${folder === '/' ? '' : folder}/${entry.name}`;
-      if (entry.name === '.git') found.repositories.push(file);
-      else if (entry.isSocket() || entry.isFIFO() || isCredential(file, where.home) || listedSecret(file))
-        found.secret.push(file);
-      else {
-        const isProtected = !inProtected && listedProtected(file);
-        if (isProtected) found.protected.push(file);
-        if (entry.isDirectory() && entry.name !== SKIPPED && depth > 1) {
-          await search(file, depth - 1, inProtected || isProtected);
-        }
-      }
-    }
+  function visit(file: string, entry: fs.Dirent): boolean {
+    const secret = entry.isSocket() || entry.isFIFO() || isCredential(file, where.home) || listedSecret(file);
+    if (entry.name === '.git') found.repositories.push(file);
+    else if (secret) found.secret.push(file);
+    else if (!isInside(found.protected.at(-1) ?? '\0', file) && listedProtected(file)) found.protected.push(file);
+    return !secret && entry.name !== '.git' && entry.name !== SKIPPED;
   }
 
-  await search(where.workspace, Infinity, false);
+  walk(where.workspace, visit);
   for (const pattern of secretGlobs) {
     const { base, glob } = picomatch.scan(pattern);
     const start = path.resolve(absolute(base, where));
     if (glob === '' || glob === '**') found.secret.push(start);
     else if (!isInside(where.workspace, start) || start.includes(SKIPPED)) {
-      await search(start, glob.includes('**') ? Infinity : glob.split('/').length, true);
+      walk(start, visit, glob.includes('**') ? Infinity : glob.split('/').length);
     }
   }
   return { ...found, repositories: found.repositories.filter((file) => isInside(where.workspace, file)) };

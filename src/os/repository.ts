@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { existingPath } from '../os/files.ts';
+import { existingPath } from './files.ts';
 
 /** Where a `.git` keeps its data. The two differ in a linked worktree. */
 export interface GitFolders {
