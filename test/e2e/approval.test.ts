@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { call, DIST, finish, preload, runner, stage, submit } from '../support/cli.ts';
+import { call, stage as command, DIST, finish, preload, runner, submit } from '../support/cli.ts';
 import { example, FIX, json, look, PLAN, RUN, shell, trail, write } from '../support/example.ts';
+import { stage } from '../support/library.ts';
 import { need } from '../support/programs.ts';
 import { addRemote, clone, commit, git, read, scratch, writeFiles } from '../support/scratch.ts';
 
@@ -12,9 +13,9 @@ const GIT = ['--store', 'git'];
 test('feedback reaches the next revision, which voids the first', async () => {
   const { root, say, requests } = await example({ task: { prompt: 'Fix {{ inputs.what }}', inputs: { what: '' } } });
   say(PLAN, submit({ paths: ['value.txt', 'other.txt'] }));
-  const first = (await stage(root, 'plan', ['--input', 'what=THE VALUE'])).plan_id;
+  const first = (await command(root, 'plan', ['--input', 'what=THE VALUE'])).plan_id;
   await stage(root, 'approve', [first]);
-  await stage(root, 'reject', [first, '--feedback', 'Mind other.txt too']);
+  await command(root, 'reject', [first, '--feedback', 'Mind other.txt too']);
   expect(await stage(root, 'act')).toMatchObject({ code: 3, reason: 'rejected' });
   const second = (await stage(root, 'plan')).plan_id;
   expect(requests[1].text).toMatch(/THE VALUE.*Mind other.txt too/);
@@ -40,7 +41,7 @@ test('edit seals a changed plan.json or a file, and refuses what the runner sets
     'good.yaml': 'commands: [touch a.txt]',
   });
   expect((await stage(root, 'edit', ['--from', `${files}/bad.yaml`])).code).toBe(2);
-  expect((await stage(root, 'edit', ['--from', `${files}/typo.yaml`])).summary).toMatch(/typo.yaml:1:1.*"commands"/);
+  expect((await command(root, 'edit', ['--from', `${files}/typo.yaml`])).summary).toMatch(/typo.yaml:1:1.*"commands"/);
   await stage(root, 'approve', [(await stage(root, 'edit', ['--from', `${files}/good.yaml`])).plan_id]);
   say(FIX, shell('touch a.txt'), finish());
   expect(await stage(root, 'act')).toMatchObject({ status: 'succeeded', changed: ['a.txt', 'value.txt'] });
@@ -51,10 +52,10 @@ test('on a terminal, edit opens $EDITOR on the current plan, and keeps a refused
   const remote = addRemote(root);
   await approved({}, GIT);
   const from = `${scratch({ 'more.yaml': 'commands: [touch a.txt]' })}/more.yaml`;
-  await stage(clone(remote), 'edit', ['--from', from, ...GIT]);
+  await command(clone(remote), 'edit', ['--from', from, ...GIT]);
 
   const terminal = preload('process.stdin.isTTY = process.stdout.isTTY = true');
-  const edit = (EDITOR) => stage(root, 'edit', GIT, { ...terminal, EDITOR });
+  const edit = (EDITOR) => command(root, 'edit', GIT, { ...terminal, EDITOR });
   expect(await edit('false')).toMatchObject({ code: 2, summary: expect.stringContaining('(false) exited 1') });
   expect((await edit('sed -i.old s,value.txt,.git/config,')).summary).toContain('what the policy refuses');
   expect((await edit('sed -i.old s,.git/config,other.txt,')).status).toBe('planned');
@@ -70,7 +71,7 @@ test('a note reaches the model, and trust widens the plan where the policy permi
   say(PLAN);
   const { plan_id } = await stage(root, 'plan');
   expect(await stage(root, 'approve', [plan_id, '--trust', 'bash'])).toMatchObject({ code: 3, reason: 'unauthorized' });
-  await stage(root, 'approve', [plan_id, '--trust', 'write', '--note', 'Add a changelog']);
+  await command(root, 'approve', [plan_id, '--trust', 'write', '--note', 'Add a changelog']);
   say(FIX, write('CHANGES'), shell('touch x'), finish());
   expect(await stage(root, 'act')).toMatchObject({
     changed: ['CHANGES', 'value.txt'],
@@ -146,7 +147,7 @@ describe('staleness', () => {
     commit(root);
     const there = clone(addRemote(root), '--depth', '1');
     fix();
-    expect(await stage(there, 'act', files)).toMatchObject({ status: 'succeeded', changed: ['value.txt'] });
+    expect(await command(there, 'act', files)).toMatchObject({ status: 'succeeded', changed: ['value.txt'] });
   });
 });
 
@@ -170,7 +171,7 @@ test('signers: only distinct, listed keys count, and a signature covers the trus
   await approve('a');
   await approve('a');
   expect(await stage(root, 'act')).toMatchObject({ code: 3, summary: expect.stringContaining('1 of the 2') });
-  await approve('b');
+  await command(root, 'approve', [plan_id, '--key', `${keys}/b`]);
 
   const file = json(root, `${RUN}/approval.json`);
   writeFiles(root, {
@@ -192,10 +193,10 @@ test.each(['folder', 'git'])('of racing acts with the %s store, one runs', async
   await approved({}, ['--store', store]);
   fix();
   const places = [1, 2, 3].map(() => (store === 'git' ? clone(remote) : root));
-  const results = await Promise.all(places.map((place) => stage(place, 'act', ['--store', store])));
+  const results = await Promise.all(places.map((place) => command(place, 'act', ['--store', store])));
   expect(results.map(({ reason, status }) => reason ?? status).sort()).toEqual(['succeeded', 'used', 'used']);
   expect(requests).toHaveLength(1 + 3);
-  expect((await stage(store === 'git' ? clone(remote) : root, 'act', ['--store', store])).reason).toBe('used');
+  expect((await command(store === 'git' ? clone(remote) : root, 'act', ['--store', store])).reason).toBe('used');
 });
 
 describe('amendments', () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { call, finish, stage, startRunner } from '../support/cli.ts';
+import { call, stage as command, finish, startRunner } from '../support/cli.ts';
 import { example, FIX, hang, PLAN } from '../support/example.ts';
+import { stage } from '../support/library.ts';
 import { addRemote, clone, commit, git, read } from '../support/scratch.ts';
 
 const GIVE_UP = call('finish', { summary: 'No idea', gave_up: true });
@@ -33,7 +34,7 @@ test('a week of ticks that publish', async () => {
   expect(monday.status).toBe('planned');
   expect(await tick()).toMatchObject({ code: 0, status: 'waiting', plan_id: monday.plan_id });
   // Tuesday: closed, and not proposed again.
-  await stage(root, 'reject', [monday.plan_id, '--close']);
+  await command(root, 'reject', [monday.plan_id, '--close']);
   expect((await tick()).status).toBe('no_changes');
   // Wednesday: the base moves; then it moves under the new plan.
   land({ 'other.txt': 'wednesday\n' });

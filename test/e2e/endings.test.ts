@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { BARE_ENV, call, DIST, finish, runner, stage, startRunner } from '../support/cli.ts';
+import { BARE_ENV, call, DIST, finish, runner, startRunner } from '../support/cli.ts';
 import { change, example, FIX, hang, json, look, PLAN, RUN, shell, trail, until, write } from '../support/example.ts';
+import { stage } from '../support/library.ts';
 import { read, scratch } from '../support/scratch.ts';
 
 async function act(turns, options = {}, draft = {}) {

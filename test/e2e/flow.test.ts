@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { call, finish, runner, stage, submit } from '../support/cli.ts';
+import { call, stage as command, finish, runner, submit } from '../support/cli.ts';
 import { change, example, FIX, json, look, PLAN, RUN, shell, trail, until, write } from '../support/example.ts';
+import { stage } from '../support/library.ts';
 import { addRemote, clone, commit, git, read, scratch, writeFiles } from '../support/scratch.ts';
 
 describe.each(['anthropic', 'openai', 'openai-compatible'])('over %s', (provider) => {
@@ -18,9 +19,9 @@ describe.each(['anthropic', 'openai', 'openai-compatible'])('over %s', (provider
     expect(requests[0].tools).not.toContain('write_file');
     expect(git(root, 'status', '--porcelain')).toBe('');
 
-    expect(await stage(root, 'act')).toMatchObject({ code: 3, status: 'not_approved', reason: 'missing' });
+    expect(await command(root, 'act')).toMatchObject({ code: 3, status: 'not_approved', reason: 'missing' });
     expect(requests).toHaveLength(2);
-    expect(await stage(root, 'approve', [id])).toMatchObject({ code: 0, plan_id: id });
+    expect(await command(root, 'approve', [id])).toMatchObject({ code: 0, plan_id: id });
 
     fix();
     const { code, result } = await runner(root, ['--act', 'task.yaml', '--json']);
@@ -188,7 +189,7 @@ test('a recorded run replays with no model, against a new policy', async () => {
   await stage(root, 'act');
   const rules = [{ tool_id: 'edit_file', decision: 'deny' }];
   const flags = ['--model', `replay/${root}/${RUN}`, '--policy', `${scratch({ 'p.yaml': { rules } })}/p.yaml`];
-  const { plan_id, stderr } = await stage(again, 'plan', flags);
+  const { plan_id, stderr } = await command(again, 'plan', flags);
   expect(stderr).toContain('replay');
   await stage(again, 'approve', [plan_id, ...flags]);
   expect(await stage(again, 'act', flags)).toMatchObject({ reason: 'blocked', denied: [{ tool_id: 'edit_file' }] });

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { finish, preload, runner, stage, startRunner } from '../support/cli.ts';
+import { stage as command, finish, preload, runner, startRunner } from '../support/cli.ts';
 import { change, example, FIX, hang, look, PLAN, RUN, until, write } from '../support/example.ts';
+import { stage } from '../support/library.ts';
 import { addRemote, clone, git, read, writeFiles } from '../support/scratch.ts';
 
 const OUTAGE = { status: 401 };
@@ -63,7 +64,7 @@ test('on another machine, continue starts from the saved patch and note', async 
   say(FIX, OUTAGE, finish());
   await stage(root, 'act', ['--store', 'git']);
   const there = clone(remote, '--depth', '1');
-  expect(await stage(there, 'continue', ['--store', 'git'])).toMatchObject({
+  expect(await command(there, 'continue', ['--store', 'git'])).toMatchObject({
     status: 'succeeded',
     changed: ['value.txt'],
   });
@@ -117,7 +118,7 @@ test('planning is continued and retried too', async () => {
   say(OUTAGE, PLAN);
   expect((await stage(root, 'continue')).reason).toBe('model');
   expect(requests.at(-1).answers).toHaveLength(1);
-  expect((await stage(root, 'retry')).status).toBe('planned');
+  expect((await command(root, 'retry')).status).toBe('planned');
   expect(requests.at(-1).answers).toHaveLength(0);
 });
 

@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { finish, stage } from '../support/cli.ts';
+import { stage as command, finish } from '../support/cli.ts';
 import { example, FIX, json, PLAN, RUN, shell } from '../support/example.ts';
+import { stage } from '../support/library.ts';
 import { need } from '../support/programs.ts';
 import { addRemote, git, read, scratch, writeFiles } from '../support/scratch.ts';
 
@@ -17,13 +18,13 @@ function withoutBubblewrap() {
 
 test('required fails before any model call with the remedy, and auto warns and says so in the plan', async () => {
   const required = await example({ policy: { sandbox: 'required' } });
-  const result = await stage(required.root, 'plan', [], withoutBubblewrap());
+  const result = await command(required.root, 'plan', [], withoutBubblewrap());
   expect(result).toMatchObject({ code: 1, reason: 'sandbox', summary: expect.stringMatching(/bubblewrap|Linux/) });
   expect(required.requests).toEqual([]);
 
   const { root, say } = await example({ policy: { sandbox: 'auto' } });
   say(PLAN);
-  expect((await stage(root, 'plan', [], withoutBubblewrap())).stderr).toContain('There is no sandbox');
+  expect((await command(root, 'plan', [], withoutBubblewrap())).stderr).toContain('There is no sandbox');
   expect(read(root, `${RUN}/plan.md`)).toContain('Sandbox: **none**');
 });
 

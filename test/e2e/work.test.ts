@@ -1,8 +1,9 @@
 /* What belongs to an act's work, and that none of it is lost or left half-way. */
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { call, finish, stage, submit } from '../support/cli.ts';
+import { call, finish, submit } from '../support/cli.ts';
 import { change, example, FIX, json, look, PLAN, RUN, shell, write } from '../support/example.ts';
+import { stage } from '../support/library.ts';
 import { addRemote, clone, commit, git, read, repository, writeFiles } from '../support/scratch.ts';
 
 const OUTAGE = { status: 401 };
@@ -68,7 +69,9 @@ test('an edit to an ignored file is warned of', async () => {
     { files: { '.gitignore': 'built.js' } },
     { paths: ['value.txt', 'built.js'] },
   );
-  expect(acted.stderr).toContain('Git ignores built.js');
+  expect(acted.events).toContainEqual(
+    expect.objectContaining({ type: 'warning', message: expect.stringContaining('Git ignores built.js') }),
+  );
 });
 
 describe('checks', () => {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { call, finish, planAndApprove, submit } from './cli.ts';
+import { call, finish, submit } from './cli.ts';
+import { planAndApprove } from './library.ts';
 import { startModelServer } from './model-server.ts';
 import { read, repository } from './scratch.ts';
 
