@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Denial, messageOf, StageError } from '../core/result.ts';
+import { type Denial, messageOf, type Outcome, StageError } from '../core/result.ts';
 import { clip } from '../core/wording.ts';
 import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
@@ -9,6 +9,7 @@ import type { createRateLimiter } from '../gate/rate.ts';
 import type { openHooks } from '../hooks/open.ts';
 import type { ToolCall } from '../model/model.ts';
 import type { ToolContext, Toolset } from '../tools/tool.ts';
+import type { LoopDetector } from './loop-detector.ts';
 import { SAY } from './prompts.ts';
 import type { AgentResult, AgentTool, StopReason } from './stop-reason.ts';
 
@@ -19,7 +20,7 @@ export interface ToolRuntime {
   tools: AgentTool[];
   /** The runner's own tools among them, as opposed to those of MCP servers. */
   own: Toolset;
-  situation: GateContext;
+  gate: GateContext;
   context: Omit<ToolContext, 'decide'>;
   /** Shared by every agent of a stage. */
   rates: ReturnType<typeof createRateLimiter>;
@@ -28,6 +29,8 @@ export interface ToolRuntime {
   hooks: Pick<ReturnType<typeof openHooks>, 'beforeTool' | 'idle'>;
   emit: Emit;
   redactor: Redactor;
+  /** Absent where no work is under way, as for an MCP client without a plan. */
+  detectLoop?: LoopDetector;
   /** A sub-agent's name. */
   agent?: string;
 }
@@ -40,7 +43,7 @@ export interface CallResult {
   denial?: Denial;
   /** How long until a rate limit would admit it. */
   wait_ms?: number;
-  ending?: StopReason;
+  stop?: StopReason | Outcome;
 }
 
 export interface PreparedCall {
@@ -64,31 +67,36 @@ function parse(tool: AgentTool, json: string): { written: unknown; input: unknow
 
 /** The steps after the gate, which can only refuse: blocking hooks, then rate limits. */
 async function confirm(
-  desk: ToolRuntime,
+  runtime: ToolRuntime,
   decision: Decision,
   call: Parameters<ToolRuntime['hooks']['beforeTool']>[0],
 ): Promise<FinalDecision> {
   if (decision.decision !== 'allow') return decision;
-  const veto = await desk.hooks.beforeTool(call);
+  const veto = await runtime.hooks.beforeTool(call);
   if (veto !== undefined) return { decision: 'deny', rule: 'hook', reason: veto };
-  const limited = desk.rates.admit(decision.rates);
+  const limited = runtime.rates.admit(decision.rates);
   return limited ? { decision: 'deny', rule: 'rate_limit', ...limited } : decision;
 }
 
-async function perform(desk: ToolRuntime, tool: AgentTool, input: unknown, decision: Decision): Promise<AgentResult> {
+async function perform(
+  runtime: ToolRuntime,
+  tool: AgentTool,
+  input: unknown,
+  decision: Decision,
+): Promise<AgentResult> {
   try {
-    return await tool.run(input, { ...desk.context, decide: (call) => decide(call, desk.situation) }, decision);
+    return await tool.run(input, { ...runtime.context, decide: (call) => decide(call, runtime.gate) }, decision);
   } catch (error) {
-    desk.context.signal.throwIfAborted();
+    runtime.context.signal.throwIfAborted();
     if (error instanceof StageError) throw error;
     return { text: messageOf(error), outcome: messageOf(error), error: true };
   }
 }
 
 /** The one path of every call, built-in, MCP or from a sub-agent: look up, validate, gate, run, report. */
-export function prepareCall(desk: ToolRuntime, call: ToolCall): PreparedCall {
-  const { emit, redactor, agent } = desk;
-  const unfit = (text: string): PreparedCall => ({
+export function prepareCall(runtime: ToolRuntime, call: ToolCall): PreparedCall {
+  const { emit, redactor, agent } = runtime;
+  const malformed = (text: string): PreparedCall => ({
     parallel: true,
     async run() {
       emit({ type: 'warning', message: clip(redactor.text(`A call to ${call.name} did not run. ${text}`), 400) });
@@ -96,19 +104,19 @@ export function prepareCall(desk: ToolRuntime, call: ToolCall): PreparedCall {
     },
   });
 
-  const tool = desk.tools.find(({ name }) => name === call.name);
+  const tool = runtime.tools.find(({ name }) => name === call.name);
   if (!tool)
-    return unfit(
+    return malformed(
       SAY.unknownTool(
         call.name,
-        offered(desk).map(({ name }) => name),
+        offered(runtime).map(({ name }) => name),
       ),
     );
   const parsed = parse(tool, call.arguments);
-  if ('problem' in parsed) return unfit(SAY.badArguments(parsed.problem));
+  if ('problem' in parsed) return malformed(SAY.badArguments(parsed.problem));
 
   const { written, input } = parsed;
-  const decision = decide({ tool_id: tool.name, effects: tool.effects(input) }, desk.situation);
+  const decision = decide({ tool_id: tool.name, effects: tool.effects(input) }, runtime.gate);
   const subject = tool.subject(input);
   const about = { call_id: call.id, tool_id: tool.name, operation: decision.operation, subject, agent };
 
@@ -121,8 +129,8 @@ export function prepareCall(desk: ToolRuntime, call: ToolCall): PreparedCall {
         reason,
         source,
         wait_ms,
-      } = await confirm(desk, decision, { ...about, input: written });
-      desk.context.signal.throwIfAborted();
+      } = await confirm(runtime, decision, { ...about, input: written });
+      runtime.context.signal.throwIfAborted();
       emit({ type: 'tool_call', ...about, decision: verdict === 'allow' ? 'allow' : 'deny', rule, reason, source });
       if (verdict !== 'allow') {
         const denial = { tool_id: tool.name, subject, rule, reason };
@@ -130,37 +138,35 @@ export function prepareCall(desk: ToolRuntime, call: ToolCall): PreparedCall {
       }
 
       const start = performance.now();
-      const { text: raw, outcome, error = false, ending } = await perform(desk, tool, input, decision);
+      const { text: raw, outcome, error = false, stop } = await perform(runtime, tool, input, decision);
       const text = redactor.text(raw);
       const duration_ms = Math.round(performance.now() - start);
       emit({ type: 'tool_result', ...about, ok: !error, outcome, preview: text.slice(0, PREVIEW), duration_ms });
-      await desk.hooks.idle();
-      for (const file of decision.reads) desk.read.add(file);
-      return { text, error, ending, changed: decision.operation === 'set' && !error };
+      await runtime.hooks.idle();
+      for (const file of decision.reads) runtime.read.add(file);
+      return { text, error, stop, changed: decision.operation === 'set' && !error };
     },
   };
 }
 
 /** For a conversation that goes on from a transcript: what its earlier calls read still counts as read. */
-export function recallReads({ tools, situation, read }: ToolRuntime, calls: ToolCall[]): void {
+export function recallReads({ tools, gate, read }: ToolRuntime, calls: ToolCall[]): void {
   for (const call of calls) {
     const tool = tools.find(({ name }) => name === call.name);
     const parsed = tool && parse(tool, call.arguments);
     if (!parsed || 'problem' in parsed) continue;
-    for (const file of decide({ tool_id: tool.name, effects: tool.effects(parsed.input) }, situation).reads)
-      read.add(file);
+    for (const file of decide({ tool_id: tool.name, effects: tool.effects(parsed.input) }, gate).reads) read.add(file);
   }
 }
 
-function isUsable(tool: AgentTool, situation: GateContext): boolean {
-  if (!tool.modes.includes(situation.mode) || !couldAllow(tool.name, situation)) return false;
+function isUsable(tool: AgentTool, gate: GateContext): boolean {
+  if (!tool.modes.includes(gate.mode) || !couldAllow(tool.name, gate)) return false;
   // An MCP tool's effects do not depend on its input, so the gate can answer for it in advance.
   return (
     !tool.name.startsWith('mcp__') ||
-    decide({ tool_id: tool.name, effects: tool.effects({}) }, situation).decision === 'allow'
+    decide({ tool_id: tool.name, effects: tool.effects({}) }, gate).decision === 'allow'
   );
 }
 
 /** The model is shown only the tools that it could use. The gate still judges, and records, a call to another. */
-export const offered = ({ tools, situation }: ToolRuntime): AgentTool[] =>
-  tools.filter((tool) => isUsable(tool, situation));
+export const offered = ({ tools, gate }: ToolRuntime): AgentTool[] => tools.filter((tool) => isUsable(tool, gate));

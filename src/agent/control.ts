@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { failed } from '../core/result.ts';
+import { failed, type Outcome } from '../core/result.ts';
 import type { Mode } from '../gate/call.ts';
 import { draftShape, entries, text } from '../plan/draft.ts';
 import type { Draft } from '../plan/plan.ts';
 import { defineTool } from '../tools/tool.ts';
 import { CONTROL_TOOLS, SAY } from './prompts.ts';
-import { type AgentTool, type ApprovalRequest, type StopReason, stopped } from './stop-reason.ts';
+import type { AgentTool, ApprovalRequest, StopReason } from './stop-reason.ts';
 
 interface Control<Input> {
   name: keyof typeof CONTROL_TOOLS;
@@ -14,7 +14,7 @@ interface Control<Input> {
   subject(input: Input): string;
   /** What the model must fix first. */
   problems?(input: Input): string[];
-  end(input: Input): StopReason;
+  end(input: Input): StopReason | Outcome;
 }
 
 /** A tool whose one effect is to end the conversation. */
@@ -26,8 +26,8 @@ function control<Input>({ problems, end, ...tool }: Control<Input>): AgentTool {
     alone: () => true,
     async run(input) {
       const found = problems?.(input) ?? [];
-      if (found.length > 0) return { text: SAY.fix(found), outcome: found.join(' '), error: true };
-      return { text: tool.name === 'finish' ? SAY.finished : SAY.recorded, outcome: 'recorded', ending: end(input) };
+      if (found.length > 0) return { text: SAY.notAccepted(found), outcome: found.join(' '), error: true };
+      return { text: tool.name === 'finish' ? SAY.finished : SAY.recorded, outcome: 'recorded', stop: end(input) };
     },
   };
   return defineTool(defined);
@@ -40,7 +40,7 @@ export const finish = (): AgentTool =>
     input: z.object({ summary: text(20_000), gave_up: z.boolean().optional() }),
     subject: ({ summary }) => summary,
     end: ({ summary, gave_up }) =>
-      gave_up ? stopped(failed('incomplete', `The model gave up: ${summary}`)) : { kind: 'finished', summary },
+      gave_up ? failed('incomplete', `The model gave up: ${summary}`) : { kind: 'finished', summary },
   });
 
 export const askQuestion = (): AgentTool =>
@@ -62,7 +62,7 @@ export const submitPlan = (problems: (draft: Draft) => string[]): AgentTool =>
     end: (draft) => ({ kind: 'submitted', draft }),
   });
 
-export const requestApproval = (problems: (pause: ApprovalRequest) => string[]): AgentTool =>
+export const requestApproval = (problems: (request: ApprovalRequest) => string[]): AgentTool =>
   control<ApprovalRequest>({
     name: 'request_approval',
     modes: ['act'],
@@ -76,5 +76,5 @@ export const requestApproval = (problems: (pause: ApprovalRequest) => string[]):
     }),
     subject: ({ reason }) => reason,
     problems,
-    end: (pause) => ({ kind: 'paused', pause }),
+    end: (request) => ({ kind: 'paused', request }),
   });

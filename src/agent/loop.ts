@@ -6,9 +6,8 @@ import { type BudgetTracker, overLimit } from './budget.ts';
 import { offered, type ToolRuntime } from './call.ts';
 import { logOf } from './compaction.ts';
 import type { History } from './history.ts';
-import { createLoopDetector } from './loop-detector.ts';
 import { COMPACTION, SAY } from './prompts.ts';
-import { type StopReason, stopped } from './stop-reason.ts';
+import type { StopReason } from './stop-reason.ts';
 import { answerCalls } from './turn.ts';
 
 const COMPACT_AT = 0.8;
@@ -16,8 +15,8 @@ const COMPACT_AT = 0.8;
 export interface Agent {
   model: Model;
   system: string;
-  desk: ToolRuntime;
-  meter: BudgetTracker;
+  runtime: ToolRuntime;
+  budget: BudgetTracker;
   history: History;
 }
 
@@ -25,21 +24,28 @@ type Question = Pick<ModelRequest, 'system' | 'tools' | 'messages' | 'purpose'>;
 
 /** One model request, within the budget. */
 async function ask(
-  { model, desk, meter }: Agent,
+  { model, runtime, budget }: Agent,
   question: Question,
 ): Promise<Exclude<ModelReply, { kind: 'failure' }> | Outcome> {
-  const { agent, context } = desk;
+  const { agent, context } = runtime;
   context.signal.throwIfAborted();
-  const limit = meter.take();
-  if (limit) return overLimit(limit, meter.limits);
-  const iteration = meter.spent().requests;
+  const limit = budget.take();
+  if (limit) return overLimit(limit, budget.limits);
+  const iteration = budget.spent().requests;
   const start = performance.now();
-  const reply = await model.complete({ ...question, agent, signal: context.signal, deadline: meter.deadline });
+  const reply = await model.complete({ ...question, agent, signal: context.signal, deadline: budget.deadline });
   if (reply.kind === 'failure') return failed('model', reply.error);
   if (reply.kind === 'reply') {
-    meter.add(reply.usage);
+    budget.add(reply.usage);
     const duration_ms = Math.round(performance.now() - start);
-    desk.emit({ type: 'model_request', iteration, usage: reply.usage, duration_ms, text: reply.message.text, agent });
+    runtime.emit({
+      type: 'model_request',
+      iteration,
+      usage: reply.usage,
+      duration_ms,
+      text: reply.message.text,
+      agent,
+    });
   }
   return reply;
 }
@@ -57,14 +63,14 @@ const onlyTalked = (text = ''): Outcome =>
   );
 
 async function compact(agent: Agent): Promise<Outcome | undefined> {
-  const { history, desk, model } = agent;
+  const { history, runtime, model } = agent;
   const log = `${history.summary}\n${logOf(history.messages.slice(1), Math.min(model.window, history.tokens))}`;
   const messages = [{ role: 'user', text: COMPACTION.request(history.brief, log) } as const];
   const reply = await ask(agent, { system: COMPACTION.system, tools: [], messages, purpose: 'summary' });
   if (isOutcome(reply)) return reply;
   if (reply.kind === 'overflow') return tooLong(reply.error);
-  desk.emit({ type: 'context_compacted', tokens: Math.round(history.tokens) });
-  history.restart(desk.redactor.value(reply.message));
+  runtime.emit({ type: 'context_compacted', tokens: Math.round(history.tokens) });
+  history.restart(runtime.redactor.value(reply.message));
   return undefined;
 }
 
@@ -83,42 +89,38 @@ async function nextReply(
 }
 
 /** Runs the conversation until a tool or a limit ends it. It can be run again after more has been said. */
-export async function runLoop(agent: Agent): Promise<StopReason> {
-  const { desk, meter, history } = agent;
-  const tools = offered(desk).map(specOf);
+export async function runLoop(agent: Agent): Promise<StopReason | Outcome> {
+  const { runtime, budget, history } = agent;
+  const tools = offered(runtime).map(specOf);
   const has = (name: string): boolean => tools.some((tool) => tool.name === name);
   const say = (text: string): void => history.add({ role: 'user', text });
-  const watch = createLoopDetector();
 
   for (let reminded = false, throttled = false; ; ) {
     const reply = await nextReply(agent, tools);
-    if (isOutcome(reply)) return stopped(reply);
+    if (isOutcome(reply)) return reply;
     const { message, usage, cut } = reply;
-    const recorded = desk.redactor.value(message);
+    const recorded = runtime.redactor.value(message);
     history.add(recorded, usage.input_tokens + usage.output_tokens);
 
     if (message.calls.length === 0) {
-      if (reminded) return stopped(onlyTalked(recorded.text || cut));
+      if (reminded) return onlyTalked(recorded.text || cut);
       say(SAY.reminder(has('submit_plan')));
       reminded = true;
       continue;
     }
     reminded = false;
 
-    const answered = await answerCalls(desk, message.calls, meter.limits.tool_calls_per_iteration, cut);
+    const answered = await answerCalls(runtime, message.calls, budget.limits.tool_calls_per_iteration, cut);
     history.add({ role: 'tool', answers: answered.map(({ call, text, error }) => ({ id: call.id, text, error })) });
-    const remarks = answered.flatMap((one) => watch(one) ?? []);
-    const outcome = remarks.find((remark) => remark !== 'nudge');
-    const ending = outcome ? stopped(outcome) : answered.find((one) => one.ending)?.ending;
-    if (ending) return ending;
+    const stop = answered.find((one) => one.stop)?.stop;
+    if (stop) return stop;
 
-    if (remarks.length > 0) say(SAY.loop);
-    const near = desk.agent ? undefined : meter.warning();
-    if (near) say(SAY.nearLimit(near, meter.limits, has('request_approval')));
+    const near = runtime.agent ? undefined : budget.warning();
+    if (near) say(SAY.nearLimit(near, budget.limits, has('request_approval')));
 
     // The model cannot wait, so when it runs into a rate limit twice running, the loop waits for it.
     const wait = Math.max(0, ...answered.map((one) => one.wait_ms ?? 0));
-    if (throttled && wait > 0) await sleep(wait, undefined, { signal: desk.context.signal });
+    if (throttled && wait > 0) await sleep(wait, undefined, { signal: runtime.context.signal });
     throttled = wait > 0;
   }
 }

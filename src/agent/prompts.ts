@@ -1,7 +1,7 @@
 /* Every word that the loop says to the model. The tools describe themselves. */
 import type { Check } from '../core/result.ts';
+import { describeBudget } from '../plan/budget.ts';
 import type { Limits, Plan } from '../plan/plan.ts';
-import { describeBudget } from '../plan/render.ts';
 
 type PromptPart = string | false | undefined;
 
@@ -151,7 +151,7 @@ export const SAY = {
     `The budget (${describeBudget(limits)}) is nearly used up: limits.${key}. End now${canAsk ? ', or ask for more with request_approval' : ''}.`,
   askForSomething:
     'Name the commands, paths, hosts or tools that the plan lacks, or set budget. For a question, call ask_question.',
-  fix: (problems: string[]): string => `Not accepted. Fix this and call again:\n${lines(problems)}`,
+  notAccepted: (problems: string[]): string => `Not accepted. Fix this and call again:\n${lines(problems)}`,
   checksFailed: (checks: Check[], next: string): string =>
     parts(
       ...checks.map(({ command, exit_code, output }) => `The check \`${command}\` exited ${exit_code}:\n${output}`),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isOutcome } from '../core/result.ts';
 import type { GateContext } from '../gate/call.ts';
 import { describeAllowed } from '../gate/describe.ts';
 import type { Transcript } from '../model/transcript.ts';
@@ -8,16 +9,17 @@ import type { ToolRuntime } from './call.ts';
 import { finish } from './control.ts';
 import { createHistory } from './history.ts';
 import { type Agent, runLoop } from './loop.ts';
+import { createLoopDetector } from './loop-detector.ts';
 import { CONTROL_TOOLS, helperBrief, SYSTEM } from './prompts.ts';
 import type { AgentTool } from './stop-reason.ts';
 
 /**
- * `desk` holds the ordinary tools only. A sub-agent adds just `finish` to them, so it cannot submit, amend, ask or
+ * `runtime` holds the ordinary tools only. A sub-agent adds just `finish` to them, so it cannot submit, amend, ask or
  * spawn, and whatever the plan does not cover is declined.
  */
 export function spawnAgent(
-  desk: ToolRuntime,
-  parent: Pick<Agent, 'model' | 'meter'>,
+  runtime: ToolRuntime,
+  parent: Pick<Agent, 'model' | 'budget'>,
   transcript: Transcript,
 ): AgentTool {
   let spawned = 0;
@@ -32,19 +34,26 @@ export function spawnAgent(
 
     async run({ prompt, write }) {
       const agent = `agent-${++spawned}`;
-      const situation: GateContext = write
-        ? desk.situation
-        : { ...desk.situation, mode: 'plan', approved: undefined, granted: [] };
-      const context = { ...desk.context, mode: situation.mode, seen: new Map<string, string>() };
-      const brief = desk.redactor.text(helperBrief(describeAllowed(situation), prompt));
-      const ending = await runLoop({
+      const gate: GateContext = write
+        ? runtime.gate
+        : { ...runtime.gate, mode: 'plan', approved: undefined, granted: [] };
+      const context = { ...runtime.context, mode: gate.mode, seen: new Map<string, string>() };
+      const brief = runtime.redactor.text(helperBrief(describeAllowed(gate), prompt));
+      const stop = await runLoop({
         ...parent,
         system: SYSTEM.helper,
-        desk: { ...desk, agent, situation, context, tools: [...desk.tools, finish()] },
+        runtime: {
+          ...runtime,
+          agent,
+          gate,
+          context,
+          tools: [...runtime.tools, finish()],
+          detectLoop: createLoopDetector(),
+        },
         history: createHistory(brief, transcript, agent),
       });
-      if (ending.kind === 'finished') return { text: ending.summary, outcome: `${agent} finished` };
-      const why = ending.kind === 'stopped' ? ending.outcome.summary : ending.kind;
+      if (!isOutcome(stop) && stop.kind === 'finished') return { text: stop.summary, outcome: `${agent} finished` };
+      const why = isOutcome(stop) ? stop.summary : stop.kind;
       return { text: `The agent did not finish. ${why}`, outcome: `${agent} did not finish`, error: true };
     },
   };

@@ -8,18 +8,15 @@ export interface ApprovalRequest extends Scope {
   budget: boolean;
 }
 
-/** Why a conversation ended. */
+/** Why the agent chose to stop. When it could not go on, there is an `Outcome` instead. */
 export type StopReason =
   | { kind: 'finished'; summary: string }
   | { kind: 'submitted'; draft: Draft }
-  | { kind: 'paused'; pause: ApprovalRequest }
-  | { kind: 'asked'; question: string }
-  | { kind: 'stopped'; outcome: Outcome };
-
-export const stopped = (outcome: Outcome): StopReason => ({ kind: 'stopped', outcome });
+  | { kind: 'paused'; request: ApprovalRequest }
+  | { kind: 'asked'; question: string };
 
 export interface AgentResult extends ToolResult {
-  ending?: StopReason;
+  stop?: StopReason | Outcome;
 }
 
 /** A tool that can steer the loop. Any ordinary tool is one. */

@@ -10,12 +10,12 @@ const skipped = (text: string): CallResult => ({ text, error: true });
 
 /** Answers the calls of one reply. Reads that stand together run together; anything else waits its turn. */
 export async function answerCalls(
-  desk: ToolRuntime,
+  runtime: ToolRuntime,
   calls: ToolCall[],
   most: number,
   cut?: string,
 ): Promise<AnsweredCall[]> {
-  if (cut) return calls.map((call) => ({ call, ...skipped(SAY.cut(cut)) }));
+  if (cut) return calls.map((call) => ({ call, ...withLoopCheck(runtime, call, skipped(SAY.cut(cut))) }));
   const answers: CallResult[] = [];
   let reads: (() => Promise<CallResult>)[] = [];
 
@@ -28,8 +28,8 @@ export async function answerCalls(
   }
 
   for (const call of calls.slice(0, most)) {
-    if (answers.at(-1)?.ending) break;
-    const { parallel, run } = prepareCall(desk, call);
+    if (answers.at(-1)?.stop) break;
+    const { parallel, run } = prepareCall(runtime, call);
     if (parallel) {
       reads.push(run);
     } else {
@@ -38,8 +38,15 @@ export async function answerCalls(
     }
   }
   await settleReads();
-  return calls.map((call, index) => ({
-    call,
-    ...(answers[index] ?? skipped(index < most ? SAY.ended : SAY.tooMany(most))),
-  }));
+  return calls.map((call, index) => {
+    const answer = answers[index] ?? skipped(index < most ? SAY.ended : SAY.tooMany(most));
+    return { call, ...withLoopCheck(runtime, call, answer) };
+  });
+}
+
+export function withLoopCheck({ detectLoop }: ToolRuntime, call: ToolCall, result: CallResult): CallResult {
+  // A rate limit passes by itself, so it says nothing about progress.
+  const found = result.stop || result.wait_ms !== undefined ? undefined : detectLoop?.(call, result);
+  if (found === 'warn') return { ...result, text: `${result.text}\n\n${SAY.loop}` };
+  return found ? { ...result, stop: found } : result;
 }

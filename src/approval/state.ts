@@ -72,6 +72,8 @@ export interface SavedPatch extends SavedWork {
 export interface ActRecord extends Outcome, Partial<Pick<Result, 'checks' | 'denied' | 'sandbox' | 'model'>> {
   /** The run report, in Markdown. */
   report?: string;
+  /** It stopped before the agent did anything, as when the model's service is down. */
+  not_started?: boolean;
 }
 
 export interface Publication {
@@ -80,6 +82,12 @@ export interface Publication {
   /** The commit that it was built on. */
   base?: string;
   pr_url?: string;
+}
+
+/** A planning that failed. */
+export interface Setback extends Pick<ActRecord, 'not_started'> {
+  outcome: Outcome;
+  planning?: PlanningRecord;
 }
 
 /** All that outlives a job. */
@@ -108,8 +116,7 @@ export interface State {
   thread?: { issue?: number; handled?: number[] };
   /** A digest of the commit, task, policy and inputs at which act ended or the plan was closed. */
   base?: string;
-  /** The last planning did not end well. */
-  setback?: { outcome: Outcome; planning?: PlanningRecord };
+  setback?: Setback;
   /** The last planning or act was in a disposable worktree, so whatever takes it up must be too. */
   worktree?: boolean;
 }

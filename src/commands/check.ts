@@ -1,10 +1,9 @@
-import { secretsOf } from '../config/env.ts';
 import { loadConfig } from '../config/load.ts';
 import { type Outcome, outcomeOf } from '../core/result.ts';
 import type { Emit } from '../events/event.ts';
-import { createRedactor } from '../events/redact.ts';
 import type { StageOptions } from '../runtime/options.ts';
-import { openProject, type Project } from '../stages/session/project.ts';
+import type { Run } from '../runtime/run.ts';
+import { openRun } from '../runtime/run.ts';
 import { EXAMINATIONS, type Examination } from './check/examinations.ts';
 
 export interface Finding {
@@ -19,15 +18,14 @@ export interface Preflight extends Outcome {
   findings: Finding[];
 }
 
-async function examine(project: Project, subject: string, examination: Examination): Promise<Finding[]> {
+async function examine(run: Run, subject: string, examination: Examination): Promise<Finding[]> {
   const findings: Finding[] = [];
-  const emit: Emit = (event) => {
-    if (event.type === 'warning' && !findings.some(({ message }) => message === event.message)) {
-      findings.push({ subject, level: 'warning', message: event.message });
-    }
-  };
+  function warn(message: string): undefined {
+    if (!findings.some((one) => one.message === message)) findings.push({ subject, level: 'warning', message });
+  }
+  const emit: Emit = (event) => event.type === 'warning' && warn(event.message);
   try {
-    const message = await examination(project, emit);
+    const message = await examination({ ...run, context: { ...run.context, emit } }, warn);
     return message ? [{ subject, level: 'ok', message }, ...findings] : findings;
   } catch (error) {
     return [{ subject, level: 'problem', message: outcomeOf(error).summary }, ...findings];
@@ -38,12 +36,12 @@ async function examine(project: Project, subject: string, examination: Examinati
 export async function check(options: StageOptions): Promise<Preflight> {
   let findings: Finding[];
   try {
-    const project = await openProject(options, loadConfig);
-    const all = await Promise.all(Object.entries(EXAMINATIONS).map(([subject, one]) => examine(project, subject, one)));
-    findings = createRedactor(secretsOf(project.config, options.env)).value(all.flat());
+    const run = await openRun(options, loadConfig);
+    const all = await Promise.all(Object.entries(EXAMINATIONS).map(([subject, one]) => examine(run, subject, one)));
+    findings = run.context.redactor.value(all.flat());
   } catch (error) {
     const outcome = outcomeOf(error);
-    const summary = 'Mend this, then check again.';
+    const summary = 'Fix this, then check again.';
     return {
       version: 1,
       ...outcome,

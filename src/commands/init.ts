@@ -9,7 +9,7 @@ import { invalid, messageOf, StageError } from '../core/result.ts';
 import { keyVariable, PRESETS } from '../model/presets.ts';
 import type { Env } from '../os/env.ts';
 import { errorCode, readIfExists } from '../os/files.ts';
-import { checkoutOf } from '../stages/session/project.ts';
+import { checkoutOf } from '../runtime/context.ts';
 
 const TASK = '.github/runner/resolve.yaml';
 const POLICY = '.github/runner/policy.yaml';
@@ -84,9 +84,7 @@ function create(file: string, text: string): boolean {
     return true;
   } catch (error) {
     if (errorCode(error) === 'EEXIST' && (error as NodeJS.ErrnoException).syscall === 'open') return false;
-    throw new StageError(
-      invalid(`Cannot write ${file}: ${messageOf(error)}. Mend that and run \`runner init\` again.`),
-    );
+    throw new StageError(invalid(`Cannot write ${file}: ${messageOf(error)}. Fix that and run \`runner init\` again.`));
   }
 }
 

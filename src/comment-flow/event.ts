@@ -10,8 +10,7 @@ import type { Comment, Forge, Issue } from '../forge/github/forge.ts';
 import { markerOf } from '../forge/github/marker.ts';
 import { type GitHubEvent, skipped, type Trigger } from '../forge/github/trigger.ts';
 import type { StageOptions } from '../runtime/options.ts';
-import type { Project } from '../stages/session/project.ts';
-import { storedState } from '../stages/session/state.ts';
+import type { Run } from '../runtime/run.ts';
 import { gitStore, stateRef } from '../store/git.ts';
 import type { Store, Stored } from '../store/store.ts';
 
@@ -54,9 +53,9 @@ async function siblingTasks(taskFile: string): Promise<string[]> {
 }
 
 /** Anybody can open an issue that looks like the task's own, so the store has the last word. */
-async function ownIssue(project: Project, named?: Issue): Promise<{ own: boolean; number?: number }> {
-  if (named && markerOf(named.body)?.task !== project.config.task.name) return { own: false };
-  const number = (await storedState(project)).thread?.issue;
+async function ownIssue({ context, taskState }: Run, named?: Issue): Promise<{ own: boolean; number?: number }> {
+  if (named && markerOf(named.body)?.task !== context.config.task.name) return { own: false };
+  const number = (await taskState.stored()).thread?.issue;
   return { own: !named || named.number === number, number };
 }
 
@@ -78,16 +77,17 @@ function remembering(store: Store<State>): Store<State> {
 
 /** Finds the thread and its store, unless the event turns out to be for another task. */
 export async function visitOf(
-  project: Project,
+  run: Run,
   given: Pick<ThreadEvent, 'options' | 'trigger' | 'forge' | 'issue'>,
 ): Promise<ThreadEvent | Outcome> {
   const { forge, trigger } = given;
-  const { config, git } = project;
+  const { config } = run.context;
+  const { git } = run.workspace;
   const task = config.task.name;
-  const { own, number } = await ownIssue(project, given.issue);
+  const { own, number } = await ownIssue(run, given.issue);
   const issue = given.issue ?? (number ? await forge.issue(number).catch(absent) : undefined);
   const comments = issue ? await forge.comments(issue.number) : [];
-  const store = remembering(own ? project.store : gitStore(git, stateRef(task, `${issue?.number}`)));
+  const store = remembering(own ? run.taskState.store : gitStore(git, stateRef(task, `${issue?.number}`)));
   const visit = { ...given, own, issue, comments, store };
   if (!trigger.comment) return visit;
 

@@ -3,9 +3,8 @@ import { endedBy, exitCode, isOutcome, type Outcome } from '../core/result.ts';
 import { tallyOf } from '../events/tally.ts';
 import { markerOf } from '../forge/github/marker.ts';
 import { skipped } from '../forge/github/trigger.ts';
-import { publishStep } from '../stages/publish.ts';
-import type { Session } from '../stages/session/session.ts';
-import { readState, update } from '../stages/session/state.ts';
+import type { Run } from '../runtime/run.ts';
+import { publish } from '../stages/publish.ts';
 import type { ThreadEvent } from './event.ts';
 import type { CommentCommand } from './steps.ts';
 
@@ -22,14 +21,16 @@ const idOf = ({ trigger, options }: ThreadEvent): number =>
 const withHandled = (state: State, handled: number[]): State => ({ ...state, thread: { ...state.thread, handled } });
 
 /** Lets the event be followed again. */
-export const forget = (session: Session, visit: ThreadEvent): Promise<unknown> =>
-  update(session, async (state) => withHandled(state, state.thread?.handled?.filter((id) => id !== idOf(visit)) ?? []));
+export const forget = (run: Run, visit: ThreadEvent): Promise<unknown> =>
+  run.taskState.update(async (state) =>
+    withHandled(state, state.thread?.handled?.filter((id) => id !== idOf(visit)) ?? []),
+  );
 
 /** A job that is run again finishes what costs nothing, and does not turn a failure green. */
-async function again(session: Session, { options: { mode = 'auto' }, comments }: ThreadEvent): Promise<ThreadReply> {
-  const state = await readState(session);
+async function again(run: Run, { options: { mode = 'auto' }, comments }: ThreadEvent): Promise<ThreadReply> {
+  const state = await run.taskState.stored();
   if (state.lease) return DEALT_WITH;
-  if (mode === 'auto' && mustPublish(state)) return publishStep(session);
+  if (mode === 'auto' && mustPublish(state)) return publish(run);
   const failure = state.setback?.outcome ?? (state.phase === 'stopped' ? state.acted : undefined);
   if (failure) return { status: failure.status, reason: failure.reason, summary: failure.summary, silent: true };
   const plan = state.phase === 'proposed' ? currentPlan(state) : undefined;
@@ -42,20 +43,20 @@ async function again(session: Session, { options: { mode = 'auto' }, comments }:
  * An approval needs no such record, since the claim uses it up.
  */
 export async function once(
-  session: Session,
+  run: Run,
   visit: ThreadEvent,
   { verb }: CommentCommand,
   step: () => Promise<Outcome>,
 ): Promise<ThreadReply> {
   const id = idOf(visit);
   if (!id || verb === 'approve') return step();
-  const noted = await update(session, async (state) => {
+  const noted = await run.taskState.update(async (state) => {
     const handled = state.thread?.handled ?? [];
     return handled.includes(id) ? DEALT_WITH : withHandled(state, [...handled, id].slice(-KEPT_EVENTS));
   });
-  if (isOutcome(noted)) return noted === DEALT_WITH ? again(session, visit) : noted;
-  const outcome = await step().catch(endedBy(session.signal));
-  const free = tallyOf(session.events).usage.requests === 0 && outcome.reason !== 'used';
-  if (exitCode(outcome) !== 0 && free) await forget(session, visit);
+  if (isOutcome(noted)) return noted === DEALT_WITH ? again(run, visit) : noted;
+  const outcome = await step().catch(endedBy(run.context.signal));
+  const free = tallyOf(run.context.events).usage.requests === 0 && outcome.reason !== 'used';
+  if (exitCode(outcome) !== 0 && free) await forget(run, visit);
   return outcome;
 }

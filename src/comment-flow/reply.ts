@@ -6,19 +6,18 @@ import { marked, markerOf } from '../forge/github/marker.ts';
 import { OWN_ISSUE, replyOf } from '../forge/github/reply.ts';
 import { isIntact } from '../plan/id.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { Session } from '../stages/session/session.ts';
-import { storedState, update } from '../stages/session/state.ts';
+import type { Run } from '../runtime/run.ts';
 import type { ThreadEvent } from './event.ts';
 
 const MAX_REPORT = 58_000;
 
 /** The thread's number. A task opens its own issue only now that it has something to say. */
-async function numberOf(session: Session, { issue, own, forge }: ThreadEvent, isNew: boolean): Promise<number> {
+async function numberOf(run: Run, { issue, own, forge }: ThreadEvent, isNew: boolean): Promise<number> {
   // What follows an approval stays with it, even in an issue that has been closed.
   if (issue && (issue.open || !own || !isNew)) return issue.number;
-  const task = session.config.task.name;
+  const task = run.context.config.task.name;
   const number = await forge.openIssue({ title: `Runner: ${task}`, body: marked({ task }, OWN_ISSUE) });
-  await update(session, async (state) => ({ ...state, thread: { ...state.thread, issue: number } }));
+  await run.taskState.update(async (state) => ({ ...state, thread: { ...state.thread, issue: number } }));
   return number;
 }
 
@@ -59,15 +58,15 @@ const commentOn = (plan: Plan | undefined, comments: Comment[]): Comment | undef
   comments.find(({ body }) => plan && markerOf(body)?.plan === plan.id);
 
 /** Brings the thread up to date: says how the step ended, and shows the plan that awaits a decision. */
-export async function answer(session: Session, visit: ThreadEvent, outcome: Outcome): Promise<void> {
+export async function answer(run: Run, visit: ThreadEvent, outcome: Outcome): Promise<void> {
   const { forge, issue, trigger } = visit;
-  const state = await storedState(session);
+  const state = await run.taskState.stored();
   const plan = state.phase === 'proposed' ? currentPlan(state) : undefined;
   const comments = issue ? await forge.comments(issue.number) : [];
   const shown = commentOn(plan, comments);
 
   const text = `${textOf(visit, state, outcome)}\n\n${linksOf(visit, outcome, shown)}`;
-  const reply = session.redactor.text(marked({ task: session.config.task.name }, text));
+  const reply = run.context.redactor.text(marked({ task: run.context.config.task.name }, text));
   const last = comments.findLast(({ body }) => markerOf(body));
   const isSaid = last?.body === reply && last.id > (trigger.comment?.id ?? 0);
   const bodies = [
@@ -75,6 +74,6 @@ export async function answer(session: Session, visit: ThreadEvent, outcome: Outc
     plan && !shown && isIntact(plan) && planComment(plan),
   ].filter((body) => typeof body === 'string');
   if (bodies.length === 0) return;
-  const number = await numberOf(session, visit, !trigger.comment && ((plan && !shown) || state.setback !== undefined));
+  const number = await numberOf(run, visit, !trigger.comment && ((plan && !shown) || state.setback !== undefined));
   for (const body of bodies) await forge.post(number, body);
 }

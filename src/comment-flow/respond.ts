@@ -3,10 +3,9 @@ import { endedBy, exitCode, failed, messageOf, type Outcome, refused } from '../
 import { whyNot } from '../forge/github/permission.ts';
 import { asComments } from '../forge/github/reply.ts';
 import { skipped } from '../forge/github/trigger.ts';
-import { probeSandbox } from '../sandbox/probe.ts';
-import type { Session } from '../stages/session/session.ts';
-import { readState } from '../stages/session/state.ts';
-import { sandboxSetting } from '../stages/session/workbench.ts';
+import type { RunContext } from '../runtime/context.ts';
+import type { Run } from '../runtime/run.ts';
+import { probeFor } from '../runtime/sandbox-level.ts';
 import { atHead } from './checkout.ts';
 import type { ThreadEvent } from './event.ts';
 import { once, type ThreadReply } from './once.ts';
@@ -16,9 +15,10 @@ import { type CommentCommand, objection, runCommand, withRejection } from './ste
 
 /** Why the runner will not work for this sender, or on this pull request. */
 async function authorize(
-  { config: { policy }, env }: Session,
+  context: RunContext,
   { trigger, forge, issue, options }: ThreadEvent,
 ): Promise<Outcome | undefined> {
+  const { policy } = context.config;
   const { sender, vouched, comment } = trigger;
   const needsWriter = policy.every(({ approvals }) => !['maintain', 'admin'].includes(approvals.permission));
   const known = vouched && (needsWriter || sender?.bot);
@@ -47,40 +47,40 @@ async function authorize(
   // These two modes run none of the fork's code.
   if (options.mode === 'claim' || options.mode === 'publish') return undefined;
 
-  const { level, problem = 'The policy turns it off.' } = await probeSandbox(sandboxSetting(policy), env);
+  const { level, problem } = await probeFor(context);
   return level === 'none' ? failed('sandbox', `A fork's code runs only in the sandbox. ${problem}`) : undefined;
 }
 
-async function follow(session: Session, visit: ThreadEvent, given: CommentCommand): Promise<ThreadReply> {
+async function follow(run: Run, visit: ThreadEvent, given: CommentCommand): Promise<ThreadReply> {
   const { options, issue, forge, trigger } = visit;
   // The claim has checked the sender, and finished work must reach the store whatever has happened since.
-  if (options.mode === 'publish' && fs.existsSync(handoverFile(session.folder.dir))) return takeOver(session, visit);
-  const refusal = await authorize(session, visit);
+  if (options.mode === 'publish' && fs.existsSync(handoverFile(run.context.folder.dir))) return takeOver(run, visit);
+  const refusal = await authorize(run.context, visit);
   if (refusal) return refusal;
-  if (options.mode === 'publish') return takeOver(session, visit);
-  const state = await readState(session);
-  const order = await withRejection(session, visit, given, state);
+  if (options.mode === 'publish') return takeOver(run, visit);
+  const state = await run.taskState.stored();
+  const order = await withRejection(run.context, visit, given, state);
   const objected = objection(order, state, issue?.pull);
   if (objected) return objected;
 
   const inPlace = (step: () => Promise<Outcome>): Promise<Outcome> =>
-    issue?.pull ? atHead(session.git, issue.pull, step) : step();
-  if (options.readOnly) return handingOver(session, order, (copy) => inPlace(() => runCommand(copy, order, visit)));
-  return once(session, visit, order, async () => {
+    issue?.pull ? atHead(run.workspace.git, issue.pull, step) : step();
+  if (options.readOnly) return handingOver(run, order, (copy) => inPlace(() => runCommand(copy, order, visit)));
+  return once(run, visit, order, async () => {
     // The reaction is a courtesy, and nothing depends on it.
     if (trigger.comment) await forge.acknowledge(trigger.comment.id).catch(() => undefined);
-    return inPlace(() => (options.mode === 'claim' ? claimStep(session, order) : runCommand(session, order, visit)));
+    return inPlace(() => (options.mode === 'claim' ? claimStep(run, order) : runCommand(run, order, visit)));
   });
 }
 
 /** The step for a thread: checks who asks, does what was asked, and answers there. */
-export async function respond(session: Session, visit: ThreadEvent, order: CommentCommand): Promise<Outcome> {
-  const { silent, ...ended }: ThreadReply = await follow(session, visit, order).catch(endedBy(session.signal));
-  const outcome = session.redactor.value(ended);
+export async function respond(run: Run, visit: ThreadEvent, order: CommentCommand): Promise<Outcome> {
+  const { silent, ...ended }: ThreadReply = await follow(run, visit, order).catch(endedBy(run.context.signal));
+  const outcome = run.context.redactor.value(ended);
   const told = { ...outcome, summary: asComments(outcome.summary) };
   if (silent || visit.options.readOnly || outcome.status === 'skipped') return told;
   try {
-    await answer(session, visit, outcome);
+    await answer(run, visit, outcome);
     return told;
   } catch (error) {
     const cause = `The thread could not be told: ${messageOf(error)}`;

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { loadConfig } from '../config/load.ts';
@@ -12,10 +11,15 @@ import { skipped, type Trigger, triggerOf } from '../forge/github/trigger.ts';
 import { openGit } from '../git/git.ts';
 import { trustedEnv } from '../os/env.ts';
 import { forgeFor } from '../publishing/forge.ts';
-import { approveStep } from '../stages/decide.ts';
-import { publishStep } from '../stages/publish.ts';
-import { checkoutOf, openProject, workingIn } from '../stages/session/project.ts';
-import { resultOf, runStage, type Session, type Step } from '../stages/session/session.ts';
+import { checkoutOf, newInvocation } from '../runtime/context.ts';
+import { resultOf } from '../runtime/result.ts';
+import type { Run, StageFunction } from '../runtime/run.ts';
+import { openRun } from '../runtime/run.ts';
+import { runStage } from '../runtime/run-stage.ts';
+import { openTaskState } from '../runtime/task-state.ts';
+import { openWorkspace } from '../runtime/workspace.ts';
+import { approve } from '../stages/approve.ts';
+import { publish } from '../stages/publish.ts';
 import { fromBase } from './checkout.ts';
 import { type GitHubOptions, visitOf } from './event.ts';
 import { respond } from './respond.ts';
@@ -26,7 +30,7 @@ import { threadOf } from './thread.ts';
 const stageOf = ({ mode = 'auto' }: Pick<GitHubOptions, 'mode'>): Stage => (mode === 'auto' ? 'run' : mode);
 
 /** A job that runs no model need not name one. */
-const run = (options: GitHubOptions, step: Step): Promise<Result> =>
+const runInMode = (options: GitHubOptions, step: StageFunction): Promise<Result> =>
   runStage(
     stageOf(options),
     options,
@@ -36,15 +40,20 @@ const run = (options: GitHubOptions, step: Step): Promise<Result> =>
 
 /** Records the review that released the job as the plan's approval, and says why not if it does not count. */
 async function approveByReview(
-  session: Session,
+  run: Run,
   forge: Forge | undefined,
   trigger: Trigger,
   id: string,
 ): Promise<Outcome | undefined> {
   if (!forge) return invalid(`An Environment's reviews are read from GitHub's API. ${NO_ACCESS}`);
-  const run = Number(session.options.env.GITHUB_RUN_ID);
-  const grant = await environmentGrant(forge, session.config.policy, run, trigger.sender ? [trigger.sender.login] : []);
-  const approved = isOutcome(grant) ? grant : await approveStep(session, { id, by: grant.by.join(', ') });
+  const runId = Number(run.context.options.env.GITHUB_RUN_ID);
+  const grant = await environmentGrant(
+    forge,
+    run.context.config.policy,
+    runId,
+    trigger.sender ? [trigger.sender.login] : [],
+  );
+  const approved = isOutcome(grant) ? grant : await approve(run, { id, by: grant.by.join(', ') });
   return approved.status === 'succeeded' ? undefined : approved;
 }
 
@@ -53,12 +62,10 @@ function byFile(options: GitHubOptions, trigger: Trigger, forge?: Forge): Promis
   if (options.mode === 'claim' || options.readOnly) {
     return invalid('The split needs a token, and an event with a thread: a comment, a schedule or a dispatch.');
   }
-  return run({ ...options, request: trigger.request ?? options.request }, async (session) => {
-    if (options.mode === 'publish') return publishStep(session);
-    const refusal = options.approvedPlan && (await approveByReview(session, forge, trigger, options.approvedPlan));
-    return (
-      refusal || runCommand(session, orderOf({ trigger, options }) ?? { verb: 'due', text: '' }, { trigger, options })
-    );
+  return runInMode({ ...options, request: trigger.request ?? options.request }, async (run) => {
+    if (options.mode === 'publish') return publish(run);
+    const refusal = options.approvedPlan && (await approveByReview(run, forge, trigger, options.approvedPlan));
+    return refusal || runCommand(run, orderOf({ trigger, options }) ?? { verb: 'due', text: '' }, { trigger, options });
   });
 }
 
@@ -72,17 +79,15 @@ async function onThread(
 ): Promise<Result | Outcome> {
   // Hooks and git must not find a program in the agent's workspace. Its own commands may.
   const owners = { ...options, env: trustedEnv(options.env, workspace) };
-  const visit = await visitOf(await openProject(owners), { options, trigger, forge, issue });
+  const visit = await visitOf(await openRun(owners), { options, trigger, forge, issue });
   if (isOutcome(visit)) return visit;
   const order = orderOf(visit);
   if (!order) return skipped('The comment asks for a step that this mode does not take.');
-  return run(owners, (session) =>
-    respond(
-      { ...workingIn(session, workspace), options, store: visit.store, thread: threadOf(session, visit) },
-      visit,
-      order,
-    ),
-  );
+  return runInMode(owners, async (owner) => {
+    const context = { ...owner.context, options, thread: threadOf(owner.context, visit) };
+    const taskState = openTaskState(context, visit.store);
+    return respond({ context, workspace: await openWorkspace(context, workspace), taskState }, visit, order);
+  });
 }
 
 /** A schedule or a dispatch uses the task's own issue, unless its job names one step and so works by file. */
@@ -124,11 +129,7 @@ async function route(options: GitHubOptions): Promise<Result | Outcome> {
 
 /** The result of an end that came before any stage began. */
 export const resultWithout = (options: Pick<GitHubOptions, 'task' | 'mode'>, outcome: Outcome): Result =>
-  resultOf(
-    { id: randomUUID(), stage: stageOf(options), started: Date.now(), events: [] },
-    path.parse(options.task).name,
-    outcome,
-  );
+  resultOf(newInvocation(stageOf(options)), path.parse(options.task).name, outcome);
 
 /** Does what a GitHub event asks, or what is due on a thread. It never throws: every end is a result. */
 export async function runOnGitHub(options: GitHubOptions): Promise<Result> {

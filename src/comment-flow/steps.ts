@@ -5,14 +5,14 @@ import { invalid, isOutcome, type Outcome, refused } from '../core/result.ts';
 import { rejectionIn } from '../forge/github/approvals.ts';
 import { splitWord } from '../forge/github/command.ts';
 import type { PullRequest } from '../forge/github/forge.ts';
-import { actStep } from '../stages/act.ts';
-import { rejectStep } from '../stages/decide.ts';
-import { planStep } from '../stages/plan.ts';
-import { publishStep } from '../stages/publish.ts';
-import { recoverStep } from '../stages/recover.ts';
+import type { RunContext } from '../runtime/context.ts';
+import type { Run } from '../runtime/run.ts';
+import { act } from '../stages/act.ts';
+import { plan } from '../stages/plan.ts';
+import { publish } from '../stages/publish.ts';
+import { recover } from '../stages/recover.ts';
+import { reject } from '../stages/reject.ts';
 import { tick } from '../stages/run.ts';
-import type { Session } from '../stages/session/session.ts';
-import { readState } from '../stages/session/state.ts';
 import type { ThreadEvent } from './event.ts';
 
 /** What a comment, or an event without one, tells the runner to do. */
@@ -45,7 +45,7 @@ export function orderOf({
 
 /** A tick takes up a rejection that no workflow heard, as when the task runs from another repository. */
 export async function withRejection(
-  { config }: Session,
+  { config }: RunContext,
   { forge, comments }: ThreadEvent,
   order: CommentCommand,
   state: State,
@@ -81,44 +81,48 @@ export function objection({ verb, text }: CommentCommand, state: State, pull?: P
 }
 
 /** A plan made again, as after a push, is for the same request unless it is given another. */
-export function asking(session: Session, state: State, request: string): Session {
+export function asking(run: Run, state: State, request: string): Run {
   const open = ['proposed', 'stopped'].includes(state.phase) ? currentPlan(state) : undefined;
   const earlier = (state.setback?.planning ?? open)?.request;
-  return { ...session, options: { ...session.options, request: request || session.options.request || earlier } };
+  const { options } = run.context;
+  return {
+    ...run,
+    context: { ...run.context, options: { ...options, request: request || options.request || earlier } },
+  };
 }
 
 export const closes = ({ verb, text }: CommentCommand): boolean =>
   verb === 'reject' && /^(--|—)close\b/i.test(splitWord(text)[1]);
 
-export function reject(session: Session, order: CommentCommand): Promise<Outcome> {
+export function rejectByComment(run: Run, order: CommentCommand): Promise<Outcome> {
   const [id, feedback] = splitWord(order.text);
   const close = closes(order);
-  return rejectStep(session, {
+  return reject(run, {
     id,
-    by: order.by ?? session.thread?.requester,
+    by: order.by ?? run.context.thread?.requester,
     close,
     feedback: close ? splitWord(feedback)[1] : feedback,
   });
 }
 
-async function firstStep(session: Session, order: CommentCommand, state: State): Promise<Outcome> {
+async function firstStep(run: Run, order: CommentCommand, state: State): Promise<Outcome> {
   switch (order.verb) {
     case 'approve':
     case 'act':
-      return actStep(session);
+      return act(run);
     case 'retry':
     case 'continue':
-      return recoverStep(session, order.verb);
+      return recover(run, order.verb);
     case 'reject': {
-      const rejected = await reject(session, order);
-      return rejected.status !== 'succeeded' || closes(order) ? rejected : planStep(session);
+      const rejected = await rejectByComment(run, order);
+      return rejected.status !== 'succeeded' || closes(order) ? rejected : plan(run);
     }
     case 'plan':
-      return planStep(asking(session, state, order.text));
+      return plan(asking(run, state, order.text));
     default: {
       // Anybody can comment an approval that does not count, and that must not turn a schedule red.
-      const outcome = await tick(asking(session, state, ''));
-      const ignored = outcome.reason === 'unauthorized' && session.thread && state.phase === 'proposed';
+      const outcome = await tick(asking(run, state, ''));
+      const ignored = outcome.reason === 'unauthorized' && run.context.thread && state.phase === 'proposed';
       return ignored ? { status: 'waiting', summary: outcome.summary } : outcome;
     }
   }
@@ -126,19 +130,19 @@ async function firstStep(session: Session, order: CommentCommand, state: State):
 
 /** Follows the order and, in `auto`, goes on for as long as no person is needed. */
 export async function runCommand(
-  session: Session,
+  run: Run,
   order: CommentCommand,
   { options: { mode = 'auto' }, trigger }: Pick<ThreadEvent, 'options' | 'trigger'>,
 ): Promise<Outcome> {
-  const state = await readState(session);
+  const state = await run.taskState.stored();
   // A job that is run again because publishing failed goes straight there.
   const acted = mode === 'auto' && ['approve', 'act'].includes(order.verb) && mustPublish(state);
-  let outcome = acted ? await publishStep(session) : await firstStep(session, order, state);
+  let outcome = acted ? await publish(run) : await firstStep(run, order, state);
   if (mode !== 'auto' || order.verb === 'due' || trigger.only) return outcome;
 
   if (outcome.status === 'planned') {
-    const plan = currentPlan(await readState(session));
-    if (plan && standingGrant(plan, session.config.policy, session.now())) outcome = await actStep(session);
+    const proposed = currentPlan(await run.taskState.stored());
+    if (proposed && standingGrant(proposed, run.context.config.policy, run.context.now())) outcome = await act(run);
   }
-  return outcome.status === 'succeeded' && mustPublish(await readState(session)) ? publishStep(session) : outcome;
+  return outcome.status === 'succeeded' && mustPublish(await run.taskState.stored()) ? publish(run) : outcome;
 }

@@ -6,11 +6,11 @@ import { contextOf } from '../forge/github/context.ts';
 import { foreseen } from '../forge/github/remedies.ts';
 import type { ForgeThread } from '../forge/github/thread.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { Project } from '../stages/session/project.ts';
+import type { RunContext } from '../runtime/context.ts';
 import type { ThreadEvent } from './event.ts';
 
 /** A file counts only where every layer names signers, or one layer could undo another's list of approvers. */
-async function signedGrant({ config, folder, env }: Project, plan: Plan): Promise<Grant | undefined> {
+async function signedGrant({ config, folder, env }: RunContext, plan: Plan): Promise<Grant | undefined> {
   if (config.policy.some((layer) => layer.approvals.signers === undefined)) return undefined;
   const file = await readApprovalFile(folder.approvalFile);
   const grant = file?.plan_id === plan.id && (await fileGrant(plan.id, file.approvals, config.policy, env));
@@ -18,10 +18,10 @@ async function signedGrant({ config, folder, env }: Project, plan: Plan): Promis
 }
 
 export function threadOf(
-  project: Project,
+  context: RunContext,
   { options, trigger, forge, own, issue, comments }: ThreadEvent,
 ): ForgeThread {
-  const { policy } = project.config;
+  const { policy } = context.config;
   const asked = comments.find(({ id }) => id === trigger.comment?.id);
 
   async function grant(plan: Plan): Promise<Grant | Outcome> {
@@ -31,7 +31,7 @@ export function threadOf(
     // They are read again, since an act may have taken an hour.
     const now = issue ? await forge.comments(issue.number) : [];
     const voted = await commentGrant(forge, policy, now, plan, askers);
-    return (isOutcome(voted) && voted.reason !== 'rejected' && (await signedGrant(project, plan))) || voted;
+    return (isOutcome(voted) && voted.reason !== 'rejected' && (await signedGrant(context, plan))) || voted;
   }
 
   return {

@@ -1,36 +1,46 @@
 export type Stage =
   'plan' | 'approve' | 'reject' | 'edit' | 'claim' | 'act' | 'publish' | 'run' | 'retry' | 'continue' | 'mcp';
 
-export type Status =
-  | 'planned'
-  | 'waiting'
-  | 'succeeded'
-  | 'no_changes'
-  | 'skipped'
-  | 'failed'
-  | 'invalid'
-  | 'not_approved'
-  | 'needs_approval'
-  | 'cancelled';
+export const STATUSES = [
+  'planned',
+  'waiting',
+  'succeeded',
+  'no_changes',
+  'skipped',
+  'failed',
+  'invalid',
+  'not_approved',
+  'needs_approval',
+  'cancelled',
+] as const;
 
-export type FailureReason =
-  | 'verify'
-  | 'out_of_scope'
-  | 'incomplete'
-  | 'blocked'
-  | 'stuck'
-  | 'limit'
-  | 'model'
-  | 'mcp'
-  | 'sandbox'
-  | 'publish'
-  | 'internal';
+const FAILURES = [
+  'verify',
+  'out_of_scope',
+  'incomplete',
+  'blocked',
+  'stuck',
+  'limit',
+  'model',
+  'mcp',
+  'sandbox',
+  'publish',
+  'internal',
+] as const;
 
-export type RefusalReason = 'missing' | 'rejected' | 'tampered' | 'expired' | 'stale' | 'used' | 'unauthorized';
+const REFUSALS = ['missing', 'rejected', 'tampered', 'expired', 'stale', 'used', 'unauthorized'] as const;
 
-export type Reason = FailureReason | RefusalReason | 'amendment' | 'question' | 'SIGINT' | 'SIGTERM';
+export const REASONS = [...FAILURES, ...REFUSALS, 'amendment', 'question', 'SIGINT', 'SIGTERM'] as const;
 
-/** How a stage ended. `summary` names the cause and the next step. */
+export type Status = (typeof STATUSES)[number];
+export type FailureReason = (typeof FAILURES)[number];
+export type RefusalReason = (typeof REFUSALS)[number];
+export type Reason = (typeof REASONS)[number];
+
+/**
+ * How a stage ended. `summary` names the cause and the next step. A step that can end the stage returns
+ * `Value | Outcome`, where `status` is the tag: no other value has that key, and what is read from outside is parsed.
+ */
 export interface Outcome {
   status: Status;
   reason?: Reason;
@@ -133,7 +143,7 @@ export function cancelled(reason: unknown): Outcome {
   return { status: 'cancelled', reason: name, summary: `Cancelled by ${name}.` };
 }
 
-/** Bad input or an outage, found too deep to return. The stage catches it once and ends with its outcome. */
+/** Bad input, an outage or an abort. An expected end is returned instead. */
 export class StageError extends Error {
   readonly outcome: Outcome;
 
@@ -146,7 +156,7 @@ export class StageError extends Error {
 export const outcomeOf = (error: unknown): Outcome =>
   error instanceof StageError ? error.outcome : failed('internal', messageOf(error));
 
-/** Whatever is thrown after an abort is only its echo, so the signal's reason comes first. */
+/** After an abort, report its reason and not the error that it caused. */
 export const endedBy =
   (signal: AbortSignal) =>
   (error: unknown): Outcome =>

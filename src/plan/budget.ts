@@ -1,5 +1,6 @@
 import type { Usage } from '../core/result.ts';
 import { NO_USAGE } from '../core/usage.ts';
+import { grouped } from '../core/wording.ts';
 import type { Limits } from './plan.ts';
 
 /** What has been used of a budget, over every attempt under it. */
@@ -48,4 +49,9 @@ export function extended(limits: Limits, spent: Spent, ceilings: Ceilings): Limi
     return [key, limit * Math.max(2, Math.ceil(used(spent, key) / limit) + 1)];
   });
   return capped({ ...limits, ...Object.fromEntries(doubled) }, ceilings);
+}
+
+export function describeBudget({ iterations, tokens, minutes, cost_usd }: Limits): string {
+  const cost = cost_usd === undefined ? 'no cost limit' : `at most ${cost_usd} USD`;
+  return `${iterations} model requests, ${grouped(tokens)} tokens, ${minutes} minutes, ${cost}`;
 }

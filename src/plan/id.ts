@@ -11,4 +11,4 @@ export function seal({ version, ...rest }: Unsealed): Plan {
 }
 
 /** Whether the plan's id is still the digest of its content. */
-export const isIntact = (plan: { id?: unknown }): plan is Plan => plan.id === idOf(plan);
+export const isIntact = (plan: { id?: unknown }): boolean => plan.id === idOf(plan);

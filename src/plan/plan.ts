@@ -68,6 +68,8 @@ export interface Plan extends Draft {
   version: 1;
   /** A digest of every other field. */
   id: string;
+  /** Which renderer writes its comment. Absent means the first. */
+  renderer?: 1;
   task: string;
   revision: number;
   /** What a reviewer types to approve it, up to the id. */

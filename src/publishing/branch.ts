@@ -1,20 +1,22 @@
 import type { Grant, Publication } from '../approval/state.ts';
+import { savePatch } from '../changes/saved-patch.ts';
+import { mayChange } from '../changes/scope.ts';
 import { sha256 } from '../core/digest.ts';
-import { failed, refused, StageError } from '../core/result.ts';
+import type { Outcome } from '../core/result.ts';
+import { failed, refused } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
 import { onForge } from '../forge/github/thread.ts';
 import { scopeOf } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
-import { mayChange } from '../stages/acting/bounds.ts';
-import { workOf } from '../stages/acting/work.ts';
-import type { Session } from '../stages/session/session.ts';
-import { acting, placeOf } from '../stages/session/situation.ts';
+import type { RunContext } from '../runtime/context.ts';
+import { actContext, workspaceRules } from '../runtime/gate-context.ts';
+import type { Workspace } from '../runtime/workspace.ts';
 import { refPart } from '../store/git.ts';
 import { commitTree, joinBranch, ownCommit, patched, subjectOf } from './commit.ts';
 import { baseBranchOf, HISTORY, openRemote } from './remote.ts';
 
 /** A patch whose plan and approval have been checked again. */
-export interface Delivery {
+export interface ApprovedPatch {
   plan: Plan;
   grant: Grant;
   patch: Buffer;
@@ -23,77 +25,86 @@ export interface Delivery {
 /** `into` is the branch that a pull request would be merged into. A push to a pull request has none. */
 export type Pushed = Publication & { into?: string };
 
-const stale = (cause: string): StageError =>
-  new StageError(refused('stale', `The result is stale: ${cause}. Make a new plan with \`runner plan\`.`));
+const stale = (cause: string): Outcome =>
+  refused('stale', `The result is stale: ${cause}. Make a new plan with \`runner plan\`.`);
 
-const outOfScope = (what: string): StageError =>
-  new StageError(
-    failed('out_of_scope', `The saved patch ${what}. Nothing was pushed. Make a new plan with \`runner plan\`.`),
-  );
+const outOfScope = (what: string): Outcome =>
+  failed('out_of_scope', `The saved patch ${what}. Nothing was pushed. Make a new plan with \`runner plan\`.`);
 
 /** The stable branch's name after `runner/`. */
-function keyOf({ thread, config }: Session): string {
+function keyOf({ thread, config }: RunContext): string {
   const { issue, own } = onForge(thread) ?? {};
   return `${refPart(config.task.name)}${issue && !own ? `-${issue.number}` : ''}`;
 }
 
-const resultTrailers = ({ plan, patch }: Delivery): string[] => [
+const resultTrailers = ({ plan, patch }: ApprovedPatch): string[] => [
   `Runner-Plan: ${plan.id}`,
   `Runner-Patch: ${sha256(patch)}`,
 ];
-const taskTrailer = (session: Session): string => `Runner-Task: "${keyOf(session)}"`;
+const taskTrailer = (context: RunContext): string => `Runner-Task: "${keyOf(context)}"`;
 
-function messageOf(session: Session, delivery: Delivery, subject: string): string {
-  const { grant } = delivery;
+function messageOf(context: RunContext, approved: ApprovedPatch, subject: string): string {
+  const { grant } = approved;
   const approvers = grant.via === 'standing' ? [`standing approval ${grant.rule}`] : grant.by;
   const trailers = approvers.map((name) => `Approved-by: ${name.replace(/\s+/g, ' ')}`);
-  return `${[subject, '', taskTrailer(session), ...resultTrailers(delivery), ...trailers].join('\n')}\n`;
+  return `${[subject, '', taskTrailer(context), ...resultTrailers(approved), ...trailers].join('\n')}\n`;
 }
 
-/** The patch as one commit on `parent`. What it touches is read from the tree that it gives, not from the store. */
-async function commitOn(session: Session, delivery: Delivery, parent: string, branch: string): Promise<string> {
-  const { git, trees } = session;
-  const { plan, grant, patch } = delivery;
-  const tree = await patched(git, parent, patch);
-  if (!tree) throw stale(`its patch does not apply to ${branch} on the remote`);
-  const situation = acting(await placeOf(session), { ...scopeOf(plan), trust: grant.trust });
+/** Why `tree` may not be pushed onto `parent`. What it touches is read from the tree, not from the store. */
+async function objection(
+  context: RunContext,
+  workspace: Workspace,
+  { plan, grant, patch }: ApprovedPatch,
+  { parent, tree }: { parent: string; tree: string },
+): Promise<Outcome | undefined> {
+  const { git, trees } = workspace;
+  const gate = actContext(await workspaceRules(context, workspace), { ...scopeOf(plan), trust: grant.trust });
   const changes = await trees.changes(parent, tree);
-  const allowed = changes.filter((change) => mayChange(session, situation, change)).map(({ path }) => path);
+  const allowed = changes.filter((change) => mayChange(context, gate, change)).map(({ path }) => path);
   // Git is asked again because the runner's own files never show among the changes.
   const files = (await git.run(['diff-tree', '-r', '-z', '--name-only', '--no-renames', parent, tree])).split('\0');
-  const strays = files.filter((file) => file && !allowed.includes(file));
-  if (strays.length > 0) throw outOfScope(`changes files that the plan does not allow: ${someOf(strays)}`);
-  const { lines } = await workOf(session, { baseline: { commit: parent, tree: parent }, tree }, '');
+  const outside = files.filter((file) => file && !allowed.includes(file));
+  if (outside.length > 0) return outOfScope(`changes files that the plan does not allow: ${someOf(outside)}`);
+  const { lines } = await savePatch(trees, { baseline: { commit: parent, tree: parent }, tree }, '');
   if (lines > (grant.diff_lines ?? lines))
-    throw outOfScope(`is larger than the standing approval ${grant.rule} allows`);
-  if (session.redactor.holdsSecret(patch.toString())) throw outOfScope('holds a secret');
-  session.emit({ type: 'patch', digest: sha256(patch), files: allowed });
-  return commitTree(git, tree, [parent], messageOf(session, delivery, subjectOf(plan.summary)));
+    return outOfScope(`is larger than the standing approval ${grant.rule} allows`);
+  if (context.redactor.holdsSecret(patch.toString())) return outOfScope('holds a secret');
+  context.emit({ type: 'patch', digest: sha256(patch), files: allowed });
+  return undefined;
 }
 
 /** Pushes the result to the thread's pull request, or else to the task's stable branch. A second try finds it there. */
-export async function pushResult(session: Session, delivery: Delivery): Promise<Pushed> {
-  const { git, thread } = session;
-  const { plan } = delivery;
-  const pull = onForge(thread)?.issue?.pull;
-  if (pull?.fork)
-    throw new StageError(
-      failed('publish', "The runner never pushes to a fork. Apply the run's changes.patch by hand."),
-    );
+export async function pushResult(
+  context: RunContext,
+  workspace: Workspace,
+  approved: ApprovedPatch,
+): Promise<Pushed | Outcome> {
+  const { git } = workspace;
+  const { plan, patch } = approved;
+  const pull = onForge(context.thread)?.issue?.pull;
+  if (pull?.fork) return failed('publish', "The runner never pushes to a fork. Apply the run's changes.patch by hand.");
   const remote = openRemote(git);
-  const branch = pull?.head.branch ?? `runner/${keyOf(session)}`;
-  const into = pull ? undefined : await baseBranchOf(session);
+  const branch = pull?.head.branch ?? `runner/${keyOf(context)}`;
+  const into = pull ? undefined : await baseBranchOf(context);
   const tip = await remote.fetchBranch(branch, HISTORY);
-  const pushed = tip && (await ownCommit(git, tip, ...resultTrailers(delivery)));
+  const pushed = tip && (await ownCommit(git, tip, ...resultTrailers(approved)));
   if (pushed) return { branch, commit: pushed, into };
 
   const base = into ? await remote.fetchBranch(into) : tip;
-  if (!base) throw stale(`the branch ${into ?? branch} is not on the remote`);
-  if (pull && base !== plan.basis.commit) throw stale('somebody has pushed to the pull request');
-  const result = await commitOn(session, delivery, base, into ?? branch);
-  const message = messageOf(session, delivery, 'Replace the earlier result');
-  const commit =
-    tip && !pull ? await joinBranch(git, { branch, tip, trailer: taskTrailer(session) }, result, message) : result;
+  if (!base) return stale(`the branch ${into ?? branch} is not on the remote`);
+  if (pull && base !== plan.basis.commit) return stale('somebody has pushed to the pull request');
+  const tree = await patched(git, base, patch);
+  if (!tree) return stale(`its patch does not apply to ${into ?? branch} on the remote`);
+  const refusal = await objection(context, workspace, approved, { parent: base, tree });
+  if (refusal) return refusal;
+
+  const result = await commitTree(git, tree, [base], messageOf(context, approved, subjectOf(plan.summary)));
+  const message = messageOf(context, approved, 'Replace the earlier result');
+  const commit = tip && !pull ? await joinBranch(git, { tip, trailer: taskTrailer(context) }, result, message) : result;
+  if (!commit) {
+    const cause = `The branch ${branch} has commits that are not the runner's and do not fit the new result.`;
+    return failed('publish', `${cause} Merge or delete the branch.`);
+  }
   await remote.push(commit, branch);
   return { branch, commit, base, into };
 }

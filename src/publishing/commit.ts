@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { stripHidden } from '../core/plain.ts';
-import { failed, StageError } from '../core/result.ts';
 import { type Git, RUNNER_IDENTITY } from '../git/git.ts';
 import { remove, temporaryFolder } from '../os/files.ts';
 
@@ -62,19 +61,17 @@ export async function ownCommit(git: Git, tip: string, ...trailers: string[]): P
 
 /**
  * A commit that takes a branch from `tip` to the new result without force. The runner's last result gives way to
- * `result`, and whatever people have changed since is kept.
+ * `result`, and whatever people have changed since is kept. Undefined if their changes do not fit.
  */
 export async function joinBranch(
   git: Git,
-  { branch, tip, trailer }: Record<'branch' | 'tip' | 'trailer', string>,
+  { tip, trailer }: Record<'tip' | 'trailer', string>,
   result: string,
   message: string,
-): Promise<string> {
+): Promise<string | undefined> {
   if ((await git.try(['merge-base', '--is-ancestor', tip, result])) !== undefined) return result;
   const last = await ownCommit(git, tip, trailer);
   const theirs = last && (await git.bytes(['diff-tree', '-r', '-p', '--binary', '--full-index', last, tip]));
   const tree = theirs && (await patched(git, result, theirs, '--3way'));
-  if (tree) return commitTree(git, tree, [tip, result], message);
-  const cause = `The branch ${branch} has commits that are not the runner's and do not fit the new result.`;
-  throw new StageError(failed('publish', `${cause} Merge or delete the branch.`));
+  return tree ? commitTree(git, tree, [tip, result], message) : undefined;
 }

@@ -3,8 +3,8 @@ import type { Forge } from '../forge/github/forge.ts';
 import { onForge } from '../forge/github/thread.ts';
 import type { Git } from '../git/git.ts';
 import { repositoryOf } from '../plan/basis.ts';
+import type { RunContext } from '../runtime/context.ts';
 import type { StageOptions } from '../runtime/options.ts';
-import type { Session } from '../stages/session/session.ts';
 
 /** The API of the checkout's repository, if there is a token for it. Only then is its client loaded. */
 export async function forgeFor(
@@ -16,5 +16,5 @@ export async function forgeFor(
   return access && (await import('../forge/github/forge.ts')).openForge({ ...access, env, signal, onWait });
 }
 
-export const forgeOf = async ({ thread, git, options, emit }: Session): Promise<Forge | undefined> =>
+export const forgeOf = async ({ thread, options, emit }: RunContext, git: Git): Promise<Forge | undefined> =>
   onForge(thread)?.forge ?? forgeFor(git, options, (message) => emit({ type: 'warning', message }));

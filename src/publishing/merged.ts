@@ -1,9 +1,9 @@
+import type { State } from '../approval/state.ts';
 import { currentPlan } from '../approval/state.ts';
+import { patchOf } from '../changes/saved-patch.ts';
 import { onForge } from '../forge/github/thread.ts';
 import type { Git } from '../git/git.ts';
-import { patchOf } from '../stages/acting/work.ts';
-import type { Session } from '../stages/session/session.ts';
-import { storedState } from '../stages/session/state.ts';
+import type { RunContext } from '../runtime/context.ts';
 import { patched } from './commit.ts';
 import { forgeOf } from './forge.ts';
 import { baseBranchOf, HISTORY, openRemote } from './remote.ts';
@@ -25,16 +25,15 @@ async function holds(git: Git, base: string, id: string, patch: Buffer): Promise
 }
 
 /** Whether the last published result is still open. Without a token, git alone must tell. */
-export async function awaitsMerge(session: Session): Promise<boolean> {
-  const state = await storedState(session);
+export async function awaitsMerge(context: RunContext, git: Git, state: State): Promise<boolean> {
   const { publication, work } = state;
   const plan = currentPlan(state);
-  if (!publication || !plan || !work || onForge(session.thread)?.issue?.pull) return false;
-  const forge = publication.pr_url ? await forgeOf(session) : undefined;
+  if (!publication || !plan || !work || onForge(context.thread)?.issue?.pull) return false;
+  const forge = publication.pr_url ? await forgeOf(context, git) : undefined;
   if (forge) return (await forge.openPullFrom(publication.branch)) !== undefined;
 
-  const remote = openRemote(session.git);
+  const remote = openRemote(git);
   if (!(await remote.tip(publication.branch))) return false;
-  const base = await remote.fetchBranch(await baseBranchOf(session), HISTORY);
-  return !base || !(await holds(session.git, base, plan.id, patchOf(work)));
+  const base = await remote.fetchBranch(await baseBranchOf(context), HISTORY);
+  return !base || !(await holds(git, base, plan.id, patchOf(work)));
 }

@@ -1,15 +1,16 @@
 import { failed, StageError } from '../core/result.ts';
 import { NO_ACCESS } from '../forge/github/access.ts';
-import type { Project } from '../stages/session/project.ts';
+import type { Git } from '../git/git.ts';
+import type { RunContext } from '../runtime/context.ts';
 import { refPart } from '../store/git.ts';
 import { forgeFor } from './forge.ts';
 import { fetchBase } from './remote.ts';
 
 /** What `runner check` can learn of publishing without writing to the remote. A problem is thrown, with its remedy. */
-export async function checkPublishing(project: Project): Promise<string> {
-  const { git, options, config } = project;
+export async function checkPublishing(context: RunContext, git: Git): Promise<string> {
+  const { options, config } = context;
   const branch = `runner/${refPart(config.task.name)}`;
-  const { branch: base } = await fetchBase(project);
+  const { branch: base } = await fetchBase(context, git);
   if (config.task.publish === 'push') return `to ${branch}, from ${base}; the remote answers, but no push was tried`;
   const forge = await forgeFor(git, options);
   if (!forge) throw new StageError(failed('publish', `A pull request needs GitHub's API. ${NO_ACCESS}`));

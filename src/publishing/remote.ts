@@ -1,7 +1,7 @@
 import { failed, messageOf, StageError } from '../core/result.ts';
 import { remedyFor } from '../forge/github/remedies.ts';
 import { type Git, openGit } from '../git/git.ts';
-import type { Project } from '../stages/session/project.ts';
+import type { RunContext } from '../runtime/context.ts';
 
 /** How much history a shallow clone fetches where it must look for the runner's last commit. */
 export const HISTORY = 200;
@@ -56,7 +56,7 @@ export function openRemote(git: Git): Remote {
 }
 
 /** The branch that the owner's checkout follows, or else the remote's default branch. */
-export async function baseBranchOf({ checkout, env }: Project): Promise<string> {
+export async function baseBranchOf({ checkout, env }: RunContext): Promise<string> {
   const git = openGit(checkout, env);
   const current = (await git.try(['symbolic-ref', '-q', '--short', 'HEAD']))?.trim();
   const followed = current && (await git.try(['config', `branch.${current}.merge`]));
@@ -67,9 +67,9 @@ export async function baseBranchOf({ checkout, env }: Project): Promise<string> 
 }
 
 /** The base branch and its newest commit, which is then in the checkout's objects. */
-export async function fetchBase(project: Project): Promise<{ branch: string; commit: string }> {
-  const branch = await baseBranchOf(project);
-  const commit = await openRemote(project.git).fetchBranch(branch);
+export async function fetchBase(context: RunContext, git: Git): Promise<{ branch: string; commit: string }> {
+  const branch = await baseBranchOf(context);
+  const commit = await openRemote(git).fetchBranch(branch);
   if (!commit) throw new StageError(failed('publish', `The remote has no branch ${branch}. Push it.`));
   return { branch, commit };
 }

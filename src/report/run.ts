@@ -35,7 +35,7 @@ function actingIn({ result, events }: ReportedRun): readonly RunEvent[] | undefi
   const approval = events.findIndex((event) => event.type === 'approval');
   if (approval < 0 && result.stage !== 'act') return undefined;
   const acting = events.slice(approval + 1);
-  return acting.some((event) => event.type === 'model_request') ? acting : undefined;
+  return acting.some(({ type }) => ['model_request', 'tool_call', 'patch'].includes(type)) ? acting : undefined;
 }
 
 function warningsOf({ result, events }: ReportedRun): string[] {

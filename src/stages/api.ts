@@ -2,41 +2,42 @@
 import { loadConfig } from '../config/load.ts';
 import type { Result } from '../core/result.ts';
 import type { ApproveOptions, EditOptions, RejectOptions, StageOptions } from '../runtime/options.ts';
+import type { StageFunction } from '../runtime/run.ts';
+import { runStage } from '../runtime/run-stage.ts';
 import type { Recovery } from './plan.ts';
-import { runStage } from './session/session.ts';
-import { whereItWas } from './session/worktree.ts';
+import { inLastWorkspace, inWorktree } from './worktree.ts';
 
 export const plan = (options: StageOptions): Promise<Result> =>
-  runStage('plan', options, async (session) => (await import('./plan.ts')).planStep(session), loadConfig);
+  runStage('plan', options, async (run) => (await import('./plan.ts')).plan(run), loadConfig);
 
 export const approve = (options: StageOptions & ApproveOptions): Promise<Result> =>
-  runStage('approve', options, async (session) => (await import('./decide.ts')).approveStep(session, options));
+  runStage('approve', options, async (run) => (await import('./approve.ts')).approve(run, options));
 
 export const reject = (options: StageOptions & RejectOptions): Promise<Result> =>
-  runStage('reject', options, async (session) => (await import('./decide.ts')).rejectStep(session, options));
+  runStage('reject', options, async (run) => (await import('./reject.ts')).reject(run, options));
 
-export const edit = (options: StageOptions & EditOptions): Promise<Result> =>
-  runStage(
-    'edit',
-    options,
-    whereItWas(async (session) => (await import('./edit.ts')).editStep(session, options)),
-  );
+export function edit(options: StageOptions & EditOptions): Promise<Result> {
+  const stage: StageFunction = async (run) => (await import('./edit.ts')).edit(run, options);
+  return runStage('edit', options, (run) => inLastWorkspace(run, stage));
+}
 
 export const act = (options: StageOptions): Promise<Result> =>
-  runStage('act', options, async (session) => (await import('./act.ts')).actStep(session));
+  runStage('act', options, async (run) => (await import('./act.ts')).act(run));
 
 export const publish = (options: StageOptions): Promise<Result> =>
-  runStage('publish', options, async (session) => (await import('./publish.ts')).publishStep(session));
+  runStage('publish', options, async (run) => (await import('./publish.ts')).publish(run));
 
-export const run = (options: StageOptions): Promise<Result> =>
-  runStage('run', options, async (session) => (await import('./run.ts')).runStep(session), loadConfig);
+const tick: StageFunction = async (run) => {
+  const { tick } = await import('./run.ts');
+  return run.context.config.task.publish === 'none' ? tick(run) : inWorktree(run, tick);
+};
 
-const recover = (how: Recovery, options: StageOptions): Promise<Result> =>
-  runStage(
-    how,
-    options,
-    whereItWas(async (session) => (await import('./recover.ts')).recoverStep(session, how)),
-  );
+export const run = (options: StageOptions): Promise<Result> => runStage('run', options, tick, loadConfig);
+
+function recover(how: Recovery, options: StageOptions): Promise<Result> {
+  const stage: StageFunction = async (run) => (await import('./recover.ts')).recover(run, how);
+  return runStage(how, options, (run) => inLastWorkspace(run, stage));
+}
 
 export const retry = (options: StageOptions): Promise<Result> => recover('retry', options);
 

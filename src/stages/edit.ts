@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { planIn } from '../approval/machine.ts';
+import { locatePatch } from '../changes/saved-patch.ts';
 import { openDocument, validate } from '../config/document.ts';
 import { canonicalJson } from '../core/digest.ts';
 import { invalid, isOutcome, type Outcome, refused } from '../core/result.ts';
@@ -10,17 +11,17 @@ import { remove, writeAtomic } from '../os/files.ts';
 import { draftOf, draftShape } from '../plan/draft.ts';
 import type { Draft, Plan } from '../plan/plan.ts';
 import { draftText } from '../plan/revision.ts';
+import { staleness } from '../revisions/basis.ts';
+import { propose } from '../revisions/propose.ts';
+import type { RunContext } from '../runtime/context.ts';
+import { actContext, workspaceRules } from '../runtime/gate-context.ts';
 import type { EditOptions } from '../runtime/options.ts';
-import { locateWork } from './acting/work.ts';
-import { staleness } from './planning/basis.ts';
-import { propose } from './planning/propose.ts';
-import type { Session } from './session/session.ts';
-import { acting, placeOf } from './session/situation.ts';
-import { readIntactPlan, readState, storedState } from './session/state.ts';
+import { readIntactPlan } from '../runtime/plan-file.ts';
+import type { Run } from '../runtime/run.ts';
 
 /** The file with the person's changes: the one they named, the plan file that they changed, or one made for the editor. */
 async function changesFile(
-  { options, folder }: Session,
+  { options, folder }: RunContext,
   plan: Plan,
   { from, editor }: EditOptions,
 ): Promise<string | undefined> {
@@ -54,16 +55,19 @@ async function readDraft(file: string, shown: string, plan: Plan): Promise<Draft
 }
 
 /** Seals a person's changes as a new revision, which needs its own approval. */
-export async function editStep(session: Session, editing: EditOptions): Promise<Outcome> {
-  const { options, folder, trees } = session;
-  const state = await readState(session).catch(() => storedState(session));
+export async function edit(run: Run, editing: EditOptions): Promise<Outcome> {
+  const { context, workspace, taskState } = run;
+  const { options, folder } = context;
+  // A changed plan file is no fault here: it is what there is to seal.
+  const current = await taskState.current();
+  const state = isOutcome(current) ? await taskState.stored() : current;
   const plan = planIn(state, undefined, ['proposed', 'rejected', 'closed']);
   if (isOutcome(plan)) return plan;
-  const file = await changesFile(session, plan, editing);
-  if (!file)
-    return invalid(
-      `There is nothing to seal. Change ${folder.planFile}, name a file with --from, or run this on a terminal.`,
-    );
+  const file = await changesFile(context, plan, editing);
+  if (!file) {
+    const next = `Change ${folder.planFile}, name a file with --from, or run this on a terminal.`;
+    return invalid(`There is nothing to seal. ${next}`);
+  }
 
   const shown = path.relative(options.cwd, file);
   const draft = await readDraft(file, shown, plan);
@@ -71,22 +75,16 @@ export async function editStep(session: Session, editing: EditOptions): Promise<
     remove(folder.draft);
     return invalid(`${shown} changes nothing in revision ${plan.revision}, which stays as it is.`);
   }
-  const problems = checkScope(draft, { ...acting(await placeOf(session)), sandboxed: plan.sandbox !== 'none' });
+  const gate = { ...actContext(await workspaceRules(context, workspace)), sandboxed: plan.sandbox !== 'none' };
+  const problems = checkScope(draft, gate);
   if (problems.length > 0) return invalid([`${shown} asks for what the policy refuses:`, ...problems].join('\n'));
 
-  const span = await locateWork(session, await trees.snapshot(), state.work);
-  if (!span) return refused('stale', "The plan's saved work no longer applies. Make a new plan with `runner plan`.");
+  const changes = await locatePatch(workspace.trees, await workspace.trees.snapshot(), state.work);
+  if (!changes) return refused('stale', "The plan's saved work no longer applies. Make a new plan with `runner plan`.");
   // Sealing it on today's files would pass old findings off as fresh.
-  const stale = await staleness(session, plan, span);
+  const stale = await staleness(context, workspace, plan, changes);
   if (stale) return stale;
   // An edit may change anything, so an edited amendment is shown whole, like a first plan.
-  const rest = {
-    amendment: undefined,
-    question: undefined,
-    read: plan.basis.read,
-    span,
-    note: plan.work?.note,
-    spent: state.spent,
-  };
-  return propose(session, state, { ...plan, ...draft, ...rest });
+  const whole = { ...plan, ...draft, amendment: undefined, question: undefined };
+  return propose(run, state, { ...whole, read: plan.basis.read, changes, note: plan.work?.note, spent: state.spent });
 }

@@ -1,20 +1,21 @@
-import type { CallResult } from '../agent/call.ts';
 import { finish } from '../agent/control.ts';
-import { SAY } from '../agent/prompts.ts';
-import { stopped } from '../agent/stop-reason.ts';
 import type { Config } from '../config/load.ts';
 import { loadPolicy } from '../config/policy.ts';
-import { type Check, failed, isOutcome, type Outcome, type Result } from '../core/result.ts';
+import { failed, isOutcome, type Outcome, type Result } from '../core/result.ts';
+import type { OpenDriver } from '../drivers/driver.ts';
+import { mcpDriver } from '../drivers/mcp.ts';
 import { describeAllowed } from '../gate/describe.ts';
-import { type Pipes, serve } from '../mcp/server.ts';
+import type { Pipes } from '../mcp/server.ts';
 import { NO_SCOPE } from '../plan/draft.ts';
+import type { Plan } from '../plan/plan.ts';
 import { renderPlan } from '../plan/render.ts';
+import { admit } from '../revisions/admit.ts';
+import { openEnvironment } from '../runtime/execution-env.ts';
 import type { StageOptions } from '../runtime/options.ts';
-import { actOn } from './act.ts';
-import { type ApprovedPlan, admit } from './acting/admit.ts';
-import { runStage, type Session } from './session/session.ts';
-import { readState } from './session/state.ts';
-import { openDesk, withWorkbench } from './session/workbench.ts';
+import type { Run } from '../runtime/run.ts';
+import { runStage } from '../runtime/run-stage.ts';
+import { openToolRuntime } from '../runtime/tool-runtime.ts';
+import { carryOut } from './act.ts';
 
 /** Without a task file, this names the run folder. */
 const NAME = 'mcp';
@@ -23,8 +24,8 @@ const NAME = 'mcp';
 export function serveMcp(options: Omit<StageOptions, 'task'> & { task?: string }, pipes: Pipes): Promise<Result> {
   const named = { ...options, task: options.task ?? NAME };
   return options.task === undefined
-    ? runStage('mcp', named, (session) => serveByPolicy(session, pipes), bareConfig)
-    : runStage('mcp', named, (session) => serveTask(session, pipes));
+    ? runStage('mcp', named, (run) => serveByPolicy(run, pipes), bareConfig)
+    : runStage('mcp', named, (run) => serveTask(run, pipes));
 }
 
 async function bareConfig(options: StageOptions): Promise<Config> {
@@ -40,47 +41,45 @@ async function bareConfig(options: StageOptions): Promise<Config> {
   };
 }
 
-async function serveTask(session: Session, pipes: Pipes): Promise<Outcome> {
-  const admitted = await admit(session, await readState(session), ['proposed']);
-  if (!isOutcome(admitted)) return serveByPlan(session, admitted, pipes);
+async function serveTask(run: Run, pipes: Pipes): Promise<Outcome> {
+  const { options, emit } = run.context;
+  const state = await run.taskState.current();
+  if (isOutcome(state)) return state;
+  const approved = await admit(run, state, 'proposed');
+  if (!isOutcome(approved)) return carryOut(run, approved, undefined, clientFor(approved.plan, pipes));
   // Whoever names a plan means that plan. Otherwise a client that restarts its server should still get one.
-  if (session.options.planFile ?? session.options.approvalFile) return admitted;
-  session.emit({ type: 'warning', message: `Serving without a plan. ${admitted.summary}` });
-  return serveByPolicy(session, pipes);
+  if (options.planFile ?? options.approvalFile) return approved;
+  emit({ type: 'warning', message: `Serving without a plan. ${approved.summary}` });
+  return serveByPolicy(run, pipes);
+}
+
+/** The client does an act's work in place of the model. */
+function clientFor(plan: Plan, pipes: Pipes): OpenDriver {
+  return async (_context, { runtime, budget }) => {
+    const next = 'Carry out this approved plan, then call finish, which runs the checks.';
+    const instructions = [next, renderPlan(plan), describeAllowed(runtime.gate)].join('\n\n');
+    const onLeaving = failed('incomplete', 'The client left without calling finish.');
+    return mcpDriver(
+      { runtime: { ...runtime, tools: [...runtime.tools, finish()] }, budget, instructions, onLeaving },
+      pipes,
+    );
+  };
 }
 
 /** Read-only, unless the command line gives a policy. Then what it allows by itself runs, and any ask is declined. */
-function serveByPolicy(session: Session, pipes: Pipes): Promise<Outcome> {
-  const approved = session.options.policy?.length ? { ...NO_SCOPE, trust: [] } : undefined;
-  return withWorkbench(session, { mode: approved ? 'act' : 'plan' }, async (bench) => {
-    const desk = await openDesk(session, bench, { approved, signal: session.signal });
-    const ending = await serve({ desk, instructions: describeAllowed(desk.situation) }, pipes);
-    return ending?.kind === 'stopped' ? ending.outcome : { status: 'succeeded', summary: 'The client left.' };
-  });
-}
-
-/** An act in which the client stands in for the model. */
-function serveByPlan(session: Session, admitted: ApprovedPlan, pipes: Pipes): Promise<Outcome> {
-  return actOn(session, admitted, {
-    tree: admitted.span.tree,
-    note: admitted.state.work?.note,
-    async drive(desk, check) {
-      const next = 'Carry out this approved plan, then call finish, which runs the checks.';
-      const ending = await serve(
-        {
-          desk: { ...desk, tools: [...desk.tools, finish()] },
-          instructions: [next, renderPlan(admitted.plan), describeAllowed(desk.situation)].join('\n\n'),
-          review: (answered) => checked(answered, check),
-        },
-        pipes,
-      );
-      return ending ?? stopped(failed('incomplete', 'The client left without calling finish.'));
-    },
-  });
-}
-
-async function checked(answered: CallResult, check: () => Promise<Check[] | Outcome>): Promise<CallResult> {
-  const found = answered.ending?.kind === 'finished' ? await check() : [];
-  if (!Array.isArray(found)) return { text: found.summary, error: true, ending: stopped(found) };
-  return found.length > 0 ? { text: SAY.checksFailed(found, SAY.fixChecks), error: true } : answered;
+async function serveByPolicy({ context, workspace }: Run, pipes: Pipes): Promise<Outcome> {
+  const approved = context.options.policy?.length ? { ...NO_SCOPE, trust: [] } : undefined;
+  const environment = await openEnvironment(context, workspace, { mode: approved ? 'act' : 'plan' });
+  if (isOutcome(environment)) return environment;
+  try {
+    // With no plan there is no work to be stuck on, and the client may stay as long as it likes.
+    const runtime = { ...(await openToolRuntime(context, environment, { approved })), detectLoop: undefined };
+    const onLeaving: Outcome = { status: 'succeeded', summary: 'The client left.' };
+    const driver = mcpDriver({ runtime, instructions: describeAllowed(runtime.gate), onLeaving }, pipes);
+    const stop = await driver.run();
+    await driver.close?.(stop);
+    return isOutcome(stop) ? stop : onLeaving;
+  } finally {
+    await environment.close();
+  }
 }

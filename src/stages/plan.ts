@@ -1,48 +1,54 @@
 import { createBudgetTracker } from '../agent/budget.ts';
 import type { PlanningRecord } from '../approval/state.ts';
-import { endedBy, exitCode, type Outcome } from '../core/result.ts';
+import { recoverKilledAct } from '../changes/attempt.ts';
+import { precheck } from '../checks/precheck.ts';
+import { endedBy, exitCode, isOutcome, type Outcome } from '../core/result.ts';
 import { limitsFor, NOTHING_SPENT } from '../plan/budget.ts';
-import { recoverKilledAct } from './acting/attempt.ts';
-import { baseOf } from './planning/basis.ts';
-import { explore } from './planning/explore.ts';
-import { askedOf, holdsWork, inherit } from './planning/inheritance.ts';
-import { precheck } from './session/checks.ts';
-import { newLease } from './session/lease.ts';
-import { lastTranscript } from './session/run-folder.ts';
-import type { Session } from './session/session.ts';
-import { advance, storedState } from './session/state.ts';
-import { warmUp, withWorkbench } from './session/workbench.ts';
+import { baseDigest } from '../revisions/basis.ts';
+import { carryOver, holdsWork, requestFor } from '../revisions/carry-over.ts';
+import { warmUp } from '../runtime/execution-env.ts';
+import { newLease } from '../runtime/lease.ts';
+import { agentStarted } from '../runtime/result.ts';
+import type { Run } from '../runtime/run.ts';
+import { lastTranscript } from '../runtime/run-folder.ts';
+import { explore } from './explore.ts';
 
 export type Recovery = 'retry' | 'continue';
 
-/** Plans, without the precheck. With `how`, it takes up the planning that failed, under the same budget. */
-export async function makePlan(session: Session, how?: Recovery): Promise<Outcome> {
-  const { config, folder, redactor } = session;
-  warmUp(session, 'plan');
-  await recoverKilledAct(session);
-  const [state, now] = await Promise.all([storedState(session), session.trees.snapshot()]);
-  const inheritance = await inherit(session, state, now);
-  const failed = how && state.setback?.planning;
-  const asked = askedOf(session, state, failed || inheritance.previous);
-  const base = baseOf(session, now);
-  // What was read on another base is out of date, so then neither the transcript nor its cost counts.
-  const same = failed?.base === base ? failed : undefined;
-  const planning: PlanningRecord = redactor.value({ ...asked, base, spent: same?.spent ?? NOTHING_SPENT });
-  const meter = createBudgetTracker(limitsFor('plan', config.task.limits, config.policy), planning.spent);
-  const resume = same && how === 'continue' ? lastTranscript(folder, 'plan') : undefined;
-
-  const leased = await advance(session, { type: 'explore', lease: { ...newLease(session, 'plan'), planning } });
-  const exploration = { ...inheritance, state: leased, asked, meter, resume };
-  const outcome = await withWorkbench(session, { mode: 'plan' }, (bench) => explore(session, bench, exploration)).catch(
-    endedBy(session.signal),
-  );
-  if (exitCode(outcome) === 0 || outcome.status === 'needs_approval' || outcome.reason === 'used') return outcome;
-  const setback = { outcome: redactor.value(outcome), planning: { ...planning, spent: meter.spent() } };
-  await advance(session, { type: 'set_back', setback });
-  return outcome;
+export async function plan(run: Run): Promise<Outcome> {
+  const { context, workspace, taskState } = run;
+  const due = context.config.task.when === undefined || holdsWork(await taskState.stored());
+  return (due ? undefined : await precheck(context, workspace)) ?? makePlan(run);
 }
 
-export async function planStep(session: Session): Promise<Outcome> {
-  const due = session.config.task.when === undefined || holdsWork(await storedState(session));
-  return (due ? undefined : await precheck(session)) ?? makePlan(session);
+/** Plans, without the precheck. With `how`, it takes up the planning that failed, under the same budget. */
+export async function makePlan(run: Run, how?: Recovery): Promise<Outcome> {
+  const { context, workspace, taskState } = run;
+  const { config, folder, redactor } = context;
+  warmUp(context, workspace, 'plan');
+  await recoverKilledAct(run);
+  const [before, now] = await Promise.all([taskState.stored(), workspace.trees.snapshot()]);
+  const carried = await carryOver(workspace.trees, context.emit, before, now);
+  const failed = how && before.setback?.planning;
+  const request = requestFor(context, before, failed || carried.previous);
+  const base = baseDigest(context, now.commit);
+  // What was read on another base is out of date, so then neither the transcript nor its cost counts.
+  const same = failed?.base === base ? failed : undefined;
+  const planning: PlanningRecord = redactor.value({ ...request, base, spent: same?.spent ?? NOTHING_SPENT });
+  const budget = createBudgetTracker(limitsFor('plan', config.task.limits, config.policy), planning.spent);
+  const resume = same && how === 'continue' ? lastTranscript(folder, 'plan') : undefined;
+
+  const state = await taskState.advance({ type: 'explore', lease: { ...newLease(run, 'plan'), planning } });
+  if (isOutcome(state)) return state;
+  const leasedAt = context.events.length;
+  const outcome = await explore(run, { state, carried, request, budget, resume }).catch(endedBy(context.signal));
+  if (exitCode(outcome) === 0 || outcome.status === 'needs_approval' || outcome.reason === 'used') return outcome;
+
+  const setback = {
+    outcome: redactor.value(outcome),
+    planning: { ...planning, spent: budget.spent() },
+    not_started: !agentStarted(context, leasedAt) || undefined,
+  };
+  const recorded = await taskState.advance({ type: 'set_back', setback });
+  return isOutcome(recorded) ? recorded : outcome;
 }

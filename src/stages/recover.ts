@@ -1,70 +1,72 @@
 import { overLimit } from '../agent/budget.ts';
 import { mustPublish } from '../approval/state.ts';
+import { recoverKilledAct } from '../changes/attempt.ts';
+import { locatePatch, patchOf } from '../changes/saved-patch.ts';
 import { invalid, isOutcome, type Outcome } from '../core/result.ts';
+import type { Trees } from '../git/trees.ts';
 import { writeAtomic } from '../os/files.ts';
 import { extended, reached } from '../plan/budget.ts';
 import { NO_SCOPE } from '../plan/draft.ts';
-import { actOn, type Start } from './act.ts';
-import { type ApprovedPlan, admit } from './acting/admit.ts';
-import { recoverKilledAct } from './acting/attempt.ts';
-import { amend } from './acting/conclude.ts';
-import { locateWork, patchOf } from './acting/work.ts';
+import { type ApprovedPlan, admit } from '../revisions/admit.ts';
+import { amend } from '../revisions/amend.ts';
+import type { Run } from '../runtime/run.ts';
+import { lastTranscript, type RunFolder } from '../runtime/run-folder.ts';
+import { carryOut, type StartingPoint } from './act.ts';
 import { makePlan, type Recovery } from './plan.ts';
-import { lastTranscript } from './session/run-folder.ts';
-import type { Session } from './session/session.ts';
-import { readState } from './session/state.ts';
 
-async function startOf(session: Session, { state, plan, span, now }: ApprovedPlan, how: Recovery): Promise<Start> {
-  if (how === 'continue') {
-    // The transcript says more than the note, but only where the last act's changes still lie.
-    const resume = span.tree === now.tree ? lastTranscript(session.folder, 'act', plan.id) : undefined;
-    return { tree: span.tree, note: state.work?.note ?? '', resume };
+/** Takes up whichever stage did not end well: planning, act or publishing. */
+export async function recover(run: Run, how: Recovery): Promise<Outcome> {
+  const { context, workspace, taskState } = run;
+  await recoverKilledAct(run);
+  const state = await taskState.current();
+  if (isOutcome(state)) return state;
+  if (state.setback && !state.lease) return makePlan(run, how);
+  if (mustPublish(state)) return (await import('./publish.ts')).publish(run);
+  if (state.phase === 'proposed') {
+    return invalid(`There is nothing to ${how}: the current plan has not been started. Use \`runner act\`.`);
   }
-  if (state.work?.patch) writeAtomic(session.folder.discarded, patchOf(state.work));
+  const approved = await admit(run, state, 'stopped');
+  if (isOutcome(approved)) return approved;
+  const start =
+    how === 'continue'
+      ? whereItStopped(context.folder, approved)
+      : await cleanSlate(context.folder, workspace.trees, approved);
+  return (await askForBudget(run, approved, start)) ?? carryOut(run, approved, start);
+}
+
+function whereItStopped(folder: RunFolder, { state, plan, changes, now }: ApprovedPlan): StartingPoint {
+  // The transcript says more than the note, but only in the working tree that still has the last act's changes.
+  const resume = changes.tree === now.tree ? lastTranscript(folder, 'act', plan.id) : undefined;
+  return { tree: changes.tree, note: state.work?.note ?? '', resume };
+}
+
+async function cleanSlate(
+  folder: RunFolder,
+  trees: Trees,
+  { state, plan, changes }: ApprovedPlan,
+): Promise<StartingPoint> {
+  if (state.work?.patch) writeAtomic(folder.discarded, patchOf(state.work));
   // The work that the approver saw is part of the plan, so a clean slate still has it.
-  const approved = await locateWork(session, span.baseline, state.approved_work);
-  return { tree: approved?.tree ?? span.baseline.tree, note: plan.work?.note };
+  const planned = await locatePatch(trees, changes.baseline, state.approved_work);
+  return { tree: planned?.tree ?? changes.baseline.tree, note: plan.work?.note };
 }
 
 /** An approval whose budget is spent cannot go on, so a person is asked for more. */
 async function askForBudget(
-  session: Session,
-  admitted: ApprovedPlan,
-  { tree, note = '' }: Start,
+  run: Run,
+  approved: ApprovedPlan,
+  { tree, note = '' }: StartingPoint,
 ): Promise<Outcome | undefined> {
-  const {
-    plan,
-    span,
-    now,
-    state: { spent },
-  } = admitted;
+  const { plan, changes, now, state } = approved;
+  const { spent } = state;
   const [limit] = reached(plan.budget, spent);
   if (!limit) return undefined;
   const over = overLimit(limit, plan.budget);
-  if (reached(extended(plan.budget, spent, session.config.policy), spent).length > 0) {
+  if (reached(extended(plan.budget, spent, run.context.config.policy), spent).length > 0) {
     const next = "The policy's limits allow no more. `runner plan` makes a new plan that keeps the work so far.";
     return { ...over, summary: `${over.summary} ${next}` };
   }
-  await session.trees.move(now.tree, tree);
-  return amend(
-    session,
-    admitted,
-    { ...NO_SCOPE, budget: true, reason: over.summary },
-    { span: { ...span, tree }, spent, note },
-  );
-}
-
-/** Takes up whichever stage did not end well: planning, act or publishing. */
-export async function recoverStep(session: Session, how: Recovery): Promise<Outcome> {
-  await recoverKilledAct(session);
-  const state = await readState(session);
-  if (state.setback && !state.lease) return makePlan(session, how);
-  if (mustPublish(state)) return (await import('./publish.ts')).publishStep(session);
-  if (state.phase === 'proposed') {
-    return invalid(`There is nothing to ${how}: the current plan has not been started. Use \`runner act\`.`);
-  }
-  const admitted = await admit(session, state, ['stopped']);
-  if (isOutcome(admitted)) return admitted;
-  const start = await startOf(session, admitted, how);
-  return (await askForBudget(session, admitted, start)) ?? actOn(session, admitted, start);
+  await run.workspace.trees.move(now.tree, tree);
+  const request = { ...NO_SCOPE, budget: true, reason: over.summary };
+  return amend(run, approved, request, { changes: { ...changes, tree }, spent, note });
 }

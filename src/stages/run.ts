@@ -1,18 +1,16 @@
-import { mustPublish, type State } from '../approval/state.ts';
+import { type ActRecord, mustPublish, type State } from '../approval/state.ts';
+import { locatePatch, patchStatus } from '../changes/saved-patch.ts';
+import { precheck } from '../checks/precheck.ts';
 import { isOutcome, type Outcome } from '../core/result.ts';
-import type { Spent } from '../plan/budget.ts';
-import { actOn } from './act.ts';
-import { admit } from './acting/admit.ts';
-import { fateOf, locateWork } from './acting/work.ts';
+import { awaitsMerge } from '../publishing/merged.ts';
+import { admit } from '../revisions/admit.ts';
+import { baseDigest } from '../revisions/basis.ts';
+import { holdsWork } from '../revisions/carry-over.ts';
+import type { Run } from '../runtime/run.ts';
+import { carryOut } from './act.ts';
 import { makePlan } from './plan.ts';
-import { baseOf } from './planning/basis.ts';
-import { holdsWork } from './planning/inheritance.ts';
-import { awaitsMerge, publishStep } from './publish.ts';
-import { recoverStep } from './recover.ts';
-import { precheck } from './session/checks.ts';
-import type { Session } from './session/session.ts';
-import { readState } from './session/state.ts';
-import { inWorktree } from './session/worktree.ts';
+import { publish } from './publish.ts';
+import { recover } from './recover.ts';
 
 const waiting = (summary: string): Outcome => ({ status: 'waiting', summary });
 
@@ -20,8 +18,8 @@ const BUSY = waiting('Another run is working on this task.');
 
 const isOutdated = ({ reason }: Outcome): boolean => reason === 'stale' || reason === 'expired';
 
-/** A stage that was interrupted, or that the model's service never answered, has not failed at the task. */
-const wasCutShort = ({ status }: Outcome, spent?: Spent): boolean => status === 'cancelled' || !spent?.input_tokens;
+/** A stage that was cancelled, or whose agent never started, has not failed at the task. */
+const wasInterrupted = ({ status, not_started }: ActRecord): boolean => status === 'cancelled' || not_started === true;
 
 const stillFailing = ({ status, reason, summary }: Outcome): Outcome => ({
   status: status === 'invalid' ? status : 'failed',
@@ -29,65 +27,65 @@ const stillFailing = ({ status, reason, summary }: Outcome): Outcome => ({
   summary: `The last run failed. Nothing is tried again until the base changes, or \`runner retry\` or \`runner continue\` is run.\n${summary}`,
 });
 
-/** Why no new plan is due in this state, if none is. */
-async function holdingBack(session: Session, state: State): Promise<Outcome | undefined> {
-  const { phase, acted, setback, publication, work } = state;
-  const now = await session.trees.snapshot();
-  const base = baseOf(session, now);
-  if (setback?.planning?.base === base && !wasCutShort(setback.outcome, setback.planning.spent))
-    return stillFailing(setback.outcome);
-  if (phase === 'published' && (await awaitsMerge(session))) {
-    return waiting(`The last result awaits merging: ${publication?.pr_url ?? publication?.branch}`);
-  }
-  const delivered = phase === 'published' || (phase === 'done' && acted?.status === 'succeeded' && !mustPublish(state));
-  const span = delivered && (await locateWork(session, now, work));
-  if (span && work && (await fateOf(session, now, span, work)) === 'lying')
-    return waiting('The last result awaits a commit in the working tree.');
-  if (state.base !== base) return undefined;
-  if (phase === 'stopped' && acted && !wasCutShort(acted, state.spent)) return stillFailing(acted);
-  const why = phase === 'closed' ? 'The last plan was closed' : delivered && 'The last result was not taken';
-  return why ? { status: 'no_changes', summary: `${why}, and nothing has changed since.` } : undefined;
-}
-
-/** Acts on the plan that is approved or was cut short. Undefined when there is none, or it is out of date. */
-async function actIfDue(session: Session, state: State): Promise<Outcome | undefined> {
-  if (state.phase === 'stopped' && !state.setback && state.acted && wasCutShort(state.acted, state.spent)) {
-    const outcome = await recoverStep(session, 'continue');
-    return isOutdated(outcome) ? undefined : outcome;
-  }
-  if (state.phase !== 'proposed') return undefined;
-  const admitted = await admit(session, state, ['proposed']);
-  if (!isOutcome(admitted)) return actOn(session, admitted);
-  if (isOutdated(admitted)) return undefined;
-  return admitted.reason === 'missing' ? waiting(admitted.summary) : admitted;
-}
-
-async function nextStep(session: Session, state: State): Promise<Outcome> {
-  const underWay = holdsWork(state) || (state.phase === 'stopped' && state.acted?.status === 'cancelled');
-  const settled =
-    (underWay ? undefined : await precheck(session)) ??
-    (await actIfDue(session, state)) ??
-    (await holdingBack(session, state));
-  if (settled) return settled;
-  const planned = await makePlan(session, state.setback?.outcome.status === 'cancelled' ? 'continue' : undefined);
-  if (planned.status !== 'planned') return planned;
-  const acted = await actIfDue(session, await readState(session));
-  return acted && acted.status !== 'waiting' ? acted : planned;
-}
-
 /** One tick: whichever of plan, act and publish are due. */
-export async function tick(session: Session): Promise<Outcome> {
-  const state = await readState(session);
+export async function tick(run: Run): Promise<Outcome> {
+  const state = await run.taskState.current();
+  if (isOutcome(state)) return state;
   if (state.lease) return BUSY;
   if (mustPublish(state)) {
-    const outcome = await publishStep(session);
+    const outcome = await publish(run);
     // A result that can never be published goes into a new plan. A look-up that failed may work next time.
     if (outcome.status !== 'not_approved' || outcome.reason === 'unauthorized') return outcome;
   }
-  const outcome = await nextStep(session, state);
+  const outcome = await planOrAct(run, state);
   if (outcome.reason === 'used') return BUSY;
-  return outcome.status === 'succeeded' && mustPublish(await readState(session)) ? publishStep(session) : outcome;
+  return outcome.status === 'succeeded' && mustPublish(await run.taskState.stored()) ? publish(run) : outcome;
 }
 
-export const runStep = (session: Session): Promise<Outcome> =>
-  session.config.task.publish === 'none' ? tick(session) : inWorktree(session, tick);
+async function planOrAct(run: Run, state: State): Promise<Outcome> {
+  const underWay = holdsWork(state) || (state.phase === 'stopped' && state.acted?.status === 'cancelled');
+  const settled =
+    (underWay ? undefined : await precheck(run.context, run.workspace)) ??
+    (await actIfDue(run, state)) ??
+    (await whyNotPlan(run, state));
+  if (settled) return settled;
+  const planned = await makePlan(run, state.setback?.outcome.status === 'cancelled' ? 'continue' : undefined);
+  if (planned.status !== 'planned') return planned;
+  const acted = await actIfDue(run, await run.taskState.stored());
+  return acted && acted.status !== 'waiting' ? acted : planned;
+}
+
+/** Acts on the plan that is approved or was interrupted. Undefined when there is none, or it is out of date. */
+async function actIfDue(run: Run, state: State): Promise<Outcome | undefined> {
+  if (state.phase === 'stopped' && !state.setback && state.acted && wasInterrupted(state.acted)) {
+    const outcome = await recover(run, 'continue');
+    return isOutdated(outcome) ? undefined : outcome;
+  }
+  if (state.phase !== 'proposed') return undefined;
+  const approved = await admit(run, state, 'proposed');
+  if (!isOutcome(approved)) return carryOut(run, approved);
+  if (isOutdated(approved)) return undefined;
+  return approved.reason === 'missing' ? waiting(approved.summary) : approved;
+}
+
+/** Why no new plan is due in this state, if none is. */
+async function whyNotPlan({ context, workspace: { git, trees } }: Run, state: State): Promise<Outcome | undefined> {
+  const { phase, acted, setback, publication, work } = state;
+  const now = await trees.snapshot();
+  const base = baseDigest(context, now.commit);
+  if (setback?.planning?.base === base && !wasInterrupted({ ...setback.outcome, not_started: setback.not_started })) {
+    return stillFailing(setback.outcome);
+  }
+  if (phase === 'published' && (await awaitsMerge(context, git, state))) {
+    return waiting(`The last result awaits merging: ${publication?.pr_url ?? publication?.branch}`);
+  }
+  const delivered = phase === 'published' || (phase === 'done' && acted?.status === 'succeeded' && !mustPublish(state));
+  const changes = delivered && (await locatePatch(trees, now, work));
+  if (changes && work && (await patchStatus(trees, now, changes, work)) === 'uncommitted') {
+    return waiting('The last result awaits a commit in the working tree.');
+  }
+  if (state.base !== base) return undefined;
+  if (phase === 'stopped' && acted && !wasInterrupted(acted)) return stillFailing(acted);
+  const why = phase === 'closed' ? 'The last plan was closed' : delivered && 'The last result was not taken';
+  return why ? { status: 'no_changes', summary: `${why}, and nothing has changed since.` } : undefined;
+}

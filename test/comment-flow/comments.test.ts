@@ -19,11 +19,11 @@ test('from an issue to a pull request, each step in a fresh clone', async () => 
   expect(hub.last(1).body).toContain(`/runner approve ${first.plan_id}`);
   expect(hub.reactions).toEqual([asking.payload.comment.id]);
   expect(model.requests[0].text).toMatch(/keep it short/);
-  expect(model.requests[0].text).toMatch(/Please mend it.*old for a week/);
+  expect(model.requests[0].text).toMatch(/Please fix it.*old for a week/);
   expect(model.requests[0].text).not.toMatch(/Delete everything|Swapped/);
   expect(await job(asking)).toMatchObject({ status: 'skipped' });
 
-  turns.push(...planning({ summary: 'Mend a.txt gently' }));
+  turns.push(...planning({ summary: 'Fix a.txt gently' }));
   const { plan_id: id } = await comment('approver', `/runner reject ${first.plan_id} Be gentle.`);
   expect(model.requests[1].text).toMatch(/Be gentle/);
   expect(await comment('approver', `/runner approve ${first.plan_id}`)).toMatchObject(refusal('stale'));
@@ -35,7 +35,7 @@ test('from an issue to a pull request, each step in a fresh clone', async () => 
   const done = await job(approving);
   expect(done).toMatchObject({ status: 'succeeded', changed: ['a.txt'], pr_url: `${hub.url}/acme/shop/pull/2` });
   expect(model.requests[2].text).toMatch(/Mind the newline/);
-  expect(hub.issues[1]).toMatchObject({ title: 'Mend a.txt gently', head: 'runner/fix-1', base: 'main' });
+  expect(hub.issues[1]).toMatchObject({ title: 'Fix a.txt gently', head: 'runner/fix-1', base: 'main' });
   expect(hub.issues[1].body).toMatch(/^Closes #1\..*approver.*grep -q new a.txt/s);
   expect(hub.last(1).body).toContain(done.pr_url);
   expect(git(remote, 'show', 'runner/fix-1:a.txt')).toBe('new');

@@ -54,9 +54,9 @@ test('a dispatch keeps to its mode, and to the level of access', async () => {
   const standing = [{ name: 'small', expires: '2999-01-01', paths: ['a.txt'] }];
   const flow = await startFlow({ policy: { approvals: { standing } } });
   flow.turns.push(...planning());
-  expect((await flow.job(dispatch({ mode: 'plan', request: 'Mend it' }))).status).toBe('planned');
+  expect((await flow.job(dispatch({ mode: 'plan', request: 'Fix it' }))).status).toBe('planned');
   const strict = await startFlow({ policy: { approvals: { permission: 'admin' } } });
-  expect((await strict.job(dispatch({ request: 'Mend it' }))).reason).toBe('unauthorized');
+  expect((await strict.job(dispatch({ request: 'Fix it' }))).reason).toBe('unauthorized');
 });
 
 test('a job that runs again posts, publishes or fails as the first should have, with no model call', async () => {

@@ -5,28 +5,30 @@ import { createStream } from '../../src/events/stream.ts';
 const warning = (message) => ({ type: 'warning', message });
 
 test('listeners get events redacted and dated', () => {
-  const { emit, listen } = createStream(createRedactor(['planted-secret']));
+  const { emit, subscribe } = createStream(createRedactor(['planted-secret']));
   const seen = [];
-  listen((event) => seen.push(event));
+  subscribe({ listener: (event) => seen.push(event) });
   emit(warning('a planted-secret'));
   expect(seen).toEqual([{ ...warning('a [REDACTED]'), ts: expect.stringMatching(/^\d{4}-.*Z$/) }]);
 });
 
 test('an event that a listener emits comes after the current one for everybody', () => {
-  const { emit, listen } = createStream(createRedactor([]));
+  const { emit, subscribe } = createStream(createRedactor([]));
   const seen = [];
-  listen((event) => event.message === 'first' && emit(warning('second')));
-  listen((event) => seen.push(event.message));
+  subscribe({ listener: (event) => event.message === 'first' && emit(warning('second')) });
+  subscribe({ listener: (event) => seen.push(event.message) });
   emit(warning('first'));
   expect(seen).toEqual(['first', 'second']);
 });
 
 test("a listener's throw reaches the emitter, and the stream goes on", () => {
-  const { emit, listen } = createStream(createRedactor([]));
+  const { emit, subscribe } = createStream(createRedactor([]));
   const seen = [];
-  listen((event) => {
-    if (event.message === 'bad') throw new Error('full');
-    seen.push(event.message);
+  subscribe({
+    listener: (event) => {
+      if (event.message === 'bad') throw new Error('full');
+      seen.push(event.message);
+    },
   });
   expect(() => emit(warning('bad'))).toThrow('full');
   emit(warning('good'));

@@ -20,7 +20,7 @@ const withDefaults = (hook) => ({
 export function startSession(declared, { env = {}, secrets = [], signal } = {}) {
   const dir = scratch();
   const redactor = createRedactor(secrets);
-  const { emit, listen } = createStream(redactor);
+  const { emit, subscribe } = createStream(redactor);
   const session = { session_id: 's1', task: 'fix', stage: 'act' };
   const hooks = openHooks({
     hooks: Object.fromEntries(HOOK_POINTS.map((point) => [point, (declared[point] ?? []).map(withDefaults)])),
@@ -28,8 +28,8 @@ export function startSession(declared, { env = {}, secrets = [], signal } = {}) 
     ...{ session, cwd: dir, dir, emit, redactor, signal },
   });
   const events = [];
-  listen(hooks.listener);
-  listen((event) => events.push(event));
+  subscribe({ listener: hooks.listener });
+  subscribe({ listener: (event) => events.push(event) });
   emit({ type: 'session_start', ...session, task_digest: 't', policy_digest: 'p' });
 
   return {

@@ -3,12 +3,12 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { sha256 } from '../../src/core/digest.ts';
 import { subjectOf } from '../../src/publishing/commit.ts';
-import { actStep } from '../../src/stages/act.ts';
-import { approveStep } from '../../src/stages/decide.ts';
-import { planStep } from '../../src/stages/plan.ts';
-import { awaitsMerge, publishStep } from '../../src/stages/publish.ts';
-import { runStage } from '../../src/stages/session/session.ts';
-import { update } from '../../src/stages/session/state.ts';
+import { awaitsMerge } from '../../src/publishing/merged.ts';
+import { runStage } from '../../src/runtime/run-stage.ts';
+import { act as actStep } from '../../src/stages/act.ts';
+import { approve as approveStep } from '../../src/stages/approve.ts';
+import { plan as planStep } from '../../src/stages/plan.ts';
+import { publish as publishStep } from '../../src/stages/publish.ts';
 import { BARE_ENV, call, finish, submit } from '../support/cli.ts';
 import { startGitHub } from '../support/github.ts';
 import { startModelServer } from '../support/model-server.ts';
@@ -38,7 +38,12 @@ async function setUp(publish = 'push') {
     return id;
   }
   const isOpen = async () =>
-    (await run(async (session) => ({ status: 'succeeded', summary: `${await awaitsMerge(session)}` }))).summary;
+    (
+      await run(async (session) => ({
+        status: 'succeeded',
+        summary: `${await awaitsMerge(session.context, session.workspace.git, await session.taskState.stored())}`,
+      }))
+    ).summary;
   const show = (file) => git(remote, 'show', `${BRANCH}:${file}`);
   /** A person commits to a branch of the remote. */
   function push(branch, files) {
@@ -97,7 +102,7 @@ test('the store is not trusted', async () => {
   const patch = Buffer.from(`${git(root, 'diff')}\n`);
   const forged = { patch: patch.toString('base64'), digest: sha256(patch) };
   await run(async (session) => {
-    await update(session, async (state) => ({ ...state, work: { ...state.work, ...forged } }));
+    await session.taskState.update(async (state) => ({ ...state, work: { ...state.work, ...forged } }));
     return { status: 'succeeded', summary: '' };
   });
   expect(await run(publishStep)).toMatchObject({ reason: 'out_of_scope', summary: expect.stringContaining('b.txt') });

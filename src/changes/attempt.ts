@@ -1,0 +1,98 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { spentSchema } from '../approval/schema.ts';
+import { currentPlan, type State } from '../approval/state.ts';
+import { readTrail } from '../audit/read.ts';
+import { parseOrNothing } from '../config/json.ts';
+import { fits, record, strings } from '../core/schema.ts';
+import { addUsage } from '../core/usage.ts';
+import type { RunEvent } from '../events/event.ts';
+import { tallyOf } from '../events/tally.ts';
+import type { Change, Snapshot } from '../git/trees.ts';
+import { readIfExists, remove, writeJson } from '../os/files.ts';
+import type { Spent } from '../plan/budget.ts';
+import { scopeOf } from '../plan/draft.ts';
+import type { RunContext } from '../runtime/context.ts';
+import { actContext, workspaceRules } from '../runtime/gate-context.ts';
+import type { Run } from '../runtime/run.ts';
+import { progressNote, sinceClaim } from './progress.ts';
+import { dropChanges } from './saved-patch.ts';
+import { checkpointPatch } from './scope.ts';
+
+/** attempt.json: with the audit trail, enough to tell what a killed act did. */
+interface ActAttempt {
+  version: 1;
+  plan_id: string;
+  session_id: string;
+  workspace: string;
+  baseline: Snapshot;
+  spent: Spent;
+  note?: string;
+}
+
+const attemptSchema = record<ActAttempt>({
+  version: z.literal(1),
+  plan_id: z.string(),
+  session_id: z.string(),
+  workspace: z.string(),
+  baseline: z.object({
+    commit: z.string(),
+    tree: z.string(),
+    ignored: strings.optional(),
+    untracked: strings.optional(),
+  }),
+  spent: spentSchema,
+  note: z.string().optional(),
+});
+
+export function beginAttempt({ id, folder }: RunContext, attempt: Omit<ActAttempt, 'version' | 'session_id'>): void {
+  writeJson(folder.attempt, { version: 1, session_id: id, ...attempt } satisfies ActAttempt);
+}
+
+/** The events of that session's act, from its claim on. */
+async function eventsOf(file: string, session_id: string): Promise<RunEvent[]> {
+  const events: RunEvent[] = [];
+  let within = false;
+  for await (const entry of readTrail(file)) {
+    const event = entry as RunEvent;
+    if (event.type === 'session_start') within = event.session_id === session_id;
+    if (within) events.push(event);
+  }
+  return sinceClaim(events);
+}
+
+/**
+ * Saves what a killed act left in this working tree, and what it spent, as that act would have done.
+ * A file is the act's if the plan covers it and it was not written after the act's last event.
+ */
+export async function recoverKilledAct({ context, workspace, taskState }: Run): Promise<void> {
+  const { folder } = context;
+  const { root, trees } = workspace;
+  const attempt = parseOrNothing(readIfExists(folder.attempt)?.toString() ?? '');
+  if (!fits(attemptSchema, attempt) || attempt.workspace !== root) return;
+  const state = await taskState.stored();
+  const plan = currentPlan(state);
+  if (state.phase !== 'stopped' || attempt.plan_id !== plan?.id) return;
+
+  const events = await eventsOf(folder.audit, attempt.session_id);
+  const [first = 0, last = 0] = [events[0], events.at(-1)].map((event) => Date.parse(event?.ts ?? ''));
+  const call = events.findLast((event) => event.type === 'tool_call' || event.type === 'tool_result');
+  const midCall = call?.type === 'tool_call' && call.operation === 'set';
+  const isLater = ({ path: file }: Change): boolean =>
+    !midCall && (fs.lstatSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0) > last + 1;
+
+  const approved = { ...scopeOf(plan), trust: state.grant?.trust ?? [] };
+  const gate = actContext(await workspaceRules(context, workspace), approved);
+  const now = await trees.snapshot(attempt.baseline);
+  const changes = await dropChanges(trees, { baseline: attempt.baseline, tree: now.tree, head: now.commit }, isLater);
+  const note = progressNote(events, attempt.note);
+  const work = (await checkpointPatch(context, trees, { gate, changes, note })) ?? state.work;
+  const minutes = attempt.spent.minutes + ((last - first) / 60_000 || 0);
+  const spent = { ...addUsage(attempt.spent, tallyOf(events).usage), minutes };
+  // Another machine may have gone on since, and then its record stands.
+  const isOurs = (stored: State): boolean =>
+    stored.phase === 'stopped' && currentPlan(stored)?.id === plan.id && stored.spent.requests <= spent.requests;
+  await taskState.update((stored) => (isOurs(stored) ? { ...stored, work, spent } : stored));
+  remove(folder.attempt);
+}

@@ -1,0 +1,64 @@
+import { offered, recallReads } from '../agent/call.ts';
+import { askQuestion, finish } from '../agent/control.ts';
+import { createHistory } from '../agent/history.ts';
+import { type Agent, runLoop } from '../agent/loop.ts';
+import { SYSTEM } from '../agent/prompts.ts';
+import { spawnAgent } from '../agent/spawn.ts';
+import { renderPrompt } from '../config/prompt.ts';
+import { describeAllowed } from '../gate/describe.ts';
+import type { Model } from '../model/model.ts';
+import { openTranscript, readConversation } from '../model/transcript.ts';
+import type { RunContext } from '../runtime/context.ts';
+import { instructionsOf } from '../runtime/instructions.ts';
+import { nextTranscript } from '../runtime/run-folder.ts';
+import type { Assignment, OpenDriver } from './driver.ts';
+import { modelFor } from './model.ts';
+
+/** By then the first request is on its way, and the model's thinking time is free. */
+const WARM_AFTER_MS = 200;
+
+function firstMessage(context: RunContext, { runtime, request, brief }: Assignment): string {
+  const { gate, tools, own } = runtime;
+  const usable = offered(runtime);
+  return brief({
+    task: renderPrompt(context.config.task.prompt, request.inputs),
+    request: request.request,
+    instructions: instructionsOf(context, gate.workspace),
+    allowed: describeAllowed(gate),
+    memory: own.context,
+    // The planner must know these by name, to list them in the plan.
+    later: gate.approved ? [] : tools.filter((tool) => tool.name.startsWith('mcp__') && !usable.includes(tool)),
+  });
+}
+
+function startAgent(context: RunContext, assignment: Assignment, model: Model): Agent {
+  const { runtime, budget, stageTool, resume } = assignment;
+  const { mode } = runtime.gate;
+  const earlier = resume ? readConversation(resume) : [];
+  for (const message of earlier) if (message.role === 'assistant') recallReads(runtime, message.calls);
+  const transcript = openTranscript(nextTranscript(context.folder, mode), { mode, model: model.name });
+  const spawn = context.config.task.tools.includes('agents')
+    ? [spawnAgent(runtime, { model, budget }, transcript)]
+    : [];
+  setTimeout(runtime.context.shell.warm, WARM_AFTER_MS).unref();
+  return {
+    model,
+    budget,
+    system: SYSTEM[mode],
+    runtime: { ...runtime, tools: [...runtime.tools, ...spawn, stageTool, askQuestion(), finish()] },
+    history: createHistory(context.redactor.text(firstMessage(context, assignment)), transcript, undefined, earlier),
+  };
+}
+
+/** The task's model, in our own loop. */
+export const loopDriver: OpenDriver = async (context, assignment) => {
+  const model = await modelFor(context, assignment.runtime.gate.mode, assignment.budget.limits);
+  let agent: Agent | undefined;
+  return {
+    run(feedback) {
+      agent ??= startAgent(context, assignment, model);
+      if (feedback) agent.history.add({ role: 'user', text: feedback });
+      return runLoop(agent);
+    },
+  };
+};

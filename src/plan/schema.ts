@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import type { Check } from '../core/result.ts';
+import { record, type Shape, strings } from '../core/schema.ts';
+import type { Amendment, Basis, Limits, Plan, PlanRequest, SavedWork, Scope } from './plan.ts';
+
+const texts = z.record(z.string(), z.string());
+
+const scope: Shape<Scope> = { commands: strings, paths: strings, hosts: strings, tools: strings };
+
+export const checkSchema = record<Check>({ command: z.string(), exit_code: z.number(), output: z.string() });
+
+export const sandboxSchema = z.enum(['bubblewrap', 'none']);
+
+export const requestShape: Shape<PlanRequest> = { inputs: texts, request: z.string(), requested_by: strings };
+
+export const savedWorkShape: Shape<SavedWork> = {
+  digest: z.string(),
+  files: strings,
+  lines: z.number(),
+  note: z.string(),
+};
+
+const budget = record<Limits>({
+  iterations: z.number(),
+  tool_calls_per_iteration: z.number(),
+  tokens: z.number(),
+  cost_usd: z.number().optional(),
+  minutes: z.number(),
+});
+
+const basis = record<Basis>({
+  repository: z.string(),
+  commit: z.string(),
+  uncommitted: texts,
+  read: strings,
+  files: texts,
+  tree: z.string(),
+  pinned: z.boolean(),
+  task: z.string(),
+  policy: z.string(),
+  instructions: z.string(),
+});
+
+export const planSchema = record<Plan>({
+  version: z.literal(1),
+  id: z.string(),
+  renderer: z.literal([1]).optional(),
+  task: z.string(),
+  revision: z.number(),
+  approve_with: z.string(),
+  summary: z.string(),
+  findings: z.string(),
+  steps: strings,
+  ...scope,
+  ...requestShape,
+  checks: strings,
+  evidence: z.array(checkSchema),
+  risks: strings,
+  beyond: strings,
+  sandbox: sandboxSchema,
+  publish: z.enum(['pull_request', 'push', 'none']),
+  budget,
+  expires: z.string(),
+  amendment: record<Amendment>({ ...scope, of: z.string(), reason: z.string(), budget: z.boolean() }).optional(),
+  question: z.string().optional(),
+  work: record(savedWorkShape).optional(),
+  basis,
+});

@@ -1,0 +1,27 @@
+import type { State } from '../approval/state.ts';
+import { onForge } from '../forge/github/thread.ts';
+import { code, prose } from '../plan/markdown.ts';
+import type { RunContext } from '../runtime/context.ts';
+import type { ApprovedPatch, Pushed } from './branch.ts';
+
+const MAX_REPORT = 60_000;
+
+/** The pull request's body. */
+export function descriptionOf(
+  { thread }: RunContext,
+  { acted }: State,
+  { plan, grant }: ApprovedPatch,
+  { base }: Pushed,
+): string {
+  const { issue, own } = onForge(thread) ?? {};
+  const approver =
+    grant.via === 'standing' ? `the standing approval ${code(grant.rule ?? '')}` : grant.by.map(code).join(', ');
+  const planned = plan.basis.commit;
+  const lead = [
+    issue && `${own ? 'From' : 'Closes'} #${issue.number}.`,
+    `Plan ${code(plan.id)}, approved by ${approver}.`,
+    base && base !== planned && `It was made on ${code(planned.slice(0, 12))}, and the base has moved since.`,
+    Object.keys(plan.basis.uncommitted).length > 0 && 'It was made beside uncommitted changes, which are not here.',
+  ];
+  return `${lead.filter(Boolean).join(' ')}\n\n${acted?.report?.slice(0, MAX_REPORT) ?? prose(plan.summary)}`;
+}

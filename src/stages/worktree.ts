@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { recoverKilledAct } from '../changes/attempt.ts';
+import type { Outcome } from '../core/result.ts';
+import { readIfExists, remove, temporaryFolder, writeAtomic } from '../os/files.ts';
+import { fetchBase } from '../publishing/remote.ts';
+import type { Run, StageFunction } from '../runtime/run.ts';
+import { openWorkspace } from '../runtime/workspace.ts';
+
+const PREFIX = 'gated-runner-worktree-';
+
+async function discard({ context, workspace }: Run, root: string): Promise<void> {
+  remove(root);
+  await workspace.git.try(['worktree', 'remove', '--force', root]);
+  remove(context.folder.worktree);
+}
+
+/** Runs the stage in a disposable worktree of the fetched base, so that the checkout is never planned over or changed. */
+export async function inWorktree(run: Run, stage: StageFunction): Promise<Outcome> {
+  const { context, workspace } = run;
+  const runAt = async (root: string): Promise<Run> => ({
+    ...run,
+    workspace: { ...(await openWorkspace(context, root)), worktree: true },
+  });
+  const left = readIfExists(context.folder.worktree)?.toString();
+  if (left && path.basename(left).startsWith(PREFIX)) {
+    // A killed run left its worktree, and the work in it has been paid for.
+    if (fs.existsSync(path.join(left, '.git'))) await recoverKilledAct(await runAt(left));
+    await discard(run, left);
+  }
+
+  const { commit } = await fetchBase(context, workspace.git);
+  const root = temporaryFolder('worktree');
+  writeAtomic(context.folder.worktree, root);
+  try {
+    await workspace.git.run(['worktree', 'add', '--detach', root, commit]);
+    return await stage(await runAt(root));
+  } finally {
+    await discard(run, root);
+  }
+}
+
+/** Runs the stage where the last planning or act ran: in the checkout, or on the fetched base as a tick does. */
+export const inLastWorkspace = async (run: Run, stage: StageFunction): Promise<Outcome> =>
+  (await run.taskState.stored()).worktree ? inWorktree(run, stage) : stage(run);
