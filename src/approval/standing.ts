@@ -1,4 +1,4 @@
-import { fnmatch } from '../gate/fnmatch.ts';
+import { fnmatch } from '../core/fnmatch.ts';
 import type { Policy, Standing } from '../gate/policy.ts';
 import { withinScope } from '../gate/scope.ts';
 import type { Limits, Plan } from '../plan/plan.ts';
@@ -19,7 +19,7 @@ function encloses(envelope: Standing, plan: Plan, now: number): boolean {
 
 /** Every layer must have an envelope that holds the plan, or a repository could approve for its organisation. */
 export function standingGrant(plan: Plan, policy: Policy, now: number): Grant | undefined {
-  // A person answers a question, and decides on more money: otherwise a budget would double itself for ever.
+  // Questions and budget increases always go to a person, or a budget could be raised without end.
   if (plan.question || plan.amendment?.budget) return undefined;
   const envelopes = policy.flatMap((layer) => layer.approvals.standing.find((one) => encloses(one, plan, now)) ?? []);
   if (envelopes.length < policy.length) return undefined;

@@ -1,6 +1,7 @@
 // Settings that are valid but can have no effect. Their author believes in a protection that is not there.
+
+import { fnmatch } from '../core/fnmatch.ts';
 import { couldMatchMcp, matchesTool, TOOL_IDS } from '../gate/aliases.ts';
-import { fnmatch } from '../gate/fnmatch.ts';
 import type { Rule, Settings } from '../gate/policy.ts';
 import { type Document, type Key, type Problem, valueAt } from './outline.ts';
 import type { Hooks } from './task.ts';

@@ -1,6 +1,6 @@
-import { fnmatch } from './fnmatch.ts';
+import { fnmatch } from '../core/fnmatch.ts';
 
-/** How a run ends or asks for help. A policy reaches these only by their exact names. */
+/** The tools that end or pause a run. A rule applies to one only if it gives its exact name. */
 export const CONTROL_TOOLS: readonly string[] = ['finish', 'submit_plan', 'request_approval', 'ask_question'];
 
 /** Every built-in tool. */

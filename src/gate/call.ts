@@ -1,6 +1,5 @@
-import type { Scope } from '../plan/plan.ts';
 import type { Folders } from '../shell/context.ts';
-import type { Category, Policy, Verdict } from './policy.ts';
+import type { Category, Policy, Scope, Verdict } from './policy.ts';
 
 export type Mode = 'plan' | 'act';
 
@@ -21,10 +20,10 @@ export interface Call {
   effects: Effect[];
 }
 
-/** A place in the workspace where reading every file in a folder would go wrong. */
+/** A path that makes a recursive read of its folder unsafe. */
 export interface Hazard {
   path: string;
-  /** A `link` leads to a secret or out of the workspace. A `name` turns into options or other paths when split. */
+  /** A `link` leads to a secret or out of the workspace. A `name` has spaces or a leading dash, so the shell misreads it. */
   kind: 'secret' | 'link' | 'name';
   folder: boolean;
 }

@@ -6,22 +6,22 @@ import { askLayer, deniesOutright, findRule } from './layer.ts';
 import { checkPaths } from './paths.ts';
 import { admitMcp, checkPlanMode } from './plan-mode.ts';
 import type { Layer } from './policy.ts';
-import { type Access, type Step, stepsOf } from './steps.ts';
+import { type CallStep, type PathAccess, stepsOf } from './steps.ts';
 
 /** The gate: floor, mode, policy, and then the approved plan's answer to `ask`. It never throws. */
-export function decide(call: Call, situation: GateContext): Decision {
+export function decide(call: Call, context: GateContext): Decision {
   try {
-    return judge(call, situation);
+    return judge(call, context);
   } catch (error) {
     const reason = `The call could not be judged (${error instanceof Error ? error.message : error}). Try a simpler one.`;
     return { ...deny('unreadable', reason), class: 'write', operation: 'set', reads: [], writes: [], rates: [] };
   }
 }
 
-function judge(call: Call, situation: GateContext): Decision {
-  const steps = stepsOf(call, situation);
+function judge(call: Call, context: GateContext): Decision {
+  const steps = stepsOf(call, context);
   const changing = steps.filter((step) => step.changes);
-  const first = (check: typeof checkFloor): Ruling | undefined => firstOf(steps, (step) => check(step, situation));
+  const first = (check: typeof checkFloor): Ruling | undefined => firstOf(steps, (step) => check(step, context));
   // An edit reads its file too, but to the rules it is one `set`.
   const ruled = changing.length > 0 ? [...changing, ...steps.filter((step) => step.part && !step.changes)] : steps;
   const floor = first(checkFloor);
@@ -30,30 +30,30 @@ function judge(call: Call, situation: GateContext): Decision {
     first(checkJudgeable) ??
     first(checkPlanMode) ??
     first(checkPaths) ??
-    strictest(ruled.map((step) => consult(call.tool_id, step, situation)));
-  const probe = situation.mode === 'plan' && changing.some((step) => isGranted(step, situation));
+    strictest(ruled.map((step) => applyPolicy(call.tool_id, step, context)));
+  const probe = context.mode === 'plan' && changing.some((step) => isGranted(step, context));
   return {
     ...ruling,
-    reason: ruling.reason + (ruling.rule === 'mode' ? '' : gitHint(changing, situation)),
+    reason: ruling.reason + (ruling.rule === 'mode' ? '' : gitHint(changing, context)),
     class: floor ? 'floor' : changing.length > 0 ? 'write' : 'read',
     operation: changing.length > 0 ? 'set' : 'get',
     ...(probe && { probe }),
     reads: filesIn(steps.flatMap((step) => step.reads)),
     writes: filesIn(steps.flatMap((step) => step.writes)),
-    rates: situation.policy.flatMap((layer, index) => ratesOf(layer, index, call.tool_id, ruled)),
+    rates: context.policy.flatMap((layer, index) => ratesOf(layer, index, call.tool_id, ruled)),
   };
 }
 
-function checkJudgeable({ problem, part, label }: Step): Ruling | undefined {
+function checkJudgeable({ problem, part, label }: CallStep): Ruling | undefined {
   if (problem) return deny('unreadable', `${label} ${problem}. Write it more simply, or as several commands.`);
   return part?.blocked ? deny('git', `${label} ${part.blocked}. No approval can override this.`) : undefined;
 }
 
-function consult(tool_id: string, step: Step, situation: GateContext): Ruling {
+function applyPolicy(tool_id: string, step: CallStep, context: GateContext): Ruling {
   const ruling = strictest(
-    situation.policy.map((layer) => admitMcp(askLayer(layer, tool_id, step), layer, step, situation)),
+    context.policy.map((layer) => admitMcp(askLayer(layer, tool_id, step), layer, step, context)),
   );
-  return ruling.decision === 'ask' ? answer(ruling, tool_id, step, situation) : ruling;
+  return ruling.decision === 'ask' ? answer(ruling, tool_id, step, context) : ruling;
 }
 
 function strictest(rulings: Ruling[]): Ruling {
@@ -64,14 +64,14 @@ function strictest(rulings: Ruling[]): Ruling {
   );
 }
 
-function gitHint(changing: Step[], { sandboxed }: GateContext): string {
+function gitHint(changing: CallStep[], { sandboxed }: GateContext): string {
   const inShell = changing.some(
     ({ effect, part }) => effect?.kind === 'run' && part?.words[0]?.text === 'git' && !part.blocked,
   );
   return sandboxed && inShell ? ' The shell cannot write to .git: git writes go through the `git` tool group.' : '';
 }
 
-function filesIn(accesses: Access[]): string[] {
+function filesIn(accesses: PathAccess[]): string[] {
   return [
     ...new Set(
       accesses.flatMap(({ path, reach, listed }) => (path !== undefined && reach !== 'name' && !listed ? path : [])),
@@ -79,7 +79,7 @@ function filesIn(accesses: Access[]): string[] {
   ];
 }
 
-function ratesOf(layer: Layer, place: number, tool_id: string, steps: Step[]): Decision['rates'] {
+function ratesOf(layer: Layer, place: number, tool_id: string, steps: CallStep[]): Decision['rates'] {
   const rates = [...new Set(steps.map((step) => findRule(layer, tool_id, step)))].flatMap((index) => {
     const per_minute = layer.rules[index]?.per_minute;
     return per_minute === undefined

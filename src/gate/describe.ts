@@ -1,7 +1,7 @@
 import type { GateContext } from './call.ts';
 import { askLayer } from './layer.ts';
 import type { Category, Policy, Rule } from './policy.ts';
-import type { Step } from './steps.ts';
+import type { CallStep } from './steps.ts';
 
 const KINDS: { what: string; tool_id: string; category?: Category; flagged?: string[] }[] = [
   { what: 'any shell command', tool_id: 'shell_exec', category: 'bash' },
@@ -13,7 +13,7 @@ const KINDS: { what: string; tool_id: string; category?: Category; flagged?: str
 
 /** What an act may do with no entry in its plan, for the reviewer. */
 export function beyondPlan(policy: Policy): string[] {
-  const allows = (tool_id: string, step: Step): boolean =>
+  const allows = (tool_id: string, step: CallStep): boolean =>
     policy.every((layer) => askLayer(layer, tool_id, step).decision === 'allow');
   const kinds = KINDS.filter(({ tool_id, category, flagged }) => allows(tool_id, sample('\u0001', category, flagged)));
   const rules = policy
@@ -31,7 +31,7 @@ export function beyondPlan(policy: Policy): string[] {
   ];
 }
 
-/** Another layer can open what a rule opens through a rule of its own, or through its defaults. */
+/** Whether another layer may allow the same call as the rule, by a rule of its own or by its defaults. */
 function mayAllow(rule: Rule, layer: Policy[number]): boolean {
   const tool_id = rule.command ? 'shell_exec' : rule.tool_id;
   const byDefault =
@@ -39,7 +39,7 @@ function mayAllow(rule: Rule, layer: Policy[number]): boolean {
   return byDefault || layer.rules.some(({ decision, operation }) => decision === 'allow' && operation !== 'get');
 }
 
-function sample(text: string, category?: Category, flagged?: string[]): Step {
+function sample(text: string, category?: Category, flagged?: string[]): CallStep {
   const part = { kind: 'command' as const, words: [{ text }], env: [], upstream: [], flagged };
   return { label: text, changes: 'writes', categories: category ? [category] : [], part, reads: [], writes: [] };
 }

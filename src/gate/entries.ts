@@ -5,7 +5,7 @@ import type { Part } from '../shell/part.ts';
 import { isCosmetic, nameOf } from '../shell/variables.ts';
 import type { Roots } from './globs.ts';
 
-/** An entry means the same whatever is on the disk. */
+/** Entries are parsed against an empty disk, so that their meaning does not depend on the files. */
 const NO_FILES: Folders = { realpath: (path) => path, isFolder: () => true, list: () => [] };
 
 /** For comparing entries with each other, where there is no workspace. */
@@ -61,6 +61,6 @@ function sameSettings(listed: Arg[], given: Arg[]): boolean {
   );
 }
 
-/** A script with unknown values in it can be approved only to the letter. */
+/** A script with unknown values in it is covered only by an entry with exactly its text. */
 export const isVerbatim = (script: string, entries: string[]): boolean =>
   entries.some((entry) => entry.trim() === script.trim());

@@ -1,23 +1,23 @@
 import { posix } from 'node:path';
 import { deny, type GateContext, type Ruling } from './call.ts';
 import { isInside } from './globs.ts';
-import type { Access, Step } from './steps.ts';
+import type { CallStep, PathAccess } from './steps.ts';
 
 const SYSTEM_FOLDER =
   /^\/(etc|s?bin|usr|lib(32|64|x32)?|boot|dev(?!\/shm(\/|$))|proc|sys|System|Library|private\/etc)(\/|$)/;
-const HOLDS_EVERYTHING = /^\/((home|Users)(\/[^/]+)?|root|var)?$/;
+const ROOT_OR_HOME = /^\/((home|Users)(\/[^/]+)?|root|var)?$/;
 
 /** Damage to the machine, which no setting and no approval can allow. */
-export function checkFloor(step: Step, situation: GateContext): Ruling | undefined {
-  const damage = step.part?.floor ?? step.writes.map((access) => damageOf(access, situation)).find(Boolean);
+export function checkFloor(step: CallStep, context: GateContext): Ruling | undefined {
+  const damage = step.part?.floor ?? step.writes.map((access) => damageOf(access, context)).find(Boolean);
   return damage ? deny('floor', `${step.label} ${damage}. Nothing can allow that: do the task without it.`) : undefined;
 }
 
-function damageOf(access: Access, { workspace, home, disk }: GateContext): string | undefined {
+function damageOf(access: PathAccess, { workspace, home, disk }: GateContext): string | undefined {
   const { path, written, glob, reach, removes, listed } = access;
   if (path !== undefined && removes && reach === 'tree') {
     const emptied = glob && /\/\.?\*+\/?$/.test(glob) ? disk.realpath(posix.dirname(glob)) : path;
-    if (HOLDS_EVERYTHING.test(emptied) || isInside(emptied, home)) return 'deletes a root or home folder';
+    if (ROOT_OR_HOME.test(emptied) || isInside(emptied, home)) return 'deletes a root or home folder';
   }
   // A project or a home may itself lie below a system folder, as /usr/src/app does.
   const isOwn = (folder: string): boolean =>

@@ -24,9 +24,9 @@ export function absolute(path: string, { workspace, home }: Roots): string {
 
 export const isGlob = (text: string): boolean => /[*?[{]/.test(text);
 
-type Matcher = (path: string) => boolean;
+type GlobMatcher = (path: string) => boolean;
 
-function compile(glob: string, nocase: boolean): Matcher {
+function compile(glob: string, nocase: boolean): GlobMatcher {
   if (glob === '') return () => false;
   // Picomatch would read these three as a regular expression does.
   const escaped = glob.replace(/(?<!\\)[()|]/g, '\\$&');
@@ -34,14 +34,14 @@ function compile(glob: string, nocase: boolean): Matcher {
   return (path) => path === glob || matches(path);
 }
 
-function remember(cache: Map<string, Matcher>, key: string, make: () => Matcher): Matcher {
+function remember(cache: Map<string, GlobMatcher>, key: string, make: () => GlobMatcher): GlobMatcher {
   const matcher = cache.get(key) ?? make();
   cache.set(key, matcher);
   return matcher;
 }
 
-const exact = new Map<string, Matcher>();
-const caseless = new Map<string, Matcher>();
+const exact = new Map<string, GlobMatcher>();
+const caseless = new Map<string, GlobMatcher>();
 
 export const matchesGlob = (glob: string, path: string, nocase = false): boolean =>
   remember(nocase ? caseless : exact, glob, () => compile(glob, nocase))(path);
@@ -70,7 +70,7 @@ export const planGlob = (entry: string): string =>
     .replace(/^\.\/?$/, '**')
     .replace(/\/$/, '/**');
 
-const planGlobs = new Map<string, Matcher>();
+const planGlobs = new Map<string, GlobMatcher>();
 
 export function coversPath(globs: string[], relativePath: string): boolean {
   if (/^(\/|\.\.(\/|$))/.test(relativePath)) return false;

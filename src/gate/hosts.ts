@@ -1,4 +1,4 @@
-import { fnmatch } from './fnmatch.ts';
+import { fnmatch } from '../core/fnmatch.ts';
 import type { Policy } from './policy.ts';
 
 /** A pattern is `example.com`, `*.example.com` or `*`, and with `:8080` it admits that port alone. */

@@ -1,15 +1,15 @@
+import { fnmatch } from '../core/fnmatch.ts';
 import { CONTROL_TOOLS, matchesTool } from './aliases.ts';
 import { type Decision, deny, type Ruling } from './call.ts';
-import { fnmatch } from './fnmatch.ts';
 import { matchesHost } from './hosts.ts';
 import { catches, permits } from './patterns.ts';
 import type { Layer, Rule } from './policy.ts';
-import type { Step } from './steps.ts';
+import type { CallStep } from './steps.ts';
 
-const operationOf = (step: Step): Decision['operation'] => (step.changes ? 'set' : 'get');
+const operationOf = (step: CallStep): Decision['operation'] => (step.changes ? 'set' : 'get');
 
 /** What one policy file says of one step, with no regard to the plan. */
-export function askLayer(layer: Layer, tool_id: string, step: Step): Ruling {
+export function askLayer(layer: Layer, tool_id: string, step: CallStep): Ruling {
   const ruling =
     forbidden(layer, step) ??
     withGitSafety(layer, step, byRule(layer, tool_id, step) ?? byDefault(layer, tool_id, step));
@@ -21,8 +21,8 @@ export function askLayer(layer: Layer, tool_id: string, step: Step): Ruling {
   return { decision: layer.approval_mode, rule: 'approval_mode', source: layer.source(['approval_mode']), reason };
 }
 
-/** The place of the first rule that matches, or -1. */
-export function findRule({ rules }: Layer, tool_id: string, step: Step): number {
+/** The index of the first rule that matches, or -1. */
+export function findRule({ rules }: Layer, tool_id: string, step: CallStep): number {
   const { part } = step;
   return rules.findIndex((rule) => {
     const { command, decision } = rule;
@@ -46,7 +46,7 @@ export function deniesOutright(layer: Layer, tool_id: string, operation: string)
   return rule ? rule.decision === 'deny' : byDefault === 'deny' && !CONTROL_TOOLS.includes(tool_id);
 }
 
-function forbidden(layer: Layer, { part, effect, label }: Step): Ruling | undefined {
+function forbidden(layer: Layer, { part, effect, label }: CallStep): Ruling | undefined {
   const index = part ? layer.command_blacklist.findIndex((pattern) => catches(pattern, part)) : -1;
   if (index >= 0) {
     const reason = `${label} is caught by the blacklist's \`${layer.command_blacklist[index]}\`. Do the task without it.`;
@@ -61,13 +61,13 @@ function forbidden(layer: Layer, { part, effect, label }: Step): Ruling | undefi
   );
 }
 
-function byRule(layer: Layer, tool_id: string, step: Step): Ruling | undefined {
+function byRule(layer: Layer, tool_id: string, step: CallStep): Ruling | undefined {
   const index = findRule(layer, tool_id, step);
   const rule = layer.rules[index];
   return rule && rulingOf(rule.decision, `rules[${index}]`, layer.source(['rules', index]), step, rule.reason);
 }
 
-function byDefault(layer: Layer, tool_id: string, step: Step): Ruling {
+function byDefault(layer: Layer, tool_id: string, step: CallStep): Ruling {
   if (CONTROL_TOOLS.includes(tool_id))
     return { decision: 'allow', rule: 'control', reason: 'A run can always end or ask.' };
   const operation = operationOf(step);
@@ -80,7 +80,7 @@ function byDefault(layer: Layer, tool_id: string, step: Step): Ruling {
 }
 
 /** However the command came to be allowed, a risky git operation still needs the plan unless `confirm.git` is off. */
-function withGitSafety(layer: Layer, step: Step, ruling: Ruling): Ruling {
+function withGitSafety(layer: Layer, step: CallStep, ruling: Ruling): Ruling {
   if (ruling.decision === 'deny' || !step.part?.flagged?.length || !layer.confirm.git) return ruling;
   return rulingOf(
     'ask',
@@ -91,7 +91,7 @@ function withGitSafety(layer: Layer, step: Step, ruling: Ruling): Ruling {
   );
 }
 
-function rulingOf(decision: Ruling['decision'], rule: string, source: string, step: Step, why?: string): Ruling {
+function rulingOf(decision: Ruling['decision'], rule: string, source: string, step: CallStep, why?: string): Ruling {
   const said = {
     allow: step.changes ? `${step.label} is allowed by the policy.` : 'It only reads.',
     ask: `${step.label} needs approval.`,

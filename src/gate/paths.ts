@@ -4,25 +4,25 @@ import { absolute, isGlob, isInside, matchesGlob, matchesListed, shorten } from 
 import type { Layer } from './policy.ts';
 import { checkTree } from './recursion.ts';
 import { isCredential } from './secrets.ts';
-import type { Access, Step } from './steps.ts';
+import type { CallStep, PathAccess } from './steps.ts';
 
 /** One path policy, for file tools and the shell alike. */
-export function checkPaths({ label, reads, writes, part }: Step, situation: GateContext): Ruling | undefined {
-  const each = (accesses: Access[], check: typeof checkRead): Ruling | undefined =>
+export function checkPaths({ label, reads, writes, part }: CallStep, context: GateContext): Ruling | undefined {
+  const each = (accesses: PathAccess[], check: typeof checkRead): Ruling | undefined =>
     firstOf(accesses, (access) => {
-      if (access.path !== undefined) return check(access.path, access, situation);
+      if (access.path !== undefined) return check(access.path, access, context);
       const instead = 'Spell the path out, or use grep_search or glob_search.';
       return deny('paths.allow', `${label} uses a path that cannot be known before it runs. ${instead}`);
     });
-  if (part?.showsGitConfig && situation.disk.holdsGitCredentials()) {
+  if (part?.showsGitConfig && context.disk.holdsGitCredentials()) {
     const instead = 'Ask for one harmless key, or use `git remote` for the names alone.';
     return deny('paths.secret', `${label} would print git's configuration, which holds a credential. ${instead}`);
   }
   return each(writes, checkWrite) ?? each(reads, checkRead);
 }
 
-function checkWrite(path: string, access: Access, situation: GateContext): Ruling | undefined {
-  const { workspace, guarded, hidden, disk } = situation;
+function checkWrite(path: string, access: PathAccess, context: GateContext): Ruling | undefined {
+  const { workspace, guarded, hidden, disk } = context;
   const { shown } = access;
   const sweeps = (kept: string): boolean =>
     access.reach === 'tree' && (!access.listed || access.removes === true) && isInside(path, kept);
@@ -33,57 +33,57 @@ function checkWrite(path: string, access: Access, situation: GateContext): Rulin
     return deny('guarded', `${shown} ${never}`);
   const swept = owned.find((kept) => path === '/' || sweeps(kept));
   if (swept) return deny('guarded', `${shown} holds ${shorten(swept, workspace)}, which ${never}`);
-  if (!access.removes && inSubmodule(path, situation)) {
+  if (!access.removes && inSubmodule(path, context)) {
     return deny(
       'guarded',
       `${shown} is in a submodule, so a change to it would not reach the patch. Leave it as it is.`,
     );
   }
   const protects = (pattern: string): boolean => {
-    const folder = posix.resolve(absolute(pattern.replace(/\/?[^/]*[*?[{].*/, ''), situation));
-    return matchesListed(pattern, path, situation) || (sweeps(folder) && disk.exists(folder));
+    const folder = posix.resolve(absolute(pattern.replace(/\/?[^/]*[*?[{].*/, ''), context));
+    return matchesListed(pattern, path, context) || (sweeps(folder) && disk.exists(folder));
   };
   const reason = `${shown} is protected by the policy. Leave it for a person to change.`;
-  return checkAllowed(path, access, situation) ?? firstListed('protected', situation, reason, protects);
+  return checkAllowed(path, access, context) ?? firstListed('protected', context, reason, protects);
 }
 
-function inSubmodule(path: string, situation: GateContext): boolean {
+function inSubmodule(path: string, context: GateContext): boolean {
   const folder = posix.dirname(path);
-  if (folder === situation.workspace || !isInside(situation.workspace, folder)) return false;
-  return situation.disk.exists(`${folder}/.git`) || inSubmodule(folder, situation);
+  if (folder === context.workspace || !isInside(context.workspace, folder)) return false;
+  return context.disk.exists(`${folder}/.git`) || inSubmodule(folder, context);
 }
 
-function checkRead(path: string, access: Access, situation: GateContext): Ruling | undefined {
-  if (situation.readable?.some((folder) => isInside(folder, path))) return undefined;
-  if (situation.hidden.some((kept) => isInside(kept, path))) {
+function checkRead(path: string, access: PathAccess, context: GateContext): Ruling | undefined {
+  if (context.readable?.some((folder) => isInside(folder, path))) return undefined;
+  if (context.hidden.some((kept) => isInside(kept, path))) {
     return deny(
       'guarded',
       `${access.shown} belongs to the runner and cannot be read. Work from the repository's own files.`,
     );
   }
-  if (access.reach === 'name') return checkAllowed(path, access, situation);
+  if (access.reach === 'name') return checkAllowed(path, access, context);
   const secret = `${access.shown} is a secret and cannot be read. Do the task without its content.`;
-  if (isCredential(path, situation.home)) return deny('paths.secret', secret);
+  if (isCredential(path, context.home)) return deny('paths.secret', secret);
   return (
-    firstListed('secret', situation, secret, (pattern) => matchesListed(pattern, path, situation)) ??
-    checkAllowed(path, access, situation) ??
-    (access.reach === 'tree' ? checkTree(path, access, situation) : undefined)
+    firstListed('secret', context, secret, (pattern) => matchesListed(pattern, path, context)) ??
+    checkAllowed(path, access, context) ??
+    (access.reach === 'tree' ? checkTree(path, access, context) : undefined)
   );
 }
 
-function checkAllowed(path: string, access: Access, situation: GateContext): Ruling | undefined {
+function checkAllowed(path: string, access: PathAccess, context: GateContext): Ruling | undefined {
   const admits = (entry: string): boolean => {
-    const full = absolute(entry, situation);
-    if (!isGlob(entry)) return isInside(entry === '.' ? situation.workspace : situation.disk.realpath(full), path);
+    const full = absolute(entry, context);
+    if (!isGlob(entry)) return isInside(entry === '.' ? context.workspace : context.disk.realpath(full), path);
     const [glob, subject] = /^[/~]/.test(entry)
       ? [full, path]
-      : [posix.normalize(entry), shorten(path, situation.workspace)];
+      : [posix.normalize(entry), shorten(path, context.workspace)];
     return (
       glob.startsWith('/') === subject.startsWith('/') &&
       (matchesGlob(glob, subject) || matchesGlob(`${glob}/**`, subject))
     );
   };
-  const layer = situation.policy.find(({ paths }) => !paths.allow.some(admits));
+  const layer = context.policy.find(({ paths }) => !paths.allow.some(admits));
   if (!layer) return undefined;
   const allowed = layer.paths.allow.map((entry) => (entry === '.' ? 'the workspace' : entry)).join(', ') || 'none';
   return deny(

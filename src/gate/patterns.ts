@@ -1,8 +1,8 @@
+import { fnmatch } from '../core/fnmatch.ts';
 import { type Arg, baseName, GAP } from '../shell/arg.ts';
 import type { Part } from '../shell/part.ts';
 import { splitGit } from '../shell/programs/git.ts';
 import { isCosmetic } from '../shell/variables.ts';
-import { fnmatch } from './fnmatch.ts';
 
 const MAX_LEADING = 16;
 

@@ -1,32 +1,32 @@
 import { deny, type GateContext, type Ruling } from './call.ts';
 import { isGranted, onAllowlist } from './coverage.ts';
 import type { Layer } from './policy.ts';
-import type { Step } from './steps.ts';
+import type { CallStep } from './steps.ts';
 
 const OPERATORS = /[|&;<>$`\n]/;
 
-/** Plan mode changes nothing. Probes run on a throw-away copy, and MCP tools are the owner's to vouch for. */
-export function checkPlanMode(step: Step, situation: GateContext): Ruling | undefined {
-  if (situation.mode !== 'plan') return undefined;
+/** Plan mode changes nothing. Probes run on a throw-away copy, and the policy can admit MCP tools. */
+export function checkPlanMode(step: CallStep, context: GateContext): Ruling | undefined {
+  if (context.mode !== 'plan') return undefined;
   const { effect, label } = step;
   if (effect?.kind === 'run' && effect.background)
     return deny('mode', 'Plan mode starts no background tasks. List the command in the plan instead.');
-  const probe = isGranted(step, situation);
-  const vouched = effect?.kind === 'mcp' && situation.policy.every(({ plan_mode }) => plan_mode.mcp === 'all');
-  if (step.changes && !probe && !vouched) {
+  const probe = isGranted(step, context);
+  const admitted = effect?.kind === 'mcp' && context.policy.every(({ plan_mode }) => plan_mode.mcp === 'all');
+  if (step.changes && !probe && !admitted) {
     return deny(
       'mode',
       `${label} ${step.changes}, and plan mode is read-only. Explore with read-only tools, then list this in submit_plan.`,
     );
   }
   if (effect?.kind !== 'run') return undefined;
-  return situation.policy.map((layer) => checkShell(layer, effect.script, step, probe, situation)).find(Boolean);
+  return context.policy.map((layer) => checkShell(layer, effect.script, step, probe, context)).find(Boolean);
 }
 
 function checkShell(
   layer: Layer,
   script: string,
-  { part, label }: Step,
+  { part, label }: CallStep,
   probe: boolean,
   { granted }: GateContext,
 ): Ruling | undefined {
@@ -48,8 +48,8 @@ function checkShell(
     : refuse('shell_allowlist', `${label} is not on plan mode's list. Use one of: ${list.join(', ')}.`);
 }
 
-/** `plan_mode.mcp: all` stands in for the plan that there is not yet, except where a rule asks by name. */
-export function admitMcp(ruling: Ruling, layer: Layer, { effect, changes }: Step, { mode }: GateContext): Ruling {
+/** `plan_mode.mcp: all` allows MCP writes while planning, except where an explicit rule says `ask`. */
+export function admitMcp(ruling: Ruling, layer: Layer, { effect, changes }: CallStep, { mode }: GateContext): Ruling {
   const admitted = mode === 'plan' && effect?.kind === 'mcp' && changes && layer.plan_mode.mcp === 'all';
   if (!admitted || ruling.decision !== 'ask' || ruling.rule.startsWith('rules')) return ruling;
   const reason = 'The policy admits every MCP tool to plan mode.';

@@ -1,4 +1,20 @@
-import type { Limits } from '../plan/plan.ts';
+/** What a plan may do. */
+export interface Scope {
+  commands: string[];
+  /** Globs of the files that it may write, relative to the workspace. */
+  paths: string[];
+  hosts: string[];
+  /** MCP tools that are not read-only. */
+  tools: string[];
+}
+
+export interface Limits {
+  iterations: number;
+  tool_calls_per_iteration: number;
+  tokens: number;
+  cost_usd?: number;
+  minutes: number;
+}
 
 export type Verdict = 'allow' | 'ask' | 'deny';
 
@@ -14,17 +30,13 @@ export interface Rule {
   per_minute?: number;
 }
 
-/** An envelope: a plan wholly inside it needs no person. */
-export interface Standing {
+/** A standing approval, or envelope: a plan wholly inside it needs no reviewer. */
+export interface Standing extends Scope {
   name: string;
   /** ISO 8601. */
   expires: string;
   /** An fnmatch pattern for the task's name. */
   task: string;
-  commands: string[];
-  paths: string[];
-  hosts: string[];
-  tools: string[];
   budget: Partial<Limits>;
   /** Most lines that the patch may add and remove. */
   diff_lines?: number;

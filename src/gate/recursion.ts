@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
+import { fnmatch } from '../core/fnmatch.ts';
 import { deny, type GateContext, type Hazard, type Ruling } from './call.ts';
-import { fnmatch } from './fnmatch.ts';
 import { isInside, shorten } from './globs.ts';
-import type { Access } from './steps.ts';
+import type { PathAccess } from './steps.ts';
 
 /** Reading every file below a folder is fine where none of them is a secret, or the sandbox masks those that are. */
 export function checkTree(
   root: string,
-  access: Access,
+  access: PathAccess,
   { sandboxed, workspace, disk }: GateContext,
 ): Ruling | undefined {
   if (sandboxed || !disk.isFolder(root)) return undefined;
@@ -28,7 +28,7 @@ export function checkTree(
   );
 }
 
-function reaches(root: string, { filter = {}, listed }: Access, { path, kind, folder }: Hazard): boolean {
+function reaches(root: string, { filter = {}, listed }: PathAccess, { path, kind, folder }: Hazard): boolean {
   if (!isInside(root, path) || (kind === 'link' && !filter.followsLinks) || (kind === 'name' && !listed)) return false;
   const names = shorten(path, root).split('/');
   const among = (patterns: string[] = [], some: string[] = names): boolean =>

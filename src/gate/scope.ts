@@ -1,24 +1,24 @@
-import type { Scope } from '../plan/plan.ts';
+import { fnmatch } from '../core/fnmatch.ts';
 import type { Effect, GateContext } from './call.ts';
 import { decide } from './decide.ts';
 import { isListed, isOpen, isVerbatim, matchesPart, NOWHERE, partsOfEntry } from './entries.ts';
-import { fnmatch } from './fnmatch.ts';
 import { coversPath, isGlob, planGlob, shorten } from './globs.ts';
 import { entryAllowed, matchesHost } from './hosts.ts';
+import type { Scope } from './policy.ts';
 
 export { coversPath };
 
 /** Why an act could never do these things, even with the plan approved. */
-export function checkScope(scope: Scope, situation: GateContext): string[] {
+export function checkScope(scope: Scope, context: GateContext): string[] {
   const stems = scope.commands.map((entry) => entry.replace(/(^|\s)\*\s*$/, ''));
-  const { approved: before } = situation;
+  const { approved: before } = context;
   const approved = {
     ...scope,
     commands: stems,
     paths: [...scope.paths, ...(before?.paths ?? [])],
     trust: before?.trust ?? [],
   };
-  const acting: GateContext = { ...situation, mode: 'act', approved, granted: [] };
+  const acting: GateContext = { ...context, mode: 'act', approved, granted: [] };
   const refusal = (tool_id: string, effect: Effect): string | undefined => {
     const { decision, reason } = decide({ tool_id, effects: [effect] }, acting);
     if (decision === 'ask') return 'It redirects to a file that is not in `paths`. Add the file there.';
@@ -28,22 +28,22 @@ export function checkScope(scope: Scope, situation: GateContext): string[] {
   const ofCommand = (entry: string, index: number): string | undefined => {
     const script = stems[index] as string;
     const anything =
-      script.trim() === '' || partsOfEntry(entry, situation).some((part) => isOpen(part) && part.words.length === 1);
+      script.trim() === '' || partsOfEntry(entry, context).some((part) => isOpen(part) && part.words.length === 1);
     return anything ? 'It names no program. Name the command to run.' : refusal('shell_exec', { kind: 'run', script });
   };
   const ofPath = (entry: string): string | undefined => {
     if (/^[/~!]|^$|(^|\/)\.\.(\/|$)/.test(entry))
       return 'Give a path or a glob relative to the workspace, without `..` or `!`.';
     const glob = planGlob(entry);
-    if (situation.disk.isFolder(`${situation.workspace}/${glob}`))
+    if (context.disk.isFolder(`${context.workspace}/${glob}`))
       return `It is a folder. Name its files, or write ${glob}/**.`;
     const path = isGlob(glob) ? glob.replace(/\{([^,}]*)[^}]*\}/g, '$1').replace(/[*?]+/g, 'x') : glob;
-    const real = shorten(situation.disk.realpath(`${situation.workspace}/${path}`), situation.workspace);
+    const real = shorten(context.disk.realpath(`${context.workspace}/${path}`), context.workspace);
     if (
       !isGlob(glob) &&
       !/^[/~]/.test(real) &&
       !coversPath(approved.paths, real) &&
-      situation.disk.exists(`${situation.workspace}/${path}`)
+      context.disk.exists(`${context.workspace}/${path}`)
     )
       return `It is a link to ${real}, which is what an edit would change. List that too.`;
     const refusals = ['write_file', 'edit_file'].map((tool_id) =>
@@ -54,7 +54,7 @@ export function checkScope(scope: Scope, situation: GateContext): string[] {
   const ofHost = (entry: string): string | undefined => {
     if (!/^([\w*.-]+|\[[\da-f:.]+\])(:\d+)?$/i.test(entry))
       return 'Give a host name alone, such as registry.npmjs.org.';
-    return entryAllowed(situation.policy, entry)
+    return entryAllowed(context.policy, entry)
       ? undefined
       : "It is outside the policy's network.allow. Plan without it.";
   };

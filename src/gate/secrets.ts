@@ -30,7 +30,7 @@ export const HOME_SECRETS: string[] = [
 const PROCESS_SECRETS = /^\/proc\/.+\/(environ|mem|cmdline|root|cwd|fd)(\/|$)/;
 const GIT_CREDENTIALS = /\/(\.git-credentials|git-credentials-[^/]*\.config)$/;
 
-/** A checkout keeps its token here. */
+/** CI checkouts store their token in git's configuration. */
 export const isGitConfig = (path: string): boolean => /\/\.git\/(.+\/)?config(\.worktree)?$/i.test(path);
 
 /** Secret whatever the policy says. */

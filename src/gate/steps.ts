@@ -9,7 +9,7 @@ import { absolute } from './globs.ts';
 import type { Category } from './policy.ts';
 
 /** A path that a step uses. */
-export interface Access extends Omit<Touch, 'arg'> {
+export interface PathAccess extends Omit<Touch, 'arg'> {
   /** As the call spelled it. */
   shown: string;
   /** The real path. Missing where only the running command will know it. */
@@ -23,10 +23,10 @@ export interface Access extends Omit<Touch, 'arg'> {
 }
 
 /** The unit that the gate judges: one effect of a tool, or one part of a script. */
-export interface Step {
+export interface CallStep {
   effect?: Effect;
   part?: Part;
-  /** Names it at the start of a sentence. */
+  /** How messages refer to the step. */
   label: string;
   /** Why it is not a read. */
   changes?: string;
@@ -34,13 +34,13 @@ export interface Step {
   problem?: string;
   /** The `confirm` categories that it falls under. */
   categories: Category[];
-  reads: Access[];
-  writes: Access[];
+  reads: PathAccess[];
+  writes: PathAccess[];
 }
 
-export function stepsOf({ tool_id, effects }: Call, situation: GateContext): Step[] {
+export function stepsOf({ tool_id, effects }: Call, context: GateContext): CallStep[] {
   const steps = effects.flatMap((effect) =>
-    stepsOfEffect(effect, tool_id, situation).map((step) => ({ ...step, effect })),
+    stepsOfEffect(effect, tool_id, context).map((step) => ({ ...step, effect })),
   );
   return (steps.length > 0 ? steps : [{ label: tool_id }]).map((step) => ({
     categories: [],
@@ -50,11 +50,11 @@ export function stepsOf({ tool_id, effects }: Call, situation: GateContext): Ste
   }));
 }
 
-type Draft = Partial<Step> & { label: string };
+type PartialStep = Partial<CallStep> & { label: string };
 
-function stepsOfEffect(effect: Effect, tool_id: string, situation: GateContext): Draft[] {
-  const file = (path: string): Access[] =>
-    resolve({ arg: { text: absolute(path, situation) }, reach: 'file' }, '/', situation).map((access) => ({
+function stepsOfEffect(effect: Effect, tool_id: string, context: GateContext): PartialStep[] {
+  const file = (path: string): PathAccess[] =>
+    resolve({ arg: { text: absolute(path, context) }, reach: 'file' }, '/', context).map((access) => ({
       ...access,
       shown: path,
     }));
@@ -77,22 +77,27 @@ function stepsOfEffect(effect: Effect, tool_id: string, situation: GateContext):
     case 'mcp':
       return [{ label: tool_id, changes: effect.readOnly ? undefined : 'is not marked as read-only' }];
     case 'git':
-      return stepsOfCommand(['git', ...effect.args], situation.workspace, 'git', situation);
+      return stepsOfCommand(['git', ...effect.args], context.workspace, 'git', context);
     case 'run': {
-      const cwd = situation.disk.realpath(absolute(effect.cwd ?? '.', situation));
-      const steps = stepsOfCommand(effect.script, cwd, 'bash', situation);
-      const start: Access = { shown: effect.cwd ?? '.', path: cwd, reach: 'name' };
+      const cwd = context.disk.realpath(absolute(effect.cwd ?? '.', context));
+      const steps = stepsOfCommand(effect.script, cwd, 'bash', context);
+      const start: PathAccess = { shown: effect.cwd ?? '.', path: cwd, reach: 'name' };
       const [first = { label: 'An empty command' }, ...rest] = steps;
       return [effect.cwd ? { ...first, reads: [start, ...(first.reads ?? [])] } : first, ...rest];
     }
   }
 }
 
-function stepsOfCommand(command: string | string[], cwd: string, category: Category, situation: GateContext): Draft[] {
-  const { parts, problem } = analyse(command, { cwd, home: situation.home, folders: situation.disk });
-  const steps = parts.map((part): Draft => {
-    const accesses = (touches: Touch[] = []): Access[] =>
-      touches.flatMap((one) => resolve(one, one.fromTop ? situation.workspace : part.cwd, situation));
+function stepsOfCommand(
+  command: string | string[],
+  cwd: string,
+  category: Category,
+  context: GateContext,
+): PartialStep[] {
+  const { parts, problem } = analyse(command, { cwd, home: context.home, folders: context.disk });
+  const steps = parts.map((part): PartialStep => {
+    const accesses = (touches: Touch[] = []): PathAccess[] =>
+      touches.flatMap((one) => resolve(one, one.fromTop ? context.workspace : part.cwd, context));
     const own = part.kind === 'redirect' ? 'write' : category;
     return {
       part,
@@ -106,25 +111,25 @@ function stepsOfCommand(command: string | string[], cwd: string, category: Categ
   return problem ? [...steps, { label: 'The command', changes: problem, problem }] : steps;
 }
 
-/** Streams, and the links that name a command's own namespaces, hold nobody's data. */
+/** Streams and a command's own namespace links hold no data, so the path policy skips them. */
 const holdsNothing = (arg: Arg): boolean =>
   isSink(arg) || /^(-|\/dev\/(stdin|u?random)|\/proc\/self\/ns\/[a-z]+)$/.test(arg.text);
 
 const labelOf = (words: Arg[]): string => clip(spell(words), 120);
 
-function resolve({ arg, ...how }: Touch, cwd: string | undefined, situation: GateContext): Access[] {
+function resolve({ arg, ...how }: Touch, cwd: string | undefined, context: GateContext): PathAccess[] {
   if (arg.listing) {
     const { roots, narrowed, ...filter } = arg.listing;
     const whole = how.reach !== 'name' && !(how.removes && narrowed);
     // Of a listing of a listing, only the inner one's filter is kept, which errs towards more files.
     return roots
-      .flatMap((root) => resolve({ ...how, arg: root, reach: whole ? 'tree' : 'name', filter }, cwd, situation))
+      .flatMap((root) => resolve({ ...how, arg: root, reach: whole ? 'tree' : 'name', filter }, cwd, context))
       .map((access) => ({ ...access, listed: true }));
   }
   const shown = labelOf([arg]);
   const full = locate(cwd, arg);
   if (full === undefined || full.includes(GAP)) return [{ ...how, shown, written: /^\/[^\0]*\//.exec(arg.text)?.[0] }];
-  const { realpath } = situation.disk;
+  const { realpath } = context.disk;
   // Deleting a symlink leaves its target alone.
   const link = how.removes && !/(^|\/)\.{0,2}$/.test(full);
   const path = link ? posix.join(realpath(posix.dirname(full)), baseName(full)) : realpath(full);

@@ -1,8 +1,8 @@
 import type { Hook, HookPoint, Hooks } from '../config/task.ts';
+import { fnmatch } from '../core/fnmatch.ts';
 import type { Receipt } from '../core/result.ts';
 import type { Emit, Listener, RunEvent } from '../events/event.ts';
 import { matchesTool } from '../gate/aliases.ts';
-import { fnmatch } from '../gate/fnmatch.ts';
 import { createDispatcher } from './dispatch.ts';
 import {
   type HookSession,

@@ -1,8 +1,8 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { McpServer } from '../config/task.ts';
+import { fnmatch } from '../core/fnmatch.ts';
 import { clip, count } from '../core/wording.ts';
-import { fnmatch } from '../gate/fnmatch.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
 import type { McpConnection } from './connect.ts';
 import { toolId } from './names.ts';

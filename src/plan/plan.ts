@@ -1,28 +1,13 @@
 import type { Check, SandboxLevel } from '../core/result.ts';
+import type { Limits, Scope } from '../gate/policy.ts';
 
-/** What a plan may do. */
-export interface Scope {
-  commands: string[];
-  /** Globs of the files that it may write, relative to the workspace. */
-  paths: string[];
-  hosts: string[];
-  /** MCP tools that are not read-only. */
-  tools: string[];
-}
+export type { Limits, Scope };
 
 /** The model's part of a plan. */
 export interface Draft extends Scope {
   summary: string;
   findings: string;
   steps: string[];
-}
-
-export interface Limits {
-  iterations: number;
-  tool_calls_per_iteration: number;
-  tokens: number;
-  cost_usd?: number;
-  minutes: number;
 }
 
 /** What the plan was made from. */

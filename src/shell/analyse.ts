@@ -1,6 +1,6 @@
 import { literal, ORDINARY } from './arg.ts';
 import { invoke } from './command.ts';
-import { type Context, type Folders, LIMITS, TooComplex } from './context.ts';
+import { type Folders, LIMITS, TooComplex, type WalkContext } from './context.ts';
 import type { Part } from './part.ts';
 import { walkScript } from './walk.ts';
 
@@ -23,12 +23,12 @@ export function analyse(command: string | string[], { cwd, home, folders }: Plac
   if (source.length > LIMITS.characters) return { parts: [], problem: `is over ${LIMITS.characters} characters long` };
   if (source.includes('\0') || source.includes('\u0001')) return { parts: [], problem: 'holds a control character' };
 
-  if (isBottomless(source)) return { parts: [], problem: `is nested more than ${LIMITS.depth} deep` };
+  if (isTooDeep(source)) return { parts: [], problem: `is nested more than ${LIMITS.depth} deep` };
 
   const parts: Part[] = [];
   // The script itself is given no arguments.
   const state = { cwd, variables: new Map([...'0123456789@*'].map((name) => [name, { value: ORDINARY }])) };
-  const context: Context = {
+  const context: WalkContext = {
     home,
     folders,
     parts,
@@ -52,7 +52,7 @@ export function analyse(command: string | string[], { cwd, home, folders }: Plac
 }
 
 /** The parser is slow to give up on thousands of nested substitutions, so a rough count comes first. */
-function isBottomless(source: string): boolean {
+function isTooDeep(source: string): boolean {
   let depth = 0;
   return (source.match(/[$<>][({]|[)}]/g) ?? []).some((mark) => {
     depth = Math.max(0, depth + (mark.length === 2 ? 1 : -1));

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import { ANYTHING, type Arg } from './arg.ts';
-import { type Context, LONGEST_PATH, type State } from './context.ts';
+import { LONGEST_PATH, type ShellState, type WalkContext } from './context.ts';
 import { parseOptions } from './options.ts';
 import { type Behaviour, touch } from './part.ts';
-import { assign, isPotent, nameOf, settingOf } from './variables.ts';
+import { affectsExecution, assign, nameOf, settingOf } from './variables.ts';
 
-type Result = Behaviour & { states?: State[] };
+type BuiltinResult = Behaviour & { states?: ShellState[] };
 
 /** The commands that act on the shell itself. */
-export const BUILTINS = new Map<string, (args: Arg[], state: State, context: Context) => Result>([
+export const BUILTINS = new Map<string, (args: Arg[], state: ShellState, context: WalkContext) => BuiltinResult>([
   ['cd', changeFolder],
   [
     'pushd',
@@ -31,15 +31,20 @@ export const BUILTINS = new Map<string, (args: Arg[], state: State, context: Con
 ]);
 
 /** Takes `NAME=value` words. */
-export function setVariables(settings: Arg[], state: State, context: Context, exported = false): Result {
+export function setVariables(
+  settings: Arg[],
+  state: ShellState,
+  context: WalkContext,
+  exported = false,
+): BuiltinResult {
   let next = state;
   for (const setting of settings) {
     const name = nameOf(setting);
     const value = { ...setting, text: setting.text.slice(name.length + 1) };
     next = assign(next, name, context.looping || name === setting.text ? ANYTHING : value, exported);
   }
-  const potent = settings.find(isPotent);
-  return { states: [next], changes: potent && `sets ${nameOf(potent)}, which can change what commands run` };
+  const significant = settings.find(affectsExecution);
+  return { states: [next], changes: significant && `sets ${nameOf(significant)}, which can change what commands run` };
 }
 
 /** The absolute path of a word, where both it and the folder are known. */
@@ -49,7 +54,7 @@ export function locate(cwd: string | undefined, path: Arg): string | undefined {
   return full.length > LONGEST_PATH ? undefined : full;
 }
 
-function changeFolder(args: Arg[], state: State, context: Context): Result {
+function changeFolder(args: Arg[], state: ShellState, context: WalkContext): BuiltinResult {
   const [first, ...rest] = args[0]?.text === '--' ? args.slice(1) : args;
   const target = rest.length > 0 || first?.text.startsWith('-') ? ANYTHING : (first ?? { text: context.home });
   const path = locate(state.cwd, target);
@@ -60,7 +65,7 @@ function changeFolder(args: Arg[], state: State, context: Context): Result {
   return { reads: touch([{ text: cwd ?? path }], 'name'), states: cwd ? [moved] : [moved, state] };
 }
 
-function read(args: Arg[], state: State, context: Context): Result {
+function read(args: Arg[], state: ShellState, context: WalkContext): BuiltinResult {
   const parsed = parseOptions(args, { strict: true, flags: '-rs', values: '-adnNptu' });
   const names = [...parsed.operands, ...parsed.values('-a')];
   const wholeLine = names.length === 1 && !parsed.has('-anNu') && parsed.values('-d').every(({ text }) => text === '');
@@ -74,7 +79,7 @@ function read(args: Arg[], state: State, context: Context): Result {
   return { changes: parsed.doubt ?? changes, states: [next] };
 }
 
-function set(args: Arg[]): Result {
+function set(args: Arg[]): BuiltinResult {
   const harmless = /^( [-+][euxv]*(o (pipefail|errexit|nounset|xtrace))?(?<![-+]))*$/;
   return harmless.test(args.map(({ text }) => ` ${text}`).join('')) ? {} : { changes: 'changes how the shell behaves' };
 }

@@ -1,15 +1,23 @@
 import type { Assignment, Command } from 'unbash';
 import { ANYTHING, type Arg, GAP, unglobbed } from './arg.ts';
 import { BUILTINS, locate, setVariables } from './builtins.ts';
-import { addPart, type Context, deeper, type Outcome, type State, unclear, type Variable } from './context.ts';
+import {
+  addPart,
+  deeper,
+  type ShellState,
+  unclear,
+  type Variable,
+  type WalkContext,
+  type WalkResult,
+} from './context.ts';
 import { expandValue, expandWord, walkSubstitutions } from './expand.ts';
 import type { Behaviour, Inner } from './part.ts';
 import { behaviourOf } from './programs/catalogue.ts';
 import { applyRedirects } from './redirect.ts';
-import { inherited, isPotent, nameOf } from './variables.ts';
+import { affectsExecution, inherited, nameOf } from './variables.ts';
 
 /** A simple command: its settings, words and redirections. */
-export function walkCommand(node: Command, state: State, context: Context): Outcome {
+export function walkCommand(node: Command, state: ShellState, context: WalkContext): WalkResult {
   const args = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
     word.type === 'Word' ? expandWord(word, state, context) : [expandAssignment(word, state, context)],
   );
@@ -32,7 +40,7 @@ export function walkCommand(node: Command, state: State, context: Context): Outc
   return { states: mayFail ? [...states, state] : states, prints: mixed ? undefined : prints };
 }
 
-function expandAssignment(node: Assignment, state: State, context: Context): Arg {
+function expandAssignment(node: Assignment, state: ShellState, context: WalkContext): Arg {
   if (node.index || node.value.type === 'ArrayValue') {
     unclear(context, state, node.text, 'uses an array, whose subscripts can run code');
     walkSubstitutions(node, state, context);
@@ -44,21 +52,21 @@ function expandAssignment(node: Assignment, state: State, context: Context): Arg
 }
 
 /** Records what a program does with these words, and then whatever it runs in turn. */
-export function invoke(args: Arg[], state: State, context: Context): Outcome {
+export function invoke(args: Arg[], state: ShellState, context: WalkContext): WalkResult {
   const [program, ...rest] = args;
   if (!program) return { states: [state] };
   const env = [...context.env, ...inherited(state)];
-  const behaviour: Behaviour & Partial<Outcome> =
+  const behaviour: Behaviour & Partial<WalkResult> =
     BUILTINS.get(program.text)?.(rest, state, context) ?? behaviourOf(program, rest, context.input?.value, env);
   const { runs = [], states = [state], prints, ...effects } = behaviour;
-  const potent = env.find(isPotent);
+  const significant = env.find(affectsExecution);
   addPart(context, state, {
     ...effects,
     kind: 'command',
     words: unglobbed(args),
     env,
     input: context.input?.source,
-    changes: effects.changes ?? (potent && `is given ${nameOf(potent)}, which can change what it runs`),
+    changes: effects.changes ?? (significant && `is given ${nameOf(significant)}, which can change what it runs`),
     ...(context.functions.includes(program.text) && context.concurrent && { floor: 'is a fork bomb' }),
   });
   for (const inner of runs) runInner(inner, state, context);
@@ -68,8 +76,8 @@ export function invoke(args: Arg[], state: State, context: Context): Outcome {
   return { states, prints };
 }
 
-function runInner({ args, script, env = [], cwd, noInput }: Inner, state: State, outer: Context): void {
-  const context: Context = {
+function runInner({ args, script, env = [], cwd, noInput }: Inner, state: ShellState, outer: WalkContext): void {
+  const context: WalkContext = {
     ...deeper(outer),
     env: [...outer.env, ...env],
     input: noInput ? undefined : outer.input,

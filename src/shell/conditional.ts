@@ -1,10 +1,10 @@
 import type { TestExpression } from 'unbash';
 import type { Arg } from './arg.ts';
-import { type Context, type State, unclear } from './context.ts';
+import { type ShellState, unclear, type WalkContext } from './context.ts';
 import { expandValue } from './expand.ts';
 
 /** The paths that a `[[ ]]` test looks at. */
-export function testedPaths(node: TestExpression, state: State, context: Context): Arg[] {
+export function testedPaths(node: TestExpression, state: ShellState, context: WalkContext): Arg[] {
   switch (node.type) {
     case 'TestGroup':
       return testedPaths(node.expression, state, context);

@@ -17,7 +17,7 @@ export interface Folders {
 }
 
 /** What one command leaves for the next. */
-export interface State {
+export interface ShellState {
   cwd: string | undefined;
   variables: ReadonlyMap<string, Variable>;
 }
@@ -29,14 +29,14 @@ export interface Variable {
   given?: boolean;
 }
 
-export interface Outcome {
+export interface WalkResult {
   /** Every state that the shell may be in afterwards. For a single command, the first is that of success. */
-  states: State[];
+  states: ShellState[];
   prints?: Arg;
 }
 
 /** Where in a script the walk is. */
-export interface Context {
+export interface WalkContext {
   home: string;
   folders: Folders;
   /** Collects the result. */
@@ -56,28 +56,32 @@ export interface Context {
   /** In a pipeline or in the background. */
   concurrent?: boolean;
   /** Walks a nested script. Passed along so that words and commands need not import the walker. */
-  walk: (script: string | ParsedScript | undefined, state: State, context: Context) => Outcome;
+  walk: (script: string | ParsedScript | undefined, state: ShellState, context: WalkContext) => WalkResult;
 }
 
-/** A script that is too large or too tangled to judge. */
+/** A script that is too large or too deeply nested to judge. */
 export class TooComplex extends Error {}
 
-export function spend(context: Context, steps: number): void {
+export function spend(context: WalkContext, steps: number): void {
   context.spent.steps += steps;
   if (context.spent.steps > LIMITS.steps) throw new TooComplex('expands to too many commands and words');
 }
 
-export function deeper(context: Context): Context {
+export function deeper(context: WalkContext): WalkContext {
   if (context.depth >= LIMITS.depth) throw new TooComplex(`is nested more than ${LIMITS.depth} deep`);
   return { ...context, depth: context.depth + 1 };
 }
 
-export function addPart(context: Context, state: State, part: Pick<Part, 'kind' | 'words'> & Partial<Part>): void {
+export function addPart(
+  context: WalkContext,
+  state: ShellState,
+  part: Pick<Part, 'kind' | 'words'> & Partial<Part>,
+): void {
   spend(context, 1);
   context.parts.push({ cwd: state.cwd, env: [], upstream: context.upstream, ...part });
 }
 
 /** Records syntax whose effect cannot be worked out, which makes the script a write. */
-export function unclear(context: Context, state: State, text: string, changes: string): void {
+export function unclear(context: WalkContext, state: ShellState, text: string, changes: string): void {
   addPart(context, state, { kind: 'syntax', words: [{ text }], changes });
 }

@@ -1,7 +1,7 @@
 import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart } from 'unbash';
 import { ANYTHING, type Arg, GAP, knownText, ORDINARY } from './arg.ts';
 import { expandBraces } from './braces.ts';
-import { type Context, type State, spend, unclear } from './context.ts';
+import { type ShellState, spend, unclear, type WalkContext } from './context.ts';
 import { expandGlob, hasGlob, quote, unquote } from './glob.ts';
 import { lookUp } from './variables.ts';
 
@@ -9,13 +9,13 @@ import { lookUp } from './variables.ts';
 const QUOTES = '\u0001';
 
 /** A word part-way through expansion: quoted characters are escaped with backslashes, and gaps are listed. */
-interface Draft {
+interface PartialWord {
   text: string;
   gaps: Arg[];
 }
 
 /** The words that bash would make of one: braces, `~`, variables, substitutions, splitting and globs. */
-export function expandWord(word: Word, state: State, context: Context): Arg[] {
+export function expandWord(word: Word, state: ShellState, context: WalkContext): Arg[] {
   const { text, gaps } = draft(partsOf(word), false, state, context);
   const braced = word.parts?.some((part) => part.type === 'BraceExpansion');
   // Braces come first in bash, so they can put a variable's name together.
@@ -28,13 +28,13 @@ export function expandWord(word: Word, state: State, context: Context): Arg[] {
 }
 
 /** A word where bash neither splits nor globs: an assignment's value, a here-document, a test's operand. */
-export function expandValue(word: Pick<Word, 'text' | 'parts'>, state: State, context: Context): Arg {
+export function expandValue(word: Pick<Word, 'text' | 'parts'>, state: ShellState, context: WalkContext): Arg {
   const { text, gaps } = draft(partsOf(word), true, state, context);
   return withGaps(unquote(expandTilde(text, context).replaceAll(QUOTES, '')), gaps, false);
 }
 
 /** Walks the substitutions below a node whose own value is of no use. */
-export function walkSubstitutions(node: SyntaxNode, state: State, context: Context): void {
+export function walkSubstitutions(node: SyntaxNode, state: ShellState, context: WalkContext): void {
   forEachChild(node, (child) => {
     if (child.type === 'Script') context.walk(child, state, context);
     else walkSubstitutions(child, state, context);
@@ -44,7 +44,7 @@ export function walkSubstitutions(node: SyntaxNode, state: State, context: Conte
 const partsOf = ({ text, parts }: Pick<Word, 'text' | 'parts'>): readonly WordPart[] =>
   parts ?? [{ type: 'Literal', text, value: text, pos: 0, end: 0 }];
 
-function draft(parts: readonly WordPart[], whole: boolean, state: State, context: Context): Draft {
+function draft(parts: readonly WordPart[], whole: boolean, state: ShellState, context: WalkContext): PartialWord {
   const gaps: Arg[] = [];
   const insert = (value: Arg, quoted: boolean): string => {
     spend(context, value.text.length / 100);
@@ -101,11 +101,11 @@ function draft(parts: readonly WordPart[], whole: boolean, state: State, context
   return { text: parts.map((part) => render(part, false)).join(''), gaps };
 }
 
-const variable = (name: string, state: State, context: Context): Arg =>
+const variable = (name: string, state: ShellState, context: WalkContext): Arg =>
   name === '@' ? { ...lookUp(name, state, context), loose: true } : lookUp(name, state, context);
 
 /** Nothing for the forms that assign, or that evaluate text as arithmetic or as a prompt. */
-function parameter(part: ParameterExpansionPart, state: State, context: Context): Arg | undefined {
+function parameter(part: ParameterExpansionPart, state: ShellState, context: WalkContext): Arg | undefined {
   const { operation, prefix, index } = part;
   if (prefix === '!' || index || !/^(\w+|[@*?$#!-])$/.test(part.parameter)) return undefined;
   const value = variable(part.parameter, state, context);
@@ -117,7 +117,7 @@ function parameter(part: ParameterExpansionPart, state: State, context: Context)
   return settled ? value : { ...ANYTHING, loose: value.loose };
 }
 
-function expandTilde(text: string, context: Context): string {
+function expandTilde(text: string, context: WalkContext): string {
   return text.replace(/^(\w+=)?~([\w+-]*)(?=\/|$)/, (_, name = '', user) => {
     if (user === '') return name + quote(context.home);
     if (/^[+\d-]/.test(user)) return name + GAP;
@@ -125,7 +125,7 @@ function expandTilde(text: string, context: Context): string {
   });
 }
 
-function finish({ text, gaps }: Draft, state: State, context: Context): Arg[] {
+function finish({ text, gaps }: PartialWord, state: ShellState, context: WalkContext): Arg[] {
   const arg = withGaps(unquote(text), gaps, true);
   if (!hasGlob(text)) return [arg];
   const glob = { text: arg.text };

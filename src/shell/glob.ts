@@ -1,5 +1,5 @@
-import { fnmatch } from '../gate/fnmatch.ts';
-import { type Context, LONGEST_PATH, spend } from './context.ts';
+import { fnmatch } from '../core/fnmatch.ts';
+import { LONGEST_PATH, spend, type WalkContext } from './context.ts';
 
 export const quote = (text: string): string => text.replace(/[^\w/\0]/gu, '\\$&');
 export const unquote = (word: string): string => word.replace(/\\(.)/gsu, '$1');
@@ -12,7 +12,7 @@ export const hasGlob = (word: string): boolean => /[*?]/.test(masked(word)) || /
  * The paths that bash would put in place of a glob, whose quoted characters are escaped with backslashes.
  * Returns nothing for a very long glob, or a set that fnmatch would read differently, such as `[[:alpha:]]`.
  */
-export function expandGlob(word: string, cwd: string, context: Context): string[] | undefined {
+export function expandGlob(word: string, cwd: string, context: WalkContext): string[] | undefined {
   if (word.length > LONGEST_PATH / 4 || /\[[^\]]*(\\|\[[:=.])/.test(masked(word))) return undefined;
   const { folders } = context;
   const base = word.startsWith('/') ? '' : `${cwd}/`;

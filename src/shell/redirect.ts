@@ -1,11 +1,11 @@
 import type { Redirection } from 'unbash';
 import { ANYTHING, type Arg } from './arg.ts';
-import { addPart, type Context, type State, unclear } from './context.ts';
+import { addPart, type ShellState, unclear, type WalkContext } from './context.ts';
 import { expandValue, expandWord } from './expand.ts';
 import { isSink, touch } from './part.ts';
 
 export interface Redirected {
-  input: Context['input'];
+  input: WalkContext['input'];
   /** Its output is no longer only what the program prints. */
   mixed: boolean;
   /** It opens a file, and if that fails the command does not run. */
@@ -13,7 +13,7 @@ export interface Redirected {
 }
 
 /** Records each redirection that opens a file as a part of its own. */
-export function applyRedirects(redirects: readonly Redirection[], state: State, context: Context): Redirected {
+export function applyRedirects(redirects: readonly Redirection[], state: ShellState, context: WalkContext): Redirected {
   const result: Redirected = { input: context.input, mixed: false, mayFail: false };
   for (const redirect of redirects) {
     const source = context.source.slice(redirect.pos, redirect.end);
@@ -48,7 +48,7 @@ export function applyRedirects(redirects: readonly Redirection[], state: State, 
   return result;
 }
 
-function open(operator: '<' | '>', target: Arg, state: State, context: Context): void {
+function open(operator: '<' | '>', target: Arg, state: ShellState, context: WalkContext): void {
   const part = { kind: 'redirect' as const, words: [{ text: operator }, target] };
   if (/^\/dev\/(tcp|udp)\//.test(target.text))
     addPart(context, state, { ...part, kind: 'syntax', changes: 'uses the network' });

@@ -6,14 +6,14 @@ import { walkCommand } from './command.ts';
 import { testedPaths } from './conditional.ts';
 import {
   addPart,
-  type Context,
   deeper,
   LIMITS,
-  type Outcome,
-  type State,
+  type ShellState,
   spend,
   TooComplex,
   unclear,
+  type WalkContext,
+  type WalkResult,
 } from './context.ts';
 import { expandValue, expandWord, walkSubstitutions } from './expand.ts';
 import { touch } from './part.ts';
@@ -23,7 +23,11 @@ import { assign, settingOf } from './variables.ts';
 type Node = PipelineNode | AndOr | Statement | CompoundList;
 
 /** Follows a script as bash would run it, taking every branch, and records its parts in the context. */
-export function walkScript(script: string | ParsedScript | undefined, state: State, context: Context): Outcome {
+export function walkScript(
+  script: string | ParsedScript | undefined,
+  state: ShellState,
+  context: WalkContext,
+): WalkResult {
   spend(context, (typeof script === 'string' ? script.length : (script?.end ?? 0) - (script?.pos ?? 0)) / 10);
   const parsed = typeof script === 'string' ? parse(script) : script;
   const source = typeof script === 'string' ? script : (script?.source ?? context.source);
@@ -32,8 +36,8 @@ export function walkScript(script: string | ParsedScript | undefined, state: Sta
   return walkAll(parsed?.commands ?? [], [state], { ...context, source });
 }
 
-function walkAll(nodes: readonly Node[], states: State[], context: Context): Outcome {
-  let outcome: Outcome = { states };
+function walkAll(nodes: readonly Node[], states: ShellState[], context: WalkContext): WalkResult {
+  let outcome: WalkResult = { states };
   for (const node of nodes) {
     const outcomes = outcome.states.map((state) => walk(node, state, context));
     const prints = nodes.length === 1 && outcomes.length === 1 ? outcomes[0]?.prints : undefined;
@@ -42,20 +46,20 @@ function walkAll(nodes: readonly Node[], states: State[], context: Context): Out
   return outcome;
 }
 
-function union(states: State[]): State[] {
+function union(states: ShellState[]): ShellState[] {
   const distinct = [...new Set(states)];
   if (distinct.length > LIMITS.branches) throw new TooComplex('sets variables and folders in too many branches');
   return distinct;
 }
 
-function walk(node: Node, state: State, context: Context): Outcome {
+function walk(node: Node, state: ShellState, context: WalkContext): WalkResult {
   spend(context, 1);
   if (node.type === 'Command') return walkCommand(node, state, context);
   if (node.type === 'CompoundList') return walkAll(node.commands, [state], context);
   if (node.type === 'AndOr') return walkChain(node, state, context);
   if (node.type === 'Pipeline') return walkPipeline(node, state, context);
   if (node.type === 'Statement') return walkStatement(node, state, context);
-  const after = (list: Node, states: State[]): State[] => walkAll([list], states, context).states;
+  const after = (list: Node, states: ShellState[]): ShellState[] => walkAll([list], states, context).states;
   switch (node.type) {
     case 'Subshell':
       walk(node.body, state, { ...context, looping: false });
@@ -100,7 +104,7 @@ function walk(node: Node, state: State, context: Context): Outcome {
 }
 
 /** Functions, arithmetic and the like are writes, but the commands inside them still count for the floor. */
-function walkUnclear(node: SyntaxNode, state: State, outer: Context): void {
+function walkUnclear(node: SyntaxNode, state: ShellState, outer: WalkContext): void {
   const functions = node.type === 'Function' ? [...outer.functions, node.name.value] : outer.functions;
   const context = { ...outer, functions, concurrent: false };
   const body = node.type !== 'ArithmeticCommand' && 'body' in node ? (node.body as Node) : undefined;
@@ -110,16 +114,16 @@ function walkUnclear(node: SyntaxNode, state: State, outer: Context): void {
   });
 }
 
-function walkStatement({ command, background }: Statement, state: State, outer: Context): Outcome {
+function walkStatement({ command, background }: Statement, state: ShellState, outer: WalkContext): WalkResult {
   const context = deeper(outer);
   if (!background) return walk(command, state, context);
   walk(command, state, { ...context, looping: false, concurrent: true });
   return { states: [state] };
 }
 
-function walkChain(node: AndOr, state: State, context: Context): Outcome {
+function walkChain(node: AndOr, state: ShellState, context: WalkContext): WalkResult {
   let succeeded = [state];
-  let failed: State[] = [];
+  let failed: ShellState[] = [];
   for (const [index, command] of node.commands.entries()) {
     const otherwise = node.operators[index - 1] === '||';
     const results = (otherwise ? failed : succeeded).map((start) => walk(command, start, context).states);
@@ -130,10 +134,10 @@ function walkChain(node: AndOr, state: State, context: Context): Outcome {
   return { states: union([...succeeded, ...failed]) };
 }
 
-function walkPipeline({ commands, operators, pos }: Pipeline, state: State, outer: Context): Outcome {
+function walkPipeline({ commands, operators, pos }: Pipeline, state: ShellState, outer: WalkContext): WalkResult {
   if (commands.length < 2) return walkAll(commands, [state], outer);
   const first = outer.parts.length;
-  let context: Context = { ...outer, looping: false, concurrent: true };
+  let context: WalkContext = { ...outer, looping: false, concurrent: true };
   let prints: Arg | undefined;
   for (const [index, command] of commands.entries()) {
     prints = walk(command, state, context).prints;
@@ -145,14 +149,14 @@ function walkPipeline({ commands, operators, pos }: Pipeline, state: State, oute
   return { states: [state], prints };
 }
 
-function walkFor(node: For, state: State, context: Context): Outcome {
+function walkFor(node: For, state: ShellState, context: WalkContext): WalkResult {
   const name = node.name.value;
   const words = node.wordlist?.flatMap((word) => expandWord(word, state, context)) ?? [];
   const one = (word: Arg): Arg => (word.unknown === 'any' ? ANYTHING : { ...word, glob: undefined, loose: false });
   const values = words.length > 0 ? words.map(one) : [ANYTHING];
   const { changes } = setVariables([settingOf(name, ANYTHING)], state, context);
   if (changes) unclear(context, state, `for ${name}`, changes);
-  const round = (start: State, value: Arg): State[] => {
+  const round = (start: ShellState, value: Arg): ShellState[] => {
     const entered = assign(start, name, value);
     return walk(node.body, entered, { ...context, looping: true }).states.filter((end) => end !== entered);
   };
@@ -160,7 +164,7 @@ function walkFor(node: For, state: State, context: Context): Outcome {
 }
 
 /** Walks a loop's body, and again with all that it may have changed taken as unknown. */
-function repeat(state: State, round: (start: State) => State[]): Outcome {
+function repeat(state: ShellState, round: (start: ShellState) => ShellState[]): WalkResult {
   let widened = state;
   for (const end of round(state)) {
     if (end.cwd !== widened.cwd && widened.cwd !== undefined) widened = { ...widened, cwd: undefined };

@@ -70,8 +70,8 @@ describe('plan mode', () => {
   });
 
   it('has no shell with an empty list', async () => {
-    const { run, situation } = await openGate({ layers: [{ plan_mode: { shell_allowlist: [] } }] });
-    expect([run('ls').decision, couldAllow('shell_exec', situation)]).toEqual(['deny', false]);
+    const { run, context } = await openGate({ layers: [{ plan_mode: { shell_allowlist: [] } }] });
+    expect([run('ls').decision, couldAllow('shell_exec', context)]).toEqual(['deny', false]);
   });
 
   it('can reject operators outright', async () => {
@@ -233,10 +233,10 @@ describe('rules', () => {
   });
 
   it('cannot take away the ways to end a run with a catch-all', async () => {
-    const { call, situation } = await openGate({ layers: [{ rules: [{ decision: 'deny' }] }] });
+    const { call, context } = await openGate({ layers: [{ rules: [{ decision: 'deny' }] }] });
     const tools = ['finish', 'submit_plan', 'request_approval', 'ask_question', 'spawn_agent'];
     expect(tools.map((tool) => call(tool).decision)).toEqual(['allow', 'allow', 'allow', 'allow', 'deny']);
-    expect(tools.map((tool) => couldAllow(tool, situation))).toEqual([true, true, true, true, false]);
+    expect(tools.map((tool) => couldAllow(tool, context))).toEqual([true, true, true, true, false]);
   });
 });
 
@@ -283,8 +283,8 @@ describe('other keys', () => {
   });
 
   it('read-only offers no tool that only writes', async () => {
-    const { situation } = await openGate({ plan: {}, layers: ['read-only'] });
-    expect(['write_file', 'shell_exec', 'read_file'].map((tool) => couldAllow(tool, situation))).toEqual([
+    const { context } = await openGate({ plan: {}, layers: ['read-only'] });
+    expect(['write_file', 'shell_exec', 'read_file'].map((tool) => couldAllow(tool, context))).toEqual([
       false,
       true,
       true,

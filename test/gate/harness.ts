@@ -17,7 +17,7 @@ export async function policyOf(...layers) {
 export async function openGate({ files = {}, layers = [], plan = undefined, ...rest } = {}) {
   const workspace = rest.workspace ?? scratch(files);
   const where = { workspace, home: rest.home ?? '/home/reviewer', policy: await policyOf(...layers) };
-  const situation = {
+  const context = {
     ...where,
     mode: plan ? 'act' : 'plan',
     disk: createDisk(where),
@@ -28,9 +28,9 @@ export async function openGate({ files = {}, layers = [], plan = undefined, ...r
     granted: [],
     ...rest,
   };
-  const call = (tool_id, ...effects) => decide({ tool_id, effects }, situation);
+  const call = (tool_id, ...effects) => decide({ tool_id, effects }, context);
   return {
-    situation,
+    context,
     workspace,
     call,
     run: (script, cwd) => call('shell_exec', { kind: 'run', script, cwd }),

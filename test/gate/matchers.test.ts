@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
+import { fnmatch } from '../../src/core/fnmatch.ts';
 import { matchesTool } from '../../src/gate/aliases.ts';
-import { fnmatch } from '../../src/gate/fnmatch.ts';
 import { matchesHost } from '../../src/gate/hosts.ts';
 import { createRateLimiter } from '../../src/gate/rate.ts';
 

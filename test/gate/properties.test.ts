@@ -86,7 +86,7 @@ it('reads joined in any way are a read, and adding a write never leaves one', as
 });
 
 it('adding a layer never loosens a decision', async () => {
-  const { situation } = await openGate({ granted: ['make'] });
+  const { context } = await openGate({ granted: ['make'] });
   const [base] = await policyOf('default');
   const verdict = fc.constantFrom('allow', 'ask', 'deny');
   const some = (...items) => fc.subarray(items);
@@ -126,7 +126,7 @@ it('adding a layer never loosens a decision', async () => {
   const property = fc.property(layer, layer, call, fc.constantFrom('plan', 'act'), (a, b, [tool_id, effect], mode) => {
     const strictness = (...policy) =>
       ['allow', 'ask', 'deny'].indexOf(
-        decide({ tool_id, effects: [effect] }, { ...situation, mode, approved, policy }).decision,
+        decide({ tool_id, effects: [effect] }, { ...context, mode, approved, policy }).decision,
       );
     return strictness(a, b) >= Math.max(strictness(a), strictness(b));
   });

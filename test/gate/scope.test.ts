@@ -6,7 +6,7 @@ import { NO_PLAN, openGate, policyOf } from './harness.ts';
 const scope = (some) => ({ ...NO_PLAN, ...some });
 
 it('accepts a scope that an act could carry out', async () => {
-  const { situation } = await openGate({ files: { 'task.yaml': '' } });
+  const { context } = await openGate({ files: { 'task.yaml': '' } });
   const commands = ['npm test -- *', 'rm *', 'make > build.log', 'git reset --hard', 'git commit *'];
   const draft = scope({
     commands,
@@ -14,7 +14,7 @@ it('accepts a scope that an act could carry out', async () => {
     hosts: ['example.com:8080'],
     tools: ['mcp__a__b'],
   });
-  expect(checkScope(draft, situation)).toEqual([]);
+  expect(checkScope(draft, context)).toEqual([]);
 });
 
 it.each([
@@ -36,11 +36,11 @@ it.each([
     { command: 'npm publish', decision: 'deny' },
     { tool_id: 'mcp__bank__*', decision: 'deny' },
   ];
-  const { situation } = await openGate({
+  const { context } = await openGate({
     files: { 'src/a': '' },
     layers: [{ rules, network: { allow: ['example.com'] } }],
   });
-  expect(checkScope(scope({ [key]: [entry] }), situation)).toEqual([expect.stringContaining(cause)]);
+  expect(checkScope(scope({ [key]: [entry] }), context)).toEqual([expect.stringContaining(cause)]);
 });
 
 it.each([
@@ -89,6 +89,6 @@ it('tells the reviewer what needs no plan entry', async () => {
 });
 
 it('tells the model what it may run', async () => {
-  const { situation } = await openGate({ layers: ['strict'], granted: ['npm test'] });
-  expect(describeAllowed(situation)).toMatch(/`git log`.*one plain command.*`npm test`.*`\.env\*`/s);
+  const { context } = await openGate({ layers: ['strict'], granted: ['npm test'] });
+  expect(describeAllowed(context)).toMatch(/`git log`.*one plain command.*`npm test`.*`\.env\*`/s);
 });

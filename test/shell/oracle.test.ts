@@ -144,7 +144,7 @@ it('commands that the gate classes as reads leave the folder unchanged when they
 
 it('expands words as bash does', async () => {
   const cwd = scratch({ ...FILES, 'a b': '', '.hidden': '', 'a*': '' });
-  const { disk } = (await openGate({ workspace: cwd })).situation;
+  const { disk } = (await openGate({ workspace: cwd })).context;
   const pieces = [
     'a',
     'src/',

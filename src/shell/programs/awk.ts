@@ -1,11 +1,11 @@
 import { ANYTHING, type Arg } from '../arg.ts';
 import { type Behaviour, isSink, merge, touch, writing } from '../part.ts';
 import { scanProgram } from './program-text.ts';
-import type { Usage } from './usage.ts';
+import type { ProgramSpec } from './spec.ts';
 
 const GIVES_PROGRAM = '-e --source';
 
-export const AWK: Usage = {
+export const AWK: ProgramSpec = {
   strict: true,
   ordered: true,
   flags: '-bcPrS --posix --re-interval --sandbox --traditional',

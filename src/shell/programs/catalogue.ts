@@ -6,15 +6,15 @@ import { git } from './git.ts';
 import { READERS } from './readers.ts';
 import { SEARCHERS } from './search.ts';
 import { SED } from './sed.ts';
+import { fromSpec, type Table } from './spec.ts';
 import { SYSTEM } from './system.ts';
-import { fromUsage, type Table } from './usage.ts';
 import { WRAPPERS } from './wrappers.ts';
 import { WRITERS } from './writers.ts';
 
 const SYSTEM_PROGRAM = /^((\/usr(\/local)?)?\/s?bin\/)?[^/]+$/;
 
 /** The project's files choose which version of these runs, and may supply it. */
-const FETCHES_ITSELF = /^(pnpm|yarn|bundle|rustc|source|\.)$/;
+const PROJECT_SUPPLIED = /^(pnpm|yarn|bundle|rustc|source|\.)$/;
 
 let catalogue: Map<string, Program> | undefined;
 
@@ -31,7 +31,7 @@ function programs(): Map<string, Program> {
     tables
       .flatMap(Object.entries)
       .flatMap(([names, row]) =>
-        names.split(' ').map((name: string) => [name, typeof row === 'function' ? row : fromUsage(row)] as const),
+        names.split(' ').map((name: string) => [name, typeof row === 'function' ? row : fromSpec(row)] as const),
       ),
   );
 }
@@ -47,6 +47,7 @@ export function behaviourOf(program: Arg, args: Arg[], input: Arg | undefined, e
   const behaviour = model(args, input, env);
   if (!SYSTEM_PROGRAM.test(program.text))
     return merge({ changes: "runs a program that is not the system's own" }, behaviour);
-  const asksAboutIt = args.length === 1 && /^--(version|help)$/.test(args[0]?.text ?? '') && !FETCHES_ITSELF.test(name);
+  const asksAboutIt =
+    args.length === 1 && /^--(version|help)$/.test(args[0]?.text ?? '') && !PROJECT_SUPPLIED.test(name);
   return asksAboutIt && !behaviour.floor ? {} : behaviour;
 }

@@ -1,7 +1,7 @@
 import { ANYTHING, type Arg, GAP, knownText, mayBeOption, ORDINARY } from '../arg.ts';
 import { type Behaviour, isSink, merge, touch, writing } from '../part.ts';
 import { namesKept, onlyPlainFiles, type Primary } from './find-filter.ts';
-import { orHere } from './usage.ts';
+import { orHere } from './spec.ts';
 
 const words = (list: string): string[] => list.split(/\s+/);
 

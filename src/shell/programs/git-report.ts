@@ -1,7 +1,7 @@
 import { type Arg, HERE, knownText, type Listing, mayBeOption, ORDINARY } from '../arg.ts';
 import { findOption, type Parsed, parseOptions } from '../options.ts';
 import { type Behaviour, merge, type Touch, touch, writing } from '../part.ts';
-import { orHere } from './usage.ts';
+import { orHere } from './spec.ts';
 
 const BEYOND_READING = '--output --ext-diff --textconv --filters --open-files-in-pager --show-signature --help';
 

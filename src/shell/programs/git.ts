@@ -3,7 +3,7 @@ import { type Parsed, parseOptions } from '../options.ts';
 import { type Behaviour, merge, type Program, type Touch, touch, writing } from '../part.ts';
 import { report } from './git-report.ts';
 import { gitSafety } from './git-safety.ts';
-import { fromUsage, type Usage } from './usage.ts';
+import { fromSpec, type ProgramSpec } from './spec.ts';
 
 const WRITES: Behaviour = { changes: 'changes the repository or uses the network' };
 const SHOWS_CONFIG: Behaviour = { showsGitConfig: true };
@@ -18,7 +18,7 @@ const REF_FILTERS = '--contains --no-contains --merged --no-merged --points-at';
 
 /** Lists when it is told to, or has no operands. */
 const lister = (flags: string, lists: string): Program =>
-  fromUsage({
+  fromSpec({
     operands: 'text',
     strict: true,
     flags: `${flags} ${lists} ${REF_FILTERS} --color --no-color --column --no-column --ignore-case --omit-empty`,
@@ -32,7 +32,7 @@ const withVerb =
   ([verb, ...rest]) =>
     verbs.includes(verb?.text ?? '') ? report('', rest) : WRITES;
 
-const CONFIG: Usage = {
+const CONFIG: ProgramSpec = {
   operands: 'text',
   strict: true,
   flags: `-lz --all --bool --get --get-all --get-regexp --global --includes --int --list --local --name-only --null
@@ -53,14 +53,14 @@ const CONFIG: Usage = {
 };
 
 /** A subcommand that writes, with the files that it is told to write. */
-const writer = (usage: Usage, targets: (operands: Arg[]) => Arg[] = () => []): Program =>
-  fromUsage({ operands: 'text', ...usage, more: ({ operands }) => merge(WRITES, writing(targets(operands))) });
+const writer = (spec: ProgramSpec, targets: (operands: Arg[]) => Arg[] = () => []): Program =>
+  fromSpec({ operands: 'text', ...spec, more: ({ operands }) => merge(WRITES, writing(targets(operands))) });
 
 /** Subcommands that read in some forms and write in others, or that name files. */
 const MIXED = new Map<string, Program>([
   ['branch', lister('-aiqrv --abbrev --all --no-abbrev --remotes --show-current --verbose', '-l --list')],
   ['tag', lister('-i0123456789', '-ln --list')],
-  ['config', fromUsage(CONFIG)],
+  ['config', fromSpec(CONFIG)],
   ['remote', remote],
   ['add', writer({ operands: 'files' })],
   ['commit', writer({ values: '-Ccm --message', reads: '-Ft --file --template' })],
@@ -85,17 +85,17 @@ const MIXED = new Map<string, Program>([
   ],
   [
     'symbolic-ref',
-    fromUsage({
+    fromSpec({
       operands: 'text',
       strict: true,
       flags: '-q --quiet --short',
       more: ({ operands }) => (operands.length === 1 && !operands[0]?.loose ? {} : WRITES),
     }),
   ],
-  ['hash-object', fromUsage({ operands: 'files', strict: true, flags: '--stdin --no-filters', values: '-t' })],
+  ['hash-object', fromSpec({ operands: 'files', strict: true, flags: '--stdin --no-filters', values: '-t' })],
   [
     'apply',
-    fromUsage({
+    fromSpec({
       operands: 'files',
       strict: true,
       flags: '-Rv --check --numstat --reverse --stat --summary --verbose',

@@ -1,11 +1,11 @@
 import { ANYTHING, type Arg, GAP, HERE, knownText, mayBeOption, ORDINARY } from '../arg.ts';
 import type { Parsed } from '../options.ts';
 import { type Behaviour, isSink, merge, touch, writing } from '../part.ts';
-import { fromUsage, passesLines, type Table, type Usage } from './usage.ts';
+import { fromSpec, type ProgramSpec, passesLines, type Table } from './spec.ts';
 
 const DIGITS = '-0123456789';
 
-const XXD: Usage = { strict: true, ordered: true, flags: '-abCeEipru', values: '-cglos', more: inputThenOutput };
+const XXD: ProgramSpec = { strict: true, ordered: true, flags: '-abCeEipru', values: '-cglos', more: inputThenOutput };
 
 /** Programs that read files and text, and the options that make them do more. */
 export const READERS: Table = {
@@ -75,7 +75,7 @@ export const READERS: Table = {
   },
   // It goes by the first letter of each option, so `-ps` is one flag.
   xxd: (args, input) =>
-    fromUsage(XXD)(
+    fromSpec(XXD)(
       args.map((arg) => (/^-[a-z]+$/i.test(arg.text) ? { text: arg.text.slice(0, 2) } : arg)),
       input,
     ),

@@ -1,7 +1,7 @@
 import { type Arg, baseName, type Filter, HERE, ORDINARY } from '../arg.ts';
 import type { Parsed } from '../options.ts';
 import { type Behaviour, touch } from '../part.ts';
-import { orHere, someOf, type Table, type Usage } from './usage.ts';
+import { orHere, type ProgramSpec, someOf, type Table } from './spec.ts';
 
 const GIVES_PATTERN = '-ef --regexp --file';
 
@@ -9,7 +9,7 @@ const KEEPS_LINES = '-EFPeivwxz';
 const KEEPS_NAMES = `${KEEPS_LINES} -0IRSZglnrst --exclude --exclude-dir --files --files-with-matches --glob --hidden
   --include --null --recursive --type`;
 
-const GREP: Usage = {
+const GREP: ProgramSpec = {
   flags: '--recursive --dereference-recursive --files-with-matches --files-without-match',
   values: `-ABCDdem --after-context --before-context --binary-files --context --devices --directories --exclude
     --exclude-dir --include --label --max-count --regexp`,
@@ -30,7 +30,7 @@ const GREP: Usage = {
   },
 };
 
-const RIPGREP: Usage = {
+const RIPGREP: ProgramSpec = {
   flags: '--files --follow --hidden --ignore --unrestricted --files-with-matches --files-without-match',
   values: `-ABCEMTdegjmrt --after-context --before-context --color --colors --context --encoding --engine --glob --iglob
     --max-columns --max-count --max-depth --max-filesize --regexp --replace --sort --sortr --threads --type --type-add

@@ -1,11 +1,11 @@
 import type { Arg } from '../arg.ts';
 import { type Behaviour, isSink, merge, touch, writing } from '../part.ts';
 import { scanProgram } from './program-text.ts';
-import type { Usage } from './usage.ts';
+import type { ProgramSpec } from './spec.ts';
 
 const GIVES_SCRIPT = '-e --expression';
 
-export const SED: Usage = {
+export const SED: ProgramSpec = {
   strict: true,
   flags: `-Enrsuz --debug --follow-symlinks --null-data --posix --quiet --regexp-extended --sandbox --separate --silent
     --unbuffered`,

@@ -1,7 +1,7 @@
 import { type Arg, mayBeOption, ORDINARY } from '../arg.ts';
 import type { Parsed } from '../options.ts';
 import { type Behaviour, type Program, touch } from '../part.ts';
-import type { Table } from './usage.ts';
+import type { Table } from './spec.ts';
 
 const POWER: Behaviour = { changes: 'stops the machine', floor: "changes the machine's power state" };
 const CHANGES: Behaviour = { changes: 'is not known to be read-only with these arguments' };

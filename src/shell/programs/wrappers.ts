@@ -2,10 +2,10 @@ import { ANYTHING, type Arg, GAP } from '../arg.ts';
 import { type Parsed, parseOptions } from '../options.ts';
 import { type Behaviour, merge, type Program, touch } from '../part.ts';
 import { substitute } from './find.ts';
-import { fromUsage, type Table, type Usage } from './usage.ts';
+import { fromSpec, type ProgramSpec, type Table } from './spec.ts';
 
 /** A wrapper that adds nothing to its command, which follows `own` operands of the wrapper's. */
-const wraps = (usage: Usage, own = 0): Usage => ({
+const wraps = (spec: ProgramSpec, own = 0): ProgramSpec => ({
   operands: 'text',
   strict: true,
   ordered: true,
@@ -13,11 +13,11 @@ const wraps = (usage: Usage, own = 0): Usage => ({
     changes: operands.slice(0, own).some(({ loose }) => loose) ? 'has a word that may shift its command' : undefined,
     runs: [{ args: operands.slice(own) }],
   }),
-  ...usage,
+  ...spec,
 });
 
 /** A wrapper that is more than its command. The command still counts, for the floor and the policy's denials. */
-const alters = (changes: string, values = '', own = 0): Usage => ({
+const alters = (changes: string, values = '', own = 0): ProgramSpec => ({
   operands: 'text',
   ordered: true,
   values,
@@ -76,7 +76,7 @@ export const WRAPPERS: Table = {
   'npx bunx uvx': alters('runs a package', '-p --package --from --with'),
   'pnpm yarn uv poetry pipenv pdm bundle': ([verb, ...rest], input) =>
     /^(exec|dlx|run)$/.test(verb?.text ?? '')
-      ? fromUsage(alters('runs project code'))(rest, input)
+      ? fromSpec(alters('runs project code'))(rest, input)
       : { changes: 'runs project code' },
   eval: (args) => runsText('runs text as a command', args),
   trap: (args) => runsText('runs text as a command', args.filter(({ text }) => text !== '--').slice(0, 1)),

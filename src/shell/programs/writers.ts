@@ -1,7 +1,7 @@
 import { type Arg, baseName, HERE, spell } from '../arg.ts';
 import type { Parsed } from '../options.ts';
 import { type Behaviour, isSink, merge, touch, writing } from '../part.ts';
-import { fromUsage, orHere, type Table, type Usage } from './usage.ts';
+import { fromSpec, orHere, type ProgramSpec, type Table } from './spec.ts';
 
 const RECURSIVE = '-rR --recursive';
 const TARGET = '-t --target-directory';
@@ -11,7 +11,7 @@ const writesOperands = ({ operands }: Parsed): Behaviour => writing(operands);
 
 const CP = copies('-S --suffix', (sources) => ({ reads: touch(sources, 'tree') }));
 
-const TAR: Usage = {
+const TAR: ProgramSpec = {
   operands: 'text',
   strict: true,
   flags: '-acjJOtvxz --bzip2 --create --extract --gzip --list --to-stdout --verbose --wildcards --xz --zstd',
@@ -78,7 +78,7 @@ export const WRITERS: Table = {
   cp: (args, input) =>
     args[1] && args.length === 2 && isSink(args[1])
       ? { changes: 'copies a file', reads: touch(args.slice(0, 1), 'file') }
-      : fromUsage(CP)(args, input),
+      : fromSpec(CP)(args, input),
   install: copies('-gmoS --group --mode --owner', (sources, parsed) =>
     parsed.has('-d') ? writing(sources, 'name') : { reads: touch(sources, 'file') },
   ),
@@ -155,7 +155,7 @@ export const WRITERS: Table = {
   },
   tar: ([first, ...rest], input) =>
     // The oldest form has its letters in the first word, with no dash.
-    fromUsage(TAR)(
+    fromSpec(TAR)(
       first
         ? [/^[a-zJO]+$/.test(first.text) ? { text: `-${first.text.replace(/f(.+)/, '$1f')}` } : first, ...rest]
         : [],
@@ -175,7 +175,7 @@ export const WRITERS: Table = {
 };
 
 /** `SOURCE… TARGET`, or `-t TARGET SOURCE…`. */
-function copies(values: string, ofSources: (sources: Arg[], parsed: Parsed) => Behaviour): Usage {
+function copies(values: string, ofSources: (sources: Arg[], parsed: Parsed) => Behaviour): ProgramSpec {
   const more = (parsed: Parsed): Behaviour => {
     const sources = [...parsed.operands];
     const target =

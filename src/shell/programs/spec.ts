@@ -3,7 +3,7 @@ import { findOption, type Parsed, parseOptions, type Syntax } from '../options.t
 import { type Behaviour, isSink, merge, type Program, touch, writing } from '../part.ts';
 
 /** A row of the tables: what a program's options and operands do. One that can write is `strict`, or `refuses`. */
-export interface Usage extends Syntax {
+export interface ProgramSpec extends Syntax {
   /** Files that it reads, paths whose content it leaves alone (`.` by default), or text. Without it, `more` says. */
   operands?: 'files' | 'names' | 'text';
   /** Options whose value is a file that it reads. */
@@ -18,19 +18,19 @@ export interface Usage extends Syntax {
   more?: (parsed: Parsed, input: Arg | undefined) => Behaviour;
 }
 
-export function fromUsage(usage: Usage): Program {
+export function fromSpec(spec: ProgramSpec): Program {
   return (args, input) => {
-    const { operands, reads = '', lists = '', writes = '', values = '' } = usage;
-    const parsed = parseOptions(args, { ...usage, values: `${values} ${reads} ${lists} ${writes}` });
+    const { operands, reads = '', lists = '', writes = '', values = '' } = spec;
+    const parsed = parseOptions(args, { ...spec, values: `${values} ${reads} ${lists} ${writes}` });
     const written = parsed.values(writes).filter((target) => !isSink(target));
-    const refused = usage.refuses && findOption(args, usage.refuses);
+    const refused = spec.refuses && findOption(args, spec.refuses);
     // An option that cannot be seen may name a file too.
     const unseen = parsed.has(lists) || (parsed.doubt && operands !== 'text') ? [ANYTHING] : [];
     return merge(
       written.length > 0 ? writing(written) : {},
-      usage.more?.(parsed, input) ?? {},
+      spec.more?.(parsed, input) ?? {},
       { changes: refused && `writes a file or runs a program through ${refused}` },
-      { changes: usage.strict || usage.refuses ? parsed.doubt : undefined },
+      { changes: spec.strict || spec.refuses ? parsed.doubt : undefined },
       { reads: touch([...parsed.values(reads), ...(operands === 'files' ? parsed.operands : [])], 'file') },
       { reads: operands === 'names' ? touch(orHere(parsed.operands), 'name') : [] },
       { reads: touch(unseen, 'file') },
@@ -39,7 +39,7 @@ export function fromUsage(usage: Usage): Program {
 }
 
 /** Keys may hold several names, for programs that share a row. */
-export type Table = Record<string, Usage | Program>;
+export type Table = Record<string, ProgramSpec | Program>;
 
 export const orHere = (paths: Arg[]): Arg[] => (paths.length > 0 ? paths : [HERE]);
 
