@@ -42,7 +42,8 @@ export type EventBody =
   | ({ type: 'tool_call'; decision: 'allow' | 'deny'; rule: string; reason: string; source?: string } & AboutCall)
   /** Follows each allowed call. `outcome` is a few words, such as "245 lines"; `preview` starts its output. */
   | ({ type: 'tool_result'; ok: boolean; outcome: string; preview: string; duration_ms: number } & AboutCall)
-  | { type: 'connection'; host: string; port: number; allowed: boolean; reason?: string }
+  /** A command's refusals of one host make two records at most: the first, and one with the `repeats` that followed. */
+  | { type: 'connection'; host: string; port: number; allowed: boolean; reason?: string; repeats?: number }
   | ({ type: 'check'; kind: 'when' | 'probe' | 'verify'; duration_ms: number } & Check)
   | { type: 'patch'; digest: string; files: string[] }
   | { type: 'published'; branch: string; commit: string; pr_url?: string }

@@ -25,6 +25,13 @@ export const HOME_SECRETS: string[] = [
   '.m2/settings.xml',
   '.gradle/gradle.properties',
   '.terraform.d/credentials.tfrc.json',
+  '.cache/huggingface/token',
+  '.cache/huggingface/stored_tokens',
+  // Coding agents' logins, and the settings and histories that hold their keys.
+  ...['.claude/.credentials.json', '.claude/settings.json', '.claude/projects', '.claude/backups', '.claude.json'],
+  ...['.claude.json.backup', '.config/anthropic', '.codex', '.gemini', '.qwen', '.copilot', '.config/github-copilot'],
+  ...['.local/share/opencode', '.config/opencode', '.pi/agent', '.config/goose', '.local/share/amp', '.continue'],
+  ...['.cursor', '.config/cursor', '.factory', '.cline', '.aider.conf.yml', '.aider/oauth-keys.env'],
 ];
 
 const PROCESS_SECRETS = /^\/proc\/.+\/(environ|mem|cmdline|root|cwd|fd)(\/|$)/;

@@ -19,16 +19,25 @@ export interface ProxyCredential {
 }
 
 export interface HostProxy {
-  admit(hosts: string[], onRefusal: ProxyClient['onRefusal']): ProxyCredential;
+  admit(command: ProxyUser): ProxyCredential;
   close(): void;
 }
 
-interface ProxyClient {
+export interface ProxyUser {
   hosts: string[];
   /** With a reason, the host was listed and the policy refused it, so asking for it would not help. */
   onRefusal(host: string, reason?: string): void;
-  revoked: AbortSignal;
+  /** Whether it holds the connection between these ports. That identifies it to Java, which sends no password. */
+  owns(fromPort: number, toPort: number): Promise<boolean>;
 }
+
+interface ProxyClient extends ProxyUser {
+  revoked: AbortSignal;
+  /** Each refusal is recorded once, and its repeats are counted. */
+  refusals: Map<string, ConnectionEvent & { repeats: number }>;
+}
+
+type ConnectionEvent = Extract<Parameters<Emit>[0], { type: 'connection' }>;
 
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade)$/;
 const MAX_CONNECTIONS = 512;
@@ -37,6 +46,14 @@ const MAX_CONNECTIONS = 512;
 export function serveProxy(listener: net.Server, options: RouteOptions & { emit: Emit }): HostProxy {
   const clients = new Map<string, ProxyClient>();
 
+  async function identify({ headers, socket }: http.IncomingMessage): Promise<ProxyClient | undefined> {
+    if (headers['proxy-authorization']) return clients.get(headers['proxy-authorization']);
+    for (const client of clients.values()) {
+      if (await client.owns(socket.remotePort ?? 0, port).catch(() => false)) return client;
+    }
+    return undefined;
+  }
+
   /** Decides on a request and records that, then hands it to `relay`. Any failure becomes an HTTP answer. */
   async function handle(
     request: http.IncomingMessage,
@@ -44,7 +61,7 @@ export function serveProxy(listener: net.Server, options: RouteOptions & { emit:
     relay: (url: URL, route: HostRoute, signal: AbortSignal) => Promise<void>,
   ): Promise<void> {
     const { socket } = request;
-    const client = clients.get(request.headers['proxy-authorization'] ?? '');
+    const client = await identify(request);
     if (!client) return answer(socket, 407, 'Use the proxy URL in $HTTPS_PROXY, password included.');
     if (!URL.canParse(target)) return answer(socket, 400, 'The proxy needs an absolute URL.');
     const url = new URL(target);
@@ -73,17 +90,19 @@ export function serveProxy(listener: net.Server, options: RouteOptions & { emit:
   const { port } = listener.address() as net.AddressInfo;
 
   return {
-    admit(hosts, onRefusal) {
+    admit(command) {
       const user = `command:${randomBytes(16).toString('hex')}`;
       const key = `Basic ${Buffer.from(user).toString('base64')}`;
       const revoking = new AbortController();
       setMaxListeners(0, revoking.signal);
-      clients.set(key, { hosts, onRefusal, revoked: revoking.signal });
+      const client: ProxyClient = { ...command, revoked: revoking.signal, refusals: new Map() };
+      clients.set(key, client);
       return {
         url: `http://${user}@127.0.0.1:${port}`,
         revoke() {
           clients.delete(key);
           revoking.abort();
+          for (const refusal of client.refusals.values()) if (refusal.repeats > 0) options.emit(refusal);
         },
       };
     },
@@ -96,7 +115,10 @@ async function decide(url: URL, client: ProxyClient, options: RouteOptions & { e
   const record = (allowed: boolean, reason?: string): void => {
     // After the command's end, the audit trail may be sealed.
     client.revoked.throwIfAborted();
-    options.emit({ type: 'connection', host, port, allowed, ...(reason && { reason }) });
+    const event: ConnectionEvent = { type: 'connection', host, port, allowed, ...(reason && { reason }) };
+    const earlier = allowed ? undefined : client.refusals.get(url.host);
+    if (!allowed) client.refusals.set(url.host, { ...event, repeats: earlier ? earlier.repeats + 1 : 0 });
+    if (!earlier) options.emit(event);
   };
   const listed = client.hosts.some((pattern) => matchesHost(pattern, host, port));
   const route = listed

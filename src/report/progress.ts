@@ -38,6 +38,8 @@ function describe(event: RunEvent): string | undefined {
     case 'tool_result':
       return `  ${event.ok ? '✓' : '✗'} ${callOf(event)} → ${event.outcome} (${duration(event.duration_ms)})`;
     case 'connection':
+      if (event.repeats)
+        return `  ✗ connection to ${event.host}:${event.port} → refused ${count(event.repeats, 'more time')}`;
       return event.allowed
         ? undefined
         : `  ✗ connection to ${event.host}:${event.port} → refused${event.reason ? `: ${event.reason}` : ''}`;

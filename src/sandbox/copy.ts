@@ -1,74 +1,60 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import { failed, StageError } from '../core/result.ts';
-import { isInside } from '../gate/globs.ts';
-import { runProcess } from '../os/process.ts';
-import { gitFolders, isGitFolder, readText, withoutCredentials } from '../os/repository.ts';
+import { setImmediate } from 'node:timers/promises';
+import { failed, messageOf, StageError } from '../core/result.ts';
+import { errorCode } from '../os/files.ts';
 
 export interface CopyOptions {
-  PATH: string;
+  /** False leaves out a file, or a folder with all that is in it. */
+  filter?(file: string, stat: fs.Stats): boolean;
+  /** Gives a symlink's copy another target. */
+  retarget?(target: string): string | undefined;
   signal?: AbortSignal;
 }
 
-const FILES_A_CALL = 500;
-/** What a repository needs to know its branches and its changes. The objects are borrowed, not copied. */
-const GIT_STATE = /^(HEAD|index|sharedindex\..*|refs|packed-refs|reftable|shallow|info)$/;
+const FILES_BETWEEN_PAUSES = 200;
+const SLASH = Buffer.from('/');
 
-/** Copies a folder, with its modes, times and links, but without the paths in `omit`. */
-export async function copyTree(from: string, to: string, omit: string[], options: CopyOptions): Promise<void> {
-  fs.mkdirSync(to, { recursive: true });
-  const whole: string[] = [];
-  for (const name of fs.readdirSync(from)) {
-    const file = path.join(from, name);
-    const within = omit.filter((omitted) => isInside(file, omitted));
-    if (within.length === 0 || fs.lstatSync(file).isSymbolicLink()) whole.push(file);
-    else if (!within.includes(file)) await copyTree(file, path.join(to, name), within, options);
+/**
+ * Copies a file or a folder with its modes, times and links. What the runner may not read is left out, as commands
+ * could not read it either. Names are handled as bytes, because `fs.cp` fails on one that is not UTF-8.
+ */
+export async function copyTree(from: string, to: string, options: CopyOptions = {}): Promise<void> {
+  let seen = 0;
+
+  async function copy(source: Buffer, target: Buffer): Promise<void> {
+    if (++seen % FILES_BETWEEN_PAUSES === 0) await setImmediate();
+    options.signal?.throwIfAborted();
+    const stat = ifReadable(() => fs.lstatSync(source));
+    if (!stat || options.filter?.(source.toString(), stat) === false) return;
+    if (stat.isSymbolicLink()) {
+      const link = fs.readlinkSync(source, 'buffer');
+      return fs.symlinkSync(options.retarget?.(link.toString()) ?? link, target);
+    }
+    if (stat.isDirectory()) {
+      fs.mkdirSync(target, { recursive: true });
+      for (const name of ifReadable(() => fs.readdirSync(source, 'buffer')) ?? []) {
+        await copy(Buffer.concat([source, SLASH, name]), Buffer.concat([target, SLASH, name]));
+      }
+      fs.chmodSync(target, stat.mode | 0o700);
+    } else if (stat.isFile()) {
+      ifReadable(() => fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE));
+      // Root's copy keeps the owner, and in the sandbox root cannot write to another user's file.
+      if (stat.uid !== 0 && process.getuid?.() === 0) ifReadable(() => fs.chownSync(target, 0, 0));
+    }
+    ifReadable(() => fs.utimesSync(target, stat.atimeMs / 1000, stat.mtimeMs / 1000));
   }
-  await copyInto(to, whole, options);
+
+  await copy(Buffer.from(from), Buffer.from(to)).catch((error) => {
+    options.signal?.throwIfAborted();
+    throw new StageError(failed('sandbox', `Cannot copy ${from} (${messageOf(error)}). Check the room in TMPDIR.`));
+  });
 }
 
-/** Points the absolute links that lead back into `from` at its copy. */
-export async function redirectLinks(from: string, to: string, options: CopyOptions): Promise<void> {
-  for (const link of (await run('find', [to, '-type', 'l', '-lname', '/*', '-print0'], options)).split('\0')) {
-    const target = link && fs.readlinkSync(link);
-    if (!isInside(from, target)) continue;
-    fs.unlinkSync(link);
-    fs.symlinkSync(path.join(to, path.relative(from, target)), link);
+function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errorCode(error) === 'EACCES' || errorCode(error) === 'ENOENT') return undefined;
+    throw error;
   }
-}
-
-/** Makes `to` a repository that borrows its objects through `link`. False where `dotGit` is no repository. */
-export async function copyRepository(dotGit: string, to: string, link: string, options: CopyOptions): Promise<boolean> {
-  const { own, common } = gitFolders(dotGit);
-  if (!isGitFolder(own) || !isGitFolder(common)) return false;
-  fs.mkdirSync(path.join(to, 'objects/info'), { recursive: true });
-  for (const folder of new Set([common, own])) {
-    const state = fs.readdirSync(folder).filter((name) => GIT_STATE.test(name));
-    await copyInto(
-      to,
-      state.map((name) => path.join(folder, name)),
-      options,
-    );
-  }
-  const config = withoutCredentials(readText(path.join(common, 'config'))).replace(/^\s*(worktree|bare)\s*=.*/gim, '');
-  fs.writeFileSync(path.join(to, 'config'), config);
-  // In the sandbox the fork covers its source's path, so the objects need another.
-  fs.symlinkSync(path.join(common, 'objects'), link);
-  fs.writeFileSync(path.join(to, 'objects/info/alternates'), `${link}\n`);
-  return true;
-}
-
-async function copyInto(folder: string, files: string[], options: CopyOptions): Promise<void> {
-  for (let first = 0; first < files.length; first += FILES_A_CALL) {
-    await run('cp', ['-pPRf', ...files.slice(first, first + FILES_A_CALL), folder], options);
-  }
-}
-
-async function run(program: string, args: string[], { PATH, signal }: CopyOptions): Promise<string> {
-  const { exit_code, stdout, stderr } = await runProcess(program, args, { cwd: '/', env: { PATH }, signal });
-  if (exit_code === 0) return stdout;
-  const cause = stderr.trim().split('\n')[0];
-  throw new StageError(
-    failed('sandbox', `Cannot copy the workspace (${cause}). Check its permissions, and room in TMPDIR.`),
-  );
 }

@@ -2,12 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
 import { HOME_SECRETS, isSecret } from '../gate/secrets.ts';
-import { accountHome } from '../os/env.ts';
+import { accountHome, type Env } from '../os/env.ts';
 import { entriesOf, existingPath } from '../os/files.ts';
 import { readText } from '../os/repository.ts';
 import { LOCATIONS } from './environment.ts';
+import type { LauncherOptions } from './launcher.ts';
 import type { MountRule } from './mounts.ts';
-import type { ShellOptions } from './shell.ts';
+import { PUBLIC_SETTINGS } from './registries.ts';
+import { INSTALLED, type PrivateHome, storesIn } from './stores.ts';
 
 /** Where other programs keep their sockets and short-lived secrets. */
 const TEMP_FOLDERS = ['/tmp', '/var/tmp', '/run', '/var/run', '/dev/shm'];
@@ -16,14 +18,17 @@ const SYSTEM_SECRETS = ['/etc/shadow', '/etc/gshadow', '/etc/ssl/private'];
 
 /** Under HOME: folders that take new entries, while those that exist stay read-only. */
 const OPEN = ['.', '.config', '.local', '.local/share', '.local/share/pnpm', '.cargo', '.m2', '.yarn', 'go', 'go/pkg'];
-/** Caches, which start empty. */
+/** These start empty, but for the stores in them. */
 const CACHES = ['.cache', '.npm', '.gradle', '.local/state', '.local/share/pnpm/store', '.bun/install/cache'];
-/** What is installed in those caches, rather than cached. */
-const INSTALLED = ['ms-playwright', 'puppeteer', 'Cypress', 'node/corepack', 'pypoetry/virtualenvs', 'huggingface'];
+/** After an install these write new shims, and fail the install where the shims are read-only. */
+const rehashHooks = (env: Env, home: string): string[] => [
+  `${env.PYENV_ROOT ?? `${home}/.pyenv`}/pyenv.d/exec/pip-rehash.bash`,
+  `${home}/.rbenv/rbenv.d/exec/gem-rehash.bash`,
+];
 
 /** How commands see the machine around the workspace. `programs` are files that must stay in sight. */
-export function hostRules(options: ShellOptions, home: string, programs: string[]): MountRule[] {
-  const { env, workspace } = options;
+export function hostRules(options: LauncherOptions, own: PrivateHome, programs: string[]): MountRule[] {
+  const { env, workspace, home } = options;
   const outside = (files: (string | undefined)[]): string[] =>
     existing(files).filter((file) => file !== '/' && !isInside(workspace, file));
   const inHome = (names: string[]): string[] => names.map((name) => path.join(home, name));
@@ -39,17 +44,28 @@ export function hostRules(options: ShellOptions, home: string, programs: string[
     ...SYSTEM_SECRETS,
     ...[home, accountHome() ?? '/'].flatMap((folder) => HOME_SECRETS.map((name) => path.join(folder, name))),
     ...(env.CARGO_HOME ? ['credentials', 'credentials.toml'].map((name) => `${env.CARGO_HOME}/${name}`) : []),
-    ...entries.filter((file) => isSecret(file, { ...options, home })),
+    ...entries.filter((file) => isSecret(file, options)),
     ...boundSockets(),
   ];
 
+  const stores = storesIn(own, env);
+  const readOnlyHooks = rehashHooks(env, home).filter((hook) => !stores.some((store) => isInside(store, hook)));
+  // Always there: one command could otherwise tell npm to run `true` in place of a later check's script.
+  const settings = Object.entries(open.includes(home) ? PUBLIC_SETTINGS : {}).map(([name, publicPart]): MountRule => {
+    const file = path.join(home, name);
+    return { kind: 'reserve', path: file, text: publicPart(readText(file)) };
+  });
+
   return [
-    ...rulesFor('private', [...temp, ...checkout, ...caches, ...open]),
-    ...[...entries, ...inHome(INSTALLED.map((name) => `.cache/${name}`))].flatMap(show),
+    ...rulesFor('private', [...temp, ...checkout]),
+    ...[...caches, ...open].map(
+      (folder): MountRule => ({ kind: 'private', path: folder, source: own.folder + folder }),
+    ),
+    ...stores.map((store): MountRule => ({ kind: 'mount', path: store, source: own.folder + store, writable: true })),
+    ...settings,
+    ...[...entries, ...inHome(INSTALLED)].flatMap(show),
     ...locations.filter(path.isAbsolute).flatMap(withPrefix).flatMap(show),
-    ...rulesFor('hide', secrets),
-    // One command could otherwise tell npm to run `true` in place of a later check's script.
-    ...(open.includes(home) ? [{ kind: 'reserve', path: path.join(home, '.npmrc') } as const] : []),
+    ...rulesFor('hide', [...secrets, ...readOnlyHooks]),
   ];
 }
 

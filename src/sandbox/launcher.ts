@@ -35,5 +35,12 @@ export interface LaunchRequest {
   onRefusal(host: string, reason?: string): void;
 }
 
-/** Starts commands at one level of isolation. Throws `NotStarted` for a fault that a command's author can fix. */
-export type Launcher = (command: LaunchRequest) => Promise<ProcessGroup>;
+/** Starts commands at one level of isolation. */
+export interface Launcher {
+  /** Throws `NotStarted` for a fault that the command's author can fix. */
+  launch(command: LaunchRequest): Promise<ProcessGroup>;
+  /** How many processes of its own it adds to each command. */
+  overhead: number;
+  /** The secret files of the workspace that it hides. */
+  hiddenFiles: string[];
+}

@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../gate/globs.ts';
+import { remove } from '../os/files.ts';
 
 /** What commands find at a path. A rule for a deeper path wins, and at the same path, the later rule. */
 export type MountRule =
   /** This folder of the host's, whatever other rules say of the folders above. */
   | { kind: 'mount'; path: string; source: string; writable: boolean }
-  /** An empty, writable folder that goes when the Shell does. */
-  | { kind: 'private'; path: string }
+  /** A writable folder that is thrown away. It is new and empty, unless it is kept in `source`. */
+  | { kind: 'private'; path: string; source?: string }
   /** The host's own file or folder, read-only, where a private folder would cover it. */
   | { kind: 'show'; path: string }
   /** A symlink, in a private folder. */
@@ -16,8 +17,8 @@ export type MountRule =
   | { kind: 'guard'; path: string }
   /** Empty and read-only, where it would be in sight. */
   | { kind: 'hide'; path: string }
-  /** An empty, read-only file in a private folder, so that none can be made there. */
-  | { kind: 'reserve'; path: string };
+  /** A read-only file in a private folder, so that no other can be made there. */
+  | { kind: 'reserve'; path: string; text: string };
 
 export interface MountView {
   /** For bubblewrap, after a read-only mount of the whole system. */
@@ -59,12 +60,21 @@ export function buildView(rules: MountRule[], folder: string): MountView {
     mounted.set(at, { path: at, holds, ...(writable && { writes: source }) });
   }
 
+  /** Where `at` lies on the host, in a private folder. A link that an earlier shell left there would be followed. */
+  function withoutLink(at: string): string | undefined {
+    const { path: top, holds, writes } = above(at);
+    if (holds !== 'private' || writes === undefined) return undefined;
+    const file = path.join(writes, path.relative(top, at));
+    if (fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) fs.unlinkSync(file);
+    return file;
+  }
+
   /** A mount point cannot be renamed. Its parents could, and take it along, unless they are mount points too. */
   function pin(at: string): void {
     const { path: top, holds, writes } = above(at);
     if (top === at || writes === undefined) return;
     pin(path.dirname(at));
-    const source = path.join(writes, path.relative(top, at));
+    const source = withoutLink(at) ?? path.join(writes, path.relative(top, at));
     fs.mkdirSync(source, { recursive: true });
     bind(source, at, holds, true);
   }
@@ -72,11 +82,19 @@ export function buildView(rules: MountRule[], folder: string): MountView {
   function apply(rule: MountRule): void {
     const at = rule.path;
     if (!mounted.has(at)) pin(path.dirname(at));
+    const onHost = withoutLink(at);
     if (rule.kind === 'mount') bind(rule.source, at, 'host', rule.writable);
-    else if (rule.kind === 'private') bind(fs.mkdtempSync(`${folder}/`), at, 'private', true);
-    else if (rule.kind === 'show' || rule.kind === 'guard') bind(at, at, 'host');
-    else if (rule.kind === 'link') {
-      args.push('--symlink', rule.target, at);
+    else if (rule.kind === 'private') {
+      if (rule.source) fs.mkdirSync(rule.source, { recursive: true });
+      bind(rule.source ?? fs.mkdtempSync(`${folder}/`), at, 'private', true);
+    } else if (rule.kind === 'reserve') {
+      const file = path.join(folder, `file-${args.length}`);
+      fs.writeFileSync(file, rule.text);
+      bind(file, at, 'nothing');
+    } else if (rule.kind === 'show' || rule.kind === 'guard') bind(at, at, 'host');
+    else if (rule.kind === 'link' && onHost) {
+      remove(onHost);
+      fs.symlinkSync(rule.target, onHost);
       links.push(at);
     } else if (rule.kind === 'hide' && fs.statSync(at).isDirectory()) {
       args.push('--tmpfs', at);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { scratchPath } from '../os/files.ts';
-import type { Commands } from './commands.ts';
+import type { Commands } from './command.ts';
 import type { CommandResult, Shell, ShellOptions } from './shell.ts';
 
 const DEFAULT_TIMEOUT = 120;

@@ -3,6 +3,7 @@ import type net from 'node:net';
 import path from 'node:path';
 import readline from 'node:readline';
 import { failed, messageOf, StageError } from '../core/result.ts';
+import { isInside } from '../gate/globs.ts';
 import { type ProcessGroup, startProcess } from '../os/process.ts';
 import type { Variables } from './environment.ts';
 import { INNER, OUTER } from './isolation.ts';
@@ -12,12 +13,13 @@ const CONTROL = '/dev/runner';
 
 // Runs in the outer sandbox, where no command can see, signal or trace it, so the exit codes that it reports are true.
 // It first closes the descriptors that the runner inherited, since each is a way out.
-// A request is the name of a pipe in the control folder. `set -m` gives each command a process group.
+// A request is the name of a pipe in the control folder, or a name and a port to listen on.
+// `set -m` gives each command a process group.
 const SERVER = `
 bwrap=$1 bash=$2
 for fd in /proc/self/fd/*; do fd=\${fd##*/}; ((fd <= 3)) || exec {fd}>&-; done
-while read -r id; do
-  if [ "$id" = listen ]; then "$bwrap" "\${@:3}" </dev/null >/dev/null || echo "listen exited $?"; continue; fi
+while read -r id port; do
+  if [ "$port" ]; then "$bwrap" "\${@:3}" "$port" </dev/null >/dev/null || echo "$id exited $?"; continue; fi
   (
     IFS= read -r -d '' script <${CONTROL}/$id.script
     set -m
@@ -31,8 +33,8 @@ kill -KILL 0
 `;
 
 // Opens a port on the sandbox's loopback, hands the socket to the runner and leaves, so no relay has to stay.
-const LISTEN = `const server = require('node:net').createServer().listen(0, '127.0.0.1', () =>
-  process.send('listening', server, () => process.exit()));`;
+const LISTEN = `const server = require('node:net').createServer().listen(process.argv[1], '127.0.0.1', () =>
+  process.send(process.argv[1], server, () => process.exit()));`;
 
 export interface OuterSandboxOptions {
   bwrap: string;
@@ -40,36 +42,43 @@ export interface OuterSandboxOptions {
   mounts: string[];
   /** The folder with the commands' pipes. */
   control: string;
+  /** Starts it in the namespace that holds the overlays. */
+  enter: string[];
 }
+
+/** A source is a path in the outer sandbox, or one in the control folder. */
+export type InnerMount = [option: '--bind' | '--ro-bind' | '--ro-bind-try', source: string, at: string];
 
 export interface InnerCommand {
   script: string;
   cwd: string;
   env: Variables;
   pipe: string;
-  /** Pairs of a file in the control folder and the file to cover with it. */
-  fileOverrides: [string, string][];
-  /** Pairs of a folder and another path at which to show it, with all that is mounted in it. */
-  aliases: [string, string][];
+  mounts: InnerMount[];
 }
 
 /** A running outer sandbox. It ends with its group. */
 export interface OuterSandbox extends ProcessGroup {
   run(command: InnerCommand): Promise<ProcessGroup>;
-  /** A socket that listens on the sandbox's loopback. */
-  listen(): Promise<net.Server>;
+  /** A socket that listens on the sandbox's loopback. 0 stands for any free port. */
+  listen(port: number): Promise<net.Server>;
 }
 
 export const sandboxError = (cause: string): StageError =>
   new StageError(failed('sandbox', `The sandbox failed (${cause}). Fix that, or set \`sandbox: off\` in the policy.`));
 
-export async function openOuterSandbox({ bwrap, bash, mounts, control }: OuterSandboxOptions): Promise<OuterSandbox> {
+export async function openOuterSandbox(options: OuterSandboxOptions): Promise<OuterSandbox> {
+  const { bwrap, bash, mounts, control, enter } = options;
   const outer = ['--ro-bind', '/', '/', ...OUTER, ...mounts, '--bind', control, CONTROL, '--remount-ro', '/dev'];
   const listener = [...INNER, '--tmpfs', CONTROL, process.execPath, '-e', LISTEN];
   const server = [bash, '--norc', '-c', SERVER, 'sandbox', bwrap, bash, ...listener];
   // The channel for the socket is descriptor 3, which each command's arguments replace.
   const how = { cwd: '/', env: {}, ipc: true };
-  const { child, pid, exited, closed } = await startProcess(bwrap, [...outer, ...server], how).catch((error) => {
+  // In the overlays' namespace the user is root.
+  const user = ['--uid', `${process.getuid?.()}`, '--gid', `${process.getgid?.()}`];
+  const asUser = enter.length > 0 && process.getuid?.() !== 0 ? [...user, '--cap-drop', 'ALL'] : [];
+  const [program = bwrap, ...args] = [...enter, bwrap, ...asUser, ...outer, ...server];
+  const { child, pid, exited, closed } = await startProcess(program, args, how).catch((error) => {
     throw sandboxError(messageOf(error));
   });
 
@@ -99,26 +108,36 @@ export async function openOuterSandbox({ bwrap, bash, mounts, control }: OuterSa
     async run(command) {
       const id = path.basename(command.pipe);
       fs.writeFileSync(`${command.pipe}.script`, command.script);
-      fs.writeFileSync(`${command.pipe}.args`, `${innerArguments(command).join('\0')}\0`);
+      fs.writeFileSync(`${command.pipe}.args`, `${innerArguments(command, control).join('\0')}\0`);
       const [started, exited] = [report(`${id} started`), report(`${id} exited`)];
       request(id);
       const pid = await started;
       if (!pid) throw fault('it ended early');
-      return { pid, exited: exited.then((code) => code ?? 137) };
+      // The arguments may hold a secret, and scratch data can be large.
+      const tidy = (): unknown =>
+        ['args', 'git'].map((end) => fs.rm(`${command.pipe}.${end}`, { recursive: true, force: true }, () => {}));
+      return { pid, exited: exited.then((code) => code ?? 137).finally(tidy) };
     },
-    listen: () =>
+    listen: (port) =>
       new Promise((resolve, reject) => {
-        child.once('message', (_message, socket) => resolve(socket as net.Server));
-        void report('listen exited').then(() => reject(fault('its proxy did not start')));
-        request('listen');
+        child.on('message', function receive(message, socket) {
+          if (message !== String(port)) return;
+          child.off('message', receive);
+          resolve(socket as net.Server);
+        });
+        void report(`listen-${port} exited`).then(() => reject(fault(`it cannot listen on port ${port}`)));
+        request(`listen-${port} ${port}`);
       }),
   };
 }
 
-const innerArguments = ({ cwd, env, fileOverrides, aliases }: InnerCommand): string[] => [
+const innerArguments = ({ cwd, env, mounts }: InnerCommand, control: string): string[] => [
   ...INNER,
-  ...fileOverrides.flatMap(([override, file]) => ['--ro-bind', `${CONTROL}/${path.basename(override)}`, file]),
-  ...aliases.flatMap((pair) => ['--bind', ...pair]),
+  ...mounts.flatMap(([option, source, at]) => [
+    option,
+    isInside(control, source) ? CONTROL + source.slice(control.length) : source,
+    at,
+  ]),
   ...['--tmpfs', CONTROL, '--chdir', cwd, '--clearenv'],
   ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
 ];

@@ -5,6 +5,12 @@ import type { Policy } from '../gate/policy.ts';
 import type { Env } from '../os/env.ts';
 import type { Fork } from './fork.ts';
 
+/** For each command, with all that it starts. */
+export interface CommandLimits {
+  memory_mb?: number;
+  processes?: number;
+}
+
 export interface ShellOptions {
   level: SandboxLevel;
   /** A real, absolute path. */
@@ -24,6 +30,9 @@ export interface ShellOptions {
   /** Absolute paths that commands may not write, and that they may not read either. They must exist by then. */
   guarded: string[];
   hidden: string[];
+  /** Ports of the host's loopback that sandboxed commands reach as localhost. */
+  services?: number[];
+  limits?: CommandLimits;
   redactor: Redactor;
   emit: Emit;
 }
@@ -39,6 +48,8 @@ export interface CommandOptions {
    * is refused and reported. Leave it out for a command that only reads: it gets no proxy, and starts sooner.
    */
   hosts?: string[];
+  /** More variables, for this command alone. Add secrets among them to the redactor. */
+  env?: Record<string, string>;
 }
 
 export interface CommandResult {
@@ -51,6 +62,8 @@ export interface CommandResult {
   spill?: string;
   /** The hosts that it asked for and that `hosts` lacks. Where the policy refused one, `output` ends with why. */
   refused_hosts: string[];
+  /** For a command that failed: the workspace's secret files, which it found empty or missing. */
+  hidden_files?: string[];
 }
 
 export interface BackgroundCommand {
