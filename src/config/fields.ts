@@ -120,7 +120,7 @@ export const headers = once(() =>
   z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'Expected a header name, without spaces or a colon.'), scalar()),
 );
 
-export const limits = once(() =>
+export const budget = once(() =>
   z.strictObject({
     iterations: count().optional().describe('Model requests in one stage.'),
     tool_calls_per_iteration: count().optional().describe('Tool calls in one reply of the model.'),
@@ -134,5 +134,12 @@ export const limits = once(() =>
     )
       .optional()
       .describe('Time for one stage.'),
+  }),
+);
+
+export const limits = once(() =>
+  budget().extend({
+    memory_mb: count().optional().describe('Memory for one command, with all that it starts.'),
+    processes: count().optional().describe('Processes that one command may have at a time.'),
   }),
 );

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type ApprovalRules, CATEGORIES, type Rule, type Settings, type Standing } from '../gate/policy.ts';
 import {
+  budget,
   choice,
   count,
   duration,
@@ -55,7 +56,7 @@ const standing = (): z.ZodType<Standing> =>
     paths: texts().default([]).describe('Globs of the files that a plan may write.'),
     hosts: hosts().default([]).describe('The hosts that a plan may reach.'),
     tools: texts().default([]).describe('The MCP tools that a plan may list.'),
-    budget: limits().default({}).describe("Ceilings on the plan's budget."),
+    budget: budget().default({}).describe("Ceilings on the plan's budget."),
     diff_lines: count().optional().describe('The most lines that the patch may add and remove.'),
   });
 

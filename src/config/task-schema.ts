@@ -6,6 +6,7 @@ import {
   hosts,
   limits,
   list,
+  numeric,
   once,
   scalar,
   seconds,
@@ -61,6 +62,9 @@ const memory = (): z.ZodType<Memory> =>
       .describe('An OpenAI-compatible embeddings API, for search by meaning.'),
   });
 
+const NOT_A_PORT = 'Expected a port from 1024 to 65535. The sandbox cannot listen on a lower one.';
+const port = (): z.ZodType<number> => numeric(z.int().min(1024, NOT_A_PORT).max(65_535, NOT_A_PORT));
+
 const inputs = (): z.ZodType<Task['inputs']> =>
   z.record(
     z.string().regex(/^[A-Za-z][\w-]*$/, "An input's name is a letter, then letters, digits, - and _."),
@@ -94,6 +98,7 @@ export const taskSchema = once(() =>
     verify: texts().default([]).describe('Commands that the runner runs after act. All must pass.'),
     hosts: hosts().default([]).describe('The network for when, probes and verify.'),
     env: list(variable()).default([]).describe('The only variables that commands get, beyond a harmless base.'),
+    services: list(port()).optional().describe("Ports of the host's loopback that commands reach as localhost."),
     limits: z.lazy(limits).default({}).describe("The budget. A policy's limits are ceilings on it."),
     mcp_servers: z.lazy(mcpServers).default({}).describe('MCP servers, by name.'),
     web_search: z.lazy(webSearch).optional().describe('The search provider of the web tools.'),

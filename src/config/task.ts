@@ -1,3 +1,4 @@
+import type { CommandLimits } from '../gate/policy.ts';
 import type { Limits } from '../plan/plan.ts';
 
 export const PROVIDERS = [
@@ -78,7 +79,9 @@ export interface Task {
   verify: string[];
   hosts: string[];
   env: string[];
-  limits: Partial<Limits>;
+  /** Ports of the host's loopback. */
+  services?: number[];
+  limits: Partial<Limits> & CommandLimits;
   mcp_servers: Record<string, McpServer>;
   web_search?: WebSearch;
   memory: Memory;

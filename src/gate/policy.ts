@@ -16,6 +16,12 @@ export interface Limits {
   minutes: number;
 }
 
+/** For each command, with all that it starts. No approval raises them, so they are no part of a budget. */
+export interface CommandLimits {
+  memory_mb?: number;
+  processes?: number;
+}
+
 export type Verdict = 'allow' | 'ask' | 'deny';
 
 export const CATEGORIES = ['bash', 'write', 'memory', 'git'] as const;
@@ -72,7 +78,7 @@ export interface Settings {
   command_blacklist: string[];
   /** `cooldown` is in seconds. */
   rate_limit?: { per_minute: number; cooldown?: number };
-  limits: Partial<Limits>;
+  limits: Partial<Limits> & CommandLimits;
   network: { allow: string[]; private: string[] };
   sandbox: 'auto' | 'required' | 'off';
   approvals: ApprovalRules;

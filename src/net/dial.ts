@@ -5,14 +5,14 @@ import tls from 'node:tls';
 import { endpointOf, type HostRoute } from './route.ts';
 
 /** A connection on which to send one request, with the target and the extra headers that it needs there. */
-export interface Connection {
+export interface RequestSocket {
   socket: net.Socket;
   path: string;
   headers: Record<string, string>;
 }
 
 /** Connects for one HTTP request. The signal ends the connection at any time. */
-export async function dialRequest(url: URL, route: HostRoute, signal: AbortSignal): Promise<Connection> {
+export async function dialRequest(url: URL, route: HostRoute, signal: AbortSignal): Promise<RequestSocket> {
   const path = url.pathname + url.search;
   if (url.protocol === 'https:') {
     return { socket: await secure(await dialTunnel(route, signal), route.host), path, headers: {} };

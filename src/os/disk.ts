@@ -9,6 +9,8 @@ import { gitFolders, readText } from './repository.ts';
 import { walk } from './scan.ts';
 
 type Where = Roots & { policy: Policy };
+/** Gives the path at which the runner finds a fork's file. */
+export type Locate = (file: string) => string;
 
 const MOST_LINKS = 40;
 const CREDENTIAL = /extraheader|password|token|https?:\/\/[^/\s]*@|:\/\/[^/\s]*:[^/\s]*@/i;
@@ -16,15 +18,15 @@ const CREDENTIAL = /extraheader|password|token|https?:\/\/[^/\s]*@|:\/\/[^/\s]*:
 const INCLUDES = /^\s*\[include/im;
 
 /** The gate's view of the file system. The workspace is scanned once, when a recursive read first needs it. */
-export function createDisk(where: Where): Disk {
+export function createDisk(where: Where, locate: Locate = (file) => file): Disk {
   let hazards: Hazard[] | undefined;
   return {
-    realpath,
-    isFolder,
-    exists: (file) => fs.existsSync(file),
-    list: (folder) => entriesOf(folder).map(({ name }) => name),
+    realpath: (file) => realpath(file, locate),
+    isFolder: (file) => isFolder(locate(file)),
+    exists: (file) => fs.existsSync(locate(file)),
+    list: (folder) => entriesOf(locate(folder)).map(({ name }) => name),
     hazards: () => {
-      hazards ??= findHazards(where);
+      hazards ??= findHazards(where, locate);
       return hazards;
     },
     holdsGitCredentials: () =>
@@ -46,7 +48,7 @@ const isFolder = (file: string): boolean =>
   attempt(() => fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) ?? false;
 
 /** Goes a segment at a time, as the kernel does, so that `link/..` and a link to a missing file come out right. */
-function realpath(file: string): string {
+function realpath(file: string, locate: Locate): string {
   const waiting = file.split('/').reverse();
   let resolved = '/';
   let links = 0;
@@ -55,12 +57,12 @@ function realpath(file: string): string {
     const next = name === '..' ? path.dirname(resolved) : `${resolved === '/' ? '' : resolved}/${name}`;
     // Links under /proc mean something else to each process.
     if (isInside('/proc', next)) return [next, ...waiting.reverse()].join('/');
-    const isLink = attempt(() => fs.lstatSync(next, { throwIfNoEntry: false })?.isSymbolicLink());
+    const isLink = attempt(() => fs.lstatSync(locate(next), { throwIfNoEntry: false })?.isSymbolicLink());
     if (!isLink || ++links > MOST_LINKS) {
       resolved = next;
       continue;
     }
-    const target = fs.readlinkSync(next);
+    const target = fs.readlinkSync(locate(next));
     if (target.startsWith('/')) resolved = '/';
     waiting.push(...target.split('/').reverse());
   }
@@ -72,7 +74,7 @@ function gitConfigs({ workspace, home }: Where): string[] {
   return [`${common}/config`, `${own}/config.worktree`, `${home}/.gitconfig`, `${home}/.config/git/config`];
 }
 
-function findHazards(where: Where): Hazard[] {
+function findHazards(where: Where, locate: Locate): Hazard[] {
   const hazards: Hazard[] = [];
   const links: string[] = [];
   const secret = (file: string): boolean =>
@@ -86,7 +88,7 @@ function findHazards(where: Where): Hazard[] {
     return false;
   });
   const unsafe = links.flatMap((link): Hazard[] => {
-    const target = realpath(link);
+    const target = realpath(link, locate);
     const leads =
       !isInside(where.workspace, target) || secret(target) || hazards.some((one) => isInside(target, one.path));
     return leads ? [{ path: link, kind: 'link', folder: isFolder(target) }] : [];

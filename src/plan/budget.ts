@@ -1,6 +1,7 @@
 import type { Usage } from '../core/result.ts';
 import { NO_USAGE } from '../core/usage.ts';
 import { grouped } from '../core/wording.ts';
+import type { CommandLimits } from '../gate/policy.ts';
 import type { Limits } from './plan.ts';
 
 /** What has been used of a budget, over every attempt under it. */
@@ -19,19 +20,28 @@ const ITERATIONS = { plan: 50, act: 150 };
 /** The policy's layers, whose limits are ceilings. */
 type Ceilings = readonly { limits: Partial<Limits> }[];
 
+const BUDGET_KEYS = ['iterations', 'tool_calls_per_iteration', 'tokens', 'minutes', 'cost_usd'] as const;
+
+/** Also drops the other keys that a file may have under `limits`. */
 function capped(limits: Limits, ceilings: Ceilings): Limits {
-  const lowest = { ...limits };
-  for (const [key, ceiling] of ceilings.flatMap((layer) => Object.entries(layer.limits)) as [
-    keyof Limits,
-    number | undefined,
-  ][]) {
-    if (ceiling !== undefined) lowest[key] = Math.min(lowest[key] ?? ceiling, ceiling);
-  }
-  return lowest;
+  return lowestOf(BUDGET_KEYS, limits, ceilings) as Limits;
+}
+
+function lowestOf<Key extends string>(
+  keys: readonly Key[],
+  asked: Partial<Record<Key, number>>,
+  ceilings: readonly { limits: Partial<Record<Key, number>> }[],
+): Partial<Record<Key, number>> {
+  const all = [asked, ...ceilings.map(({ limits }) => limits)];
+  const lowest = keys.map((key) => [key, Math.min(...all.map((limits) => limits[key] ?? Infinity))]);
+  return Object.fromEntries(lowest.filter(([, value]) => value !== Infinity));
 }
 
 export const limitsFor = (mode: 'plan' | 'act', asked: Partial<Limits>, ceilings: Ceilings): Limits =>
   capped({ iterations: ITERATIONS[mode], ...DEFAULTS, ...asked }, ceilings);
+
+export const commandLimits = (asked: CommandLimits, ceilings: readonly { limits: CommandLimits }[]): CommandLimits =>
+  lowestOf(['memory_mb', 'processes'], asked, ceilings);
 
 export function used(spent: Spent, key: RunningLimit): number {
   const { requests, input_tokens, output_tokens, cost_usd, minutes } = spent;

@@ -4,6 +4,7 @@ import type { Mode } from '../gate/call.ts';
 import { gitSettings } from '../git/settings.ts';
 import { preloadModel } from '../model/open.ts';
 import { LONGEST_TIMER_MS } from '../os/process.ts';
+import { commandLimits } from '../plan/budget.ts';
 import { openShell } from '../sandbox/open.ts';
 import type { Shell, ShellOptions } from '../sandbox/shell.ts';
 import type { RunContext } from './context.ts';
@@ -56,8 +57,10 @@ export async function openEnvironment(
   const { level } = sandbox;
   for (const secret of credentials) redactor.add(secret);
 
+  const { task, policy } = config;
+  const forCommands = { pass: task.env, services: task.services, limits: commandLimits(task.limits, policy) };
   const shellOn = (access: ShellOptions['access'], fork: ShellOptions['fork']): Shell =>
-    openShell({ ...rules, checkout, level, access, fork, env: options.env, pass: config.task.env, redactor, emit });
+    openShell({ ...rules, checkout, level, access, fork, env: options.env, ...forCommands, redactor, emit });
   const shell = shellOn(mode === 'act' ? 'write' : 'read', workspace.copy);
   const taskShell =
     mode === 'act' ? shell : shellOn('write', async (signal) => (await workspace.fork({ signal })).copy);

@@ -27,11 +27,14 @@ async function namedFiles({ config, checkout }: RunContext, git: Git, home: stri
 const runnerFiles = (checkout: string): string[] =>
   ['dist', 'policies', '.cache'].map((name) => installed(name)).filter((folder) => inside(checkout, folder));
 
-export async function workspaceRules(context: RunContext, { root, git, logs }: Workspace): Promise<WorkspaceRules> {
+export async function workspaceRules(
+  context: RunContext,
+  { root, git, logs, copy }: Workspace,
+): Promise<WorkspaceRules> {
   const { config, folder, checkout, options } = context;
   const { policy, task } = config;
   const home = homeOf(options.env);
-  const disk = createDisk({ workspace: root, home, policy });
+  const disk = createDisk({ workspace: root, home, policy }, copy?.locate);
   const hidden = hiddenFiles(context);
   const records = [...hidden, ...logs, folder.planFile, folder.approvalFile];
   const owners = [

@@ -47,7 +47,7 @@ export async function openToolRuntime(
   environment.closeWith(servers);
 
   const granted = mode === 'act' ? task.verify : task.probes;
-  const readable = [shell.spills, taskShell.spills];
+  const readable = [shell.spills, taskShell.spills, ...(environment.workspace.copy?.stores ?? [])];
   return {
     tools: [...own.tools, ...servers.tools],
     own,
@@ -56,6 +56,7 @@ export async function openToolRuntime(
       mode,
       workspace: rules.workspace,
       home: rules.home,
+      locate: environment.workspace.copy?.locate,
       shell,
       hosts: approved?.hosts ?? [],
       probe: probe ?? ((script, how) => taskShell.run(script, { ...how, hosts: task.hosts })),

@@ -9,7 +9,7 @@ import { copyTree } from './copy.ts';
 import { forkTree } from './fork-tree.ts';
 import { openLayers } from './layers.ts';
 import { startReaper } from './reaper.ts';
-import { locateInHome, type PrivateHome, storeLayers, storesIn } from './stores.ts';
+import { locateInHome, type PrivateHome, sourceFolders, storeLayers, storesIn } from './stores.ts';
 import { relocateVirtualenvs } from './virtualenv.ts';
 
 export interface ForkOptions {
@@ -37,6 +37,8 @@ export interface Fork {
   /** The secret files that were left out, relative to the root. */
   omitted: string[];
   home: PrivateHome;
+  /** The package stores, which file tools may read through `locate`. */
+  stores: string[];
   /** A path at which the runner finds what commands have at `file`, in the tree or under HOME. */
   locate(file: string): string;
   /** Close its shells and dispose of its own forks first. */
@@ -73,6 +75,7 @@ export async function createFork(source: string | Fork, options: ForkOptions): P
       objectLinks: [...(parent?.objectLinks ?? []), ...tree.objectLinks],
       omitted: [...(parent?.omitted ?? []), ...tree.omitted],
       home,
+      stores: sourceFolders(env),
       locate: (file) => (isInside(root, file) ? home.layers.locate(file) : locateInHome(home, inHome, file)),
       dispose: reaper.close,
     };

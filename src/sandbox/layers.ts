@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
 import { isInside } from '../gate/globs.ts';
+import { enterOptions, inNamespace } from '../os/namespace.ts';
 import { startProcess } from '../os/process.ts';
 import { copyTree } from './copy.ts';
 import { findProgram } from './programs.ts';
@@ -83,13 +84,13 @@ async function mountOverlays(overlays: FolderLayer[], parent: Layers, options: L
   reaper.watch(started);
   started.child.stderr.resume();
   const { value: report = '' } = await readline.createInterface(started.child.stdout)[Symbol.asyncIterator]().next();
-  const [pid, ...codes] = String(report).split(' ');
+  const [pid = '', ...codes] = String(report).split(' ');
 
   const stacks = new Map(mounts.filter((_, index) => codes[index] === '0').map(({ at, stack }) => [at, stack]));
   if (stacks.size === 0) return NO_LAYERS;
   return {
-    enter: [nsenter, `--target=${pid}`, '--user', '--mount', '--preserve-credentials'],
+    enter: [nsenter, ...enterOptions(pid)],
     stacks,
-    locate: (file) => ([...stacks.keys()].some((at) => isInside(at, file)) ? `/proc/${pid}/root${file}` : file),
+    locate: (file) => ([...stacks.keys()].some((at) => isInside(at, file)) ? inNamespace(pid, file) : file),
   };
 }

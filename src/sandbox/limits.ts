@@ -1,7 +1,7 @@
 import { grouped } from '../core/wording.ts';
+import type { CommandLimits } from '../gate/policy.ts';
 import { type ProcessGroup, signalGroup } from '../os/process.ts';
 import { memoryOf, processTree } from '../os/process-tree.ts';
-import type { CommandLimits } from './shell.ts';
 
 const INTERVAL_MS = 100;
 

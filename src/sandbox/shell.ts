@@ -1,15 +1,9 @@
 import type { SandboxLevel } from '../core/result.ts';
 import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
-import type { Policy } from '../gate/policy.ts';
+import type { CommandLimits, Policy } from '../gate/policy.ts';
 import type { Env } from '../os/env.ts';
 import type { Fork } from './fork.ts';
-
-/** For each command, with all that it starts. */
-export interface CommandLimits {
-  memory_mb?: number;
-  processes?: number;
-}
 
 export interface ShellOptions {
   level: SandboxLevel;

@@ -88,6 +88,12 @@ export function storesIn({ folder, layers }: PrivateHome, env: Env): string[] {
   ];
 }
 
+/** The folders under HOME in which dependencies' source can lie. */
+export function sourceFolders(env: Env): string[] {
+  const { caches, tools } = storePaths(env);
+  return [...caches, ...tools.filter((folder) => !INSTALLED.some((name) => folder.endsWith(name)))];
+}
+
 /** A path at which the runner finds what commands have at `file`, outside the tree. */
 export function locateInHome(home: PrivateHome, stores: string[], file: string): string {
   const own = home.layers.locate(home.folder + file);

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { messageOf } from '../core/result.ts';
 import { count } from '../core/wording.ts';
 import { statOf } from './files/access.ts';
-import { expandHome, judged } from './files/judged.ts';
+import { expandHome, judged, located } from './files/judged.ts';
 import { rewrite } from './files/rewrite.ts';
 import { type Content, contentToChange, save } from './files/seen.ts';
 import { applyHunks } from './text/apply-hunks.ts';
@@ -50,7 +50,10 @@ export const applyPatch = defineTool({
 function prepare(patches: FilePatch[], context: ToolContext): Change[] {
   const changes = new Map<string, Change>();
   function changeOf(path: string): Change {
-    const file = judged(context.decide({ tool_id: 'apply_patch', effects: [{ kind: 'write', path }] }));
+    const file = located(
+      judged(context.decide({ tool_id: 'apply_patch', effects: [{ kind: 'write', path }] })),
+      context,
+    );
     const before = contentToChange(file, path, context);
     const change = changes.get(file) ?? { file, before, after: before };
     changes.set(file, change);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { count } from '../core/wording.ts';
-import { judged } from './files/judged.ts';
+import { judged, located } from './files/judged.ts';
 import { rewrite } from './files/rewrite.ts';
 import { contentToChange, save } from './files/seen.ts';
 import { type Line, linesOf, splitLines } from './text/lines.ts';
@@ -25,7 +25,7 @@ export const editFile = defineTool({
   subject: ({ path }) => path,
   effects: ({ path }) => [{ kind: 'write', path }],
   async run({ path, old_string, new_string, replace_all }, context, decision) {
-    const file = judged(decision);
+    const file = located(judged(decision), context);
     const content = contentToChange(file, path, context);
     if (!content) throw new Error(`${path} does not exist. To create it, use write_file.`);
     const [before, after] = [splitLines(old_string), splitLines(new_string)];

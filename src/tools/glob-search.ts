@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import * as z from 'zod';
 import { count } from '../core/wording.ts';
 import { statOf } from './files/access.ts';
-import { judged, mayRead } from './files/judged.ts';
+import { judged, located, mayRead } from './files/judged.ts';
 import { filesUnder } from './search/files-under.ts';
 import { listing, MAX_MATCHES, shownPath } from './search/results.ts';
 import { defineTool, type Tool, type ToolContext, type ToolSetup } from './tool.ts';
@@ -36,7 +36,7 @@ async function* matchesIn(
   { env }: ToolSetup,
   context: ToolContext,
 ): AsyncGenerator<string> {
-  if (statOf(base)?.isFile()) return yield shownPath(base, context);
+  if (statOf(located(base, context))?.isFile()) return yield shownPath(base, context);
   const matches = picomatch(glob, { dot: true });
   for await (const file of filesUnder(base, { ...context, env })) {
     if (matches(relative(base, file)) && mayRead('glob_search', file, context)) yield shownPath(file, context);

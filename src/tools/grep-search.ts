@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { clip, count } from '../core/wording.ts';
 import { statOf } from './files/access.ts';
-import { judged, mayRead } from './files/judged.ts';
+import { judged, located, mayRead } from './files/judged.ts';
 import { gitRecords, pathspecOf } from './search/git-records.ts';
 import { listing, MAX_MATCHES, shownPath } from './search/results.ts';
 import { defineTool, type Tool, type ToolContext, type ToolSetup } from './tool.ts';
@@ -24,7 +24,8 @@ export const grepSearch = (setup: ToolSetup): Tool =>
     effects: ({ path }) => [{ kind: 'read', path: path || '.' }],
     async run({ pattern, path }, context, decision) {
       const target = judged(decision);
-      if (!statOf(target)) throw new Error(`${path} does not exist. path is a file or a folder, not a glob.`);
+      if (!statOf(located(target, context)))
+        throw new Error(`${path} does not exist. path is a file or a folder, not a glob.`);
       const matches = matchesIn(target, pattern, setup, context);
       const { text, shown } = await listing(matches, MAX_MATCHES, 'Narrow the pattern or the path.');
       return { text: text || 'No matches.', outcome: count(shown, 'match', 'matches') };
@@ -38,7 +39,7 @@ async function* matchesIn(
   context: ToolContext,
 ): AsyncGenerator<string> {
   const searcher = { ...context, env: setup.env };
-  const isFolder = statOf(target)?.isDirectory();
+  const isFolder = statOf(located(target, context))?.isDirectory();
   const pathspec = isFolder ? await pathspecOf(target, searcher) : undefined;
   const [cwd, ...scope] = pathspec
     ? [context.workspace, '--exclude-standard', '--', pathspec]

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { count } from '../core/wording.ts';
 import { inFolder, statOf } from './files/access.ts';
-import { judged, mayRead } from './files/judged.ts';
+import { judged, located, mayRead } from './files/judged.ts';
 import { listing } from './search/results.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
@@ -18,14 +18,15 @@ export const listDirectory = defineTool({
   effects: ({ path }) => [{ kind: 'read', path: path || '.' }],
   async run({ path }, context, decision) {
     const folder = judged(decision);
-    if (!statOf(folder)?.isDirectory()) throw new Error(`${path} is not a folder. Check the path, or use read_file.`);
+    if (!statOf(located(folder, context))?.isDirectory())
+      throw new Error(`${path} is not a folder. Check the path, or use read_file.`);
     const { text, shown } = await listing(entriesOf(folder, context), MAX_ENTRIES, 'Use glob_search for the rest.');
     return { text: text || '[Empty.]', outcome: count(shown, 'entry', 'entries') };
   },
 });
 
 function* entriesOf(folder: string, context: ToolContext): Generator<string> {
-  const entries = inFolder(folder, (held) => fs.readdirSync(held, { withFileTypes: true }));
+  const entries = inFolder(located(folder, context), (held) => fs.readdirSync(held, { withFileTypes: true }));
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     if (entry.name === '.git' || !mayRead('list_directory', join(folder, entry.name), context)) continue;
     yield entry.name + (entry.isDirectory() ? '/' : entry.isSymbolicLink() ? '@' : '');

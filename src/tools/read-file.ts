@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { promisify } from 'node:util';
 import * as z from 'zod';
 import { openFile } from './files/access.ts';
-import { judged } from './files/judged.ts';
+import { judged, located } from './files/judged.ts';
 import { isHuge, markSeen } from './files/seen.ts';
 import { encodingOf } from './text/encoding.ts';
 import { describeBinary, textOf } from './text/extract.ts';
@@ -22,7 +22,7 @@ export const readFile = ({ redactor }: ToolSetup): Tool =>
     subject: ({ path }) => path,
     effects: ({ path }) => [{ kind: 'read', path }],
     async run({ path, ...window }, context, decision) {
-      const file = judged(decision);
+      const file = located(judged(decision), context);
       const fd = openFile(file, path);
       try {
         const stat = fs.fstatSync(fd);

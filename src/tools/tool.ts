@@ -4,6 +4,7 @@ import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
 import type { Call, Decision, Effect, Mode } from '../gate/call.ts';
 import type { Policy } from '../gate/policy.ts';
+import type { Locate } from '../os/disk.ts';
 import type { Env } from '../os/env.ts';
 import type { Shell } from '../sandbox/shell.ts';
 import { lenient } from './lenient.ts';
@@ -34,6 +35,8 @@ export interface ToolContext {
   /** Real, absolute paths. */
   workspace: string;
   home: string;
+  /** In a fork, ignored folders and package stores are not at the paths that commands and the model use. */
+  locate?: Locate;
   shell: Shell;
   /** The hosts that the model's commands may reach. */
   hosts: string[];

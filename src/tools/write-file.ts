@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { count } from '../core/wording.ts';
-import { judged } from './files/judged.ts';
+import { judged, located } from './files/judged.ts';
 import { contentToChange, refuseMask, save } from './files/seen.ts';
 import { canHold, decode, encode, encodingOf, UTF8 } from './text/encoding.ts';
 import { splitLines } from './text/lines.ts';
@@ -14,7 +14,7 @@ export const writeFile = defineTool({
   subject: ({ path }) => path,
   effects: ({ path }) => [{ kind: 'write', path }],
   async run({ path, content }, context, decision) {
-    const file = judged(decision);
+    const file = located(judged(decision), context);
     const old = contentToChange(file, path, context);
 
     // The model is shown neither the encoding nor the line ends, so a file that it replaces keeps them.

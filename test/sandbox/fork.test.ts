@@ -5,6 +5,7 @@ import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { createFork } from '../../src/sandbox/fork.ts';
 import { need } from '../support/programs.ts';
 import { git, read, repository, scratch, writeFiles } from '../support/scratch.ts';
+import { toolbox } from '../tools/toolbox.ts';
 import { contentsOf, needSandbox, policyWith, shellAs, shellWith, USERS } from './support.ts';
 
 /** Enough files for a folder to be overlaid. */
@@ -124,6 +125,32 @@ describe('in the sandbox', () => {
     const script = 'id -u | tee -a node_modules/many/0 >>~/.cargo/registry/a; cat ~/.cargo/registry/a';
     const { output } = await shell.run(`${script}; stat -fc %T node_modules; grep CapEff /proc/self/status`);
     expect(output).toBe(`warm\n${user.uid ?? process.getuid()}\noverlayfs\nCapEff:\t0000000000000000\n`);
+  });
+
+  test('file tools find in dependencies what commands put there, and follow no link out', async () => {
+    const workspace = repository({ '.gitignore': 'node_modules\n' });
+    writeFiles(workspace, { ...many('node_modules'), 'node_modules/.pnpm/a/old.js': 'from the host\n' });
+    const home = scratch({ 'go/pkg/mod/old.go': '', 'notes.txt': 'private' });
+    const fork = await forksOf(workspace, { home })();
+    const links = 'ln -s .pnpm/a node_modules/a; ln -s ~/notes.txt node_modules/out; ln -s ~/notes.txt ~/go/pkg/out';
+    await fork.run(`${links}; echo installed | tee node_modules/a/new.js >~/go/pkg/mod/new.go`);
+    const { call } = await toolbox(fork.root, { fork, level: 'bubblewrap', env: { HOME: home } });
+    const text = async (...args) => (await call(...args)).text;
+
+    for (const [folder, name] of [
+      ['node_modules/a', 'new.js'],
+      [`${home}/go/pkg/mod`, 'new.go'],
+    ]) {
+      expect(await text('read_file', { path: `${folder}/${name}` })).toContain('installed');
+      expect(await text('list_directory', { path: folder })).toMatch(/^new.*\nold/);
+      expect(await text('glob_search', { pattern: `${folder}/n*` })).toContain(name);
+      expect(await text('grep_search', { pattern: 'install', path: folder })).toContain(`${name}:1:installed`);
+    }
+    for (const link of ['node_modules/out', `${home}/go/pkg/out`]) {
+      expect(await text('read_file', { path: link })).toContain('outside the allowed paths');
+    }
+    await call('edit_file', { path: 'node_modules/a/new.js', old_string: 'installed', new_string: 'edited' });
+    expect(await text('shell_exec', { command: 'cat node_modules/a/new.js' })).toContain('edited');
   });
 
   test('a build can remove its output, and a copied folder no longer follows its source', async () => {

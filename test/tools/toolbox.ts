@@ -29,7 +29,7 @@ export async function toolbox(workspace, options = {}) {
   const shellWith = (access, fork) =>
     openShell({ ...shared, level, workspace, access, fork, pass: [], guarded: [], hidden: [] });
   const fork = () => createFork(workspace, { ...shared, level, hidden: [] });
-  const [shell, copy] = [shellWith(mode === 'act' ? 'write' : 'read'), shellWith('write', fork)];
+  const [shell, copy] = [shellWith(mode === 'act' ? 'write' : 'read', options.fork), shellWith('write', fork)];
   onTestFinished(() => Promise.all([toolset.close(), shell.close(), copy.close()]));
 
   const situation = {
@@ -37,15 +37,16 @@ export async function toolbox(workspace, options = {}) {
     policy,
     workspace,
     home,
-    disk: createDisk({ workspace, home, policy }),
+    disk: createDisk({ workspace, home, policy }, options.fork?.locate),
     guarded: [dir],
     hidden: [dir],
     sandboxed: level !== 'none',
     granted,
-    readable: [shell.spills],
+    readable: [shell.spills, ...(options.fork?.stores ?? [])],
     ...(mode === 'act' && { approved: { commands: [], paths: [], hosts: [], tools: [], trust: [], ...approved } }),
   };
   const context = {
+    locate: options.fork?.locate,
     mode,
     workspace,
     home,

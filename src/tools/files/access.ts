@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { namespaceOf } from '../../os/namespace.ts';
 
 const { O_APPEND, O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_WRONLY } = fs.constants;
 
@@ -11,7 +12,8 @@ export function inFolder<T>(folder: string, use: (held: string) => T): T {
   const fd = fs.openSync(folder, O_RDONLY | O_DIRECTORY);
   const held = fs.existsSync(`/proc/self/fd/${fd}`) ? `/proc/self/fd/${fd}` : folder;
   try {
-    if (fs.realpathSync(held) !== folder) throw new Error(`${folder} has become a link. Look at it again.`);
+    const real = held === folder ? fs.realpathSync(folder) : fs.readlinkSync(held);
+    if (real !== namespaceOf(folder).file) throw new Error(`${folder} has become a link. Look at it again.`);
     return use(held);
   } catch (error) {
     if (error instanceof Error) error.message = error.message.replaceAll(held, folder);

@@ -8,6 +8,9 @@ export function judged({ decision, reason, reads, writes }: Decision): string {
   return file;
 }
 
+/** Where the runner finds the file. */
+export const located = (file: string, { locate }: Pick<ToolContext, 'locate'>): string => locate?.(file) ?? file;
+
 /** For a tool that comes across files as it goes. */
 export const mayRead = (tool_id: string, path: string, context: ToolContext): boolean =>
   context.decide({ tool_id, effects: [{ kind: 'read', path }] }).decision === 'allow';

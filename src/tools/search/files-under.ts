@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { statOf } from '../files/access.ts';
+import { located } from '../files/judged.ts';
 import { gitRecords, pathspecOf, type Searcher } from './git-records.ts';
 
 const LS_FILES = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--deduplicate'];
@@ -15,16 +16,16 @@ export async function* filesUnder(folder: string, searcher: Searcher): AsyncGene
     }
   }
   // Git lists nothing for a folder inside a submodule.
-  if (names.length === 0) return yield* walk(folder, searcher.signal);
-  for (const name of names.sort()) yield* walk(path.resolve(searcher.workspace, name), searcher.signal);
+  if (names.length === 0) return yield* walk(folder, searcher);
+  for (const name of names.sort()) yield* walk(path.resolve(searcher.workspace, name), searcher);
 }
 
 /** Git names a submodule but not its files, and still names a file that was deleted. */
-async function* walk(file: string, signal: AbortSignal): AsyncGenerator<string> {
-  signal.throwIfAborted();
-  const stat = statOf(file);
+async function* walk(file: string, searcher: Searcher): AsyncGenerator<string> {
+  searcher.signal.throwIfAborted();
+  const stat = statOf(located(file, searcher));
   if (!stat) return;
   if (!stat.isDirectory()) return yield file;
-  const names = await fs.readdir(file).catch(() => []);
-  for (const name of names.sort()) if (name !== '.git') yield* walk(path.join(file, name), signal);
+  const names = await fs.readdir(located(file, searcher)).catch(() => []);
+  for (const name of names.sort()) if (name !== '.git') yield* walk(path.join(file, name), searcher);
 }

@@ -1,9 +1,12 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { SAFE_GIT_ARGS } from '../../git/git.ts';
+import type { Locate } from '../../os/disk.ts';
 import type { Env } from '../../os/env.ts';
 import { inside } from '../../os/files.ts';
+import { enterOptions, namespaceOf } from '../../os/namespace.ts';
 import { statOf } from '../files/access.ts';
+import { located } from '../files/judged.ts';
 import { gitEnvironment } from '../git/environment.ts';
 
 const SEARCH_SECONDS = 30;
@@ -12,6 +15,7 @@ const MAX_FIELD_CHARS = 65_536;
 export interface Searcher {
   env: Env;
   workspace: string;
+  locate?: Locate;
   signal: AbortSignal;
 }
 
@@ -26,8 +30,9 @@ export async function* gitRecords(
   searcher: Searcher,
 ): AsyncGenerator<string[]> {
   const { env, workspace, signal } = searcher;
-  const git = spawn('git', [...SAFE_GIT_ARGS, ...args], {
-    cwd,
+  const { pid, file: folder } = namespaceOf(located(cwd, searcher));
+  const [program = 'git', ...enter] = pid ? ['nsenter', ...enterOptions(pid), 'git'] : [];
+  const git = spawn(program, [...enter, '-C', folder, ...SAFE_GIT_ARGS, ...args], {
     env: { ...gitEnvironment(env, workspace), ...(cwd !== workspace && { GIT_DIR: '/dev/null' }) },
     stdio: ['ignore', 'pipe', 'pipe'],
     timeout: SEARCH_SECONDS * 1000,
