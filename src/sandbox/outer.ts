@@ -33,8 +33,9 @@ kill -KILL 0
 `;
 
 // Opens a port on the sandbox's loopback, hands the socket to the runner and leaves, so no relay has to stay.
-const LISTEN = `const server = require('node:net').createServer().listen(process.argv[1], '127.0.0.1', () =>
-  process.send(process.argv[1], server, () => process.exit()));`;
+const LISTEN = `const [, port] = require('node:process').argv;
+const server = require('node:net').createServer().listen(port, '127.0.0.1', () =>
+  process.send(port, server, () => process.exit()));`;
 
 export interface OuterSandboxOptions {
   bwrap: string;
