@@ -1,14 +1,14 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { invalid, StageError } from '../core/result.ts';
-import { amount, choice, count, once, text, url, variable } from './fields.ts';
+import { amount, choice, count, headers, once, text, url, variable } from './fields.ts';
 import { type ModelSpec, type Models, PROVIDERS } from './task.ts';
 
 const spec = once((): z.ZodType<ModelSpec> => {
   const provider = choice(PROVIDERS);
   const short = z
     .string()
-    .regex(/^[^/]+\/.+$/, 'Expected provider/name, such as anthropic/claude-sonnet-5-6.')
+    .regex(/^[^/]+\/.+$/, 'Expected provider/name, such as anthropic/claude-sonnet-5-5.')
     .transform((value) => ({ provider: value.split('/', 1)[0], name: value.slice(value.indexOf('/') + 1) }));
   const price = z.lazy(() =>
     z.strictObject({
@@ -23,6 +23,7 @@ const spec = once((): z.ZodType<ModelSpec> => {
     name: text().describe("The provider's name for the model. For replay, a path from the task file."),
     base_url: url().optional().describe("The API's address, in place of the provider's own."),
     api_key_env: variable().optional().describe('The variable that holds the key.'),
+    headers: z.lazy(headers).optional().describe('Sent with each request. Values may hold ${NAME}.'),
     effort: text().toLowerCase().optional().describe('Reasoning effort, such as low, medium or high.'),
     context_window: count().optional().describe('In tokens.'),
     max_output_tokens: count().optional().describe('For one reply.'),

@@ -10,6 +10,9 @@ export const PROVIDERS = [
   'xai',
   'ollama',
   'azure',
+  'bedrock',
+  'vertex',
+  'foundry',
   'openai-compatible',
   'replay',
 ] as const;
@@ -20,6 +23,8 @@ export interface ModelSpec {
   name: string;
   base_url?: string;
   api_key_env?: string;
+  /** Values may hold `${NAME}`. */
+  headers?: Record<string, string>;
   effort?: string;
   context_window?: number;
   max_output_tokens?: number;

@@ -15,11 +15,25 @@ export interface Completion {
   cut?: string;
 }
 
-/** One wire protocol. It makes one attempt, and throws if that gives no complete reply. */
-export type WireAdapter = (request: ModelRequest, endpoint: ModelEndpoint, send: typeof fetch) => Promise<Completion>;
+/** What an adapter needs for one attempt. */
+export interface SdkTransport {
+  /** For the SDK. It ends a stalled stream, and throws a `ModelError` for an error status. */
+  fetch: typeof fetch;
+  /** Sent in place of the SDK's own. They hold the credentials. */
+  headers: Record<string, string>;
+  /** The body as this server accepts it. */
+  prepare<Body extends object>(body: Body): Body;
+}
 
-/** The injected `fetch` adds the key, and the runner does its own retries and logging. */
-export const SDK_OPTIONS = { apiKey: 'unused', maxRetries: 0, logLevel: 'off' } as const;
+/** One wire protocol. It makes one attempt, and throws if that gives no complete reply. */
+export type WireAdapter = (
+  request: ModelRequest,
+  endpoint: ModelEndpoint,
+  transport: SdkTransport,
+) => Promise<Completion>;
+
+/** The runner does its own retries and logging. */
+export const SDK_OPTIONS = { maxRetries: 0, logLevel: 'off' } as const;
 
 export const CACHED = { cache_control: { type: 'ephemeral' } } as const;
 

@@ -1,6 +1,5 @@
 import type { ModelEndpoint } from './endpoint.ts';
 import type { ModelError, ModelErrorKind } from './error.ts';
-import { keyVariable } from './presets.ts';
 
 const NEXT_STEP: Record<Exclude<ModelErrorKind, 'key'>, string> = {
   busy: 'The provider is limiting requests or is overloaded. Run it again later, or raise your rate limit.',
@@ -11,19 +10,23 @@ const NEXT_STEP: Record<Exclude<ModelErrorKind, 'key'>, string> = {
   overflow: 'Set model.context_window to what the model can hold, or choose one that holds more.',
   no_tools: 'The runner needs a model that can call tools. Choose one that can, or turn tool calls on in the server.',
   stale_reasoning: 'Start the stage afresh with `runner retry`.',
+  refusal: 'The provider would decline it again. Reword the task, or choose another model.',
   not_found: "Check the model's name and model.base_url, which for most servers ends in /v1.",
   request: "Check the model's name and settings in the task.",
 };
 
 /** The cause and the next step. `retries` describes the retries, if there were any. */
 export function explain(error: ModelError, endpoint: ModelEndpoint, retries = ''): string {
-  const next = error.kind === 'key' ? aboutKey(endpoint) : NEXT_STEP[error.kind];
+  const next = nextStep(error, endpoint);
   return `${endpoint.name} at ${endpoint.url.host} failed${retries}: ${error.message.replace(/\.$/, '')}. ${next}`;
 }
 
-function aboutKey({ spec }: ModelEndpoint): string {
-  const variable = keyVariable(spec);
-  return variable
-    ? `Check that ${variable} holds a key that may use this model.`
-    : 'No key was sent: name the variable that holds the key for this URL with model.api_key_env.';
+function nextStep({ kind, message }: ModelError, { auth, preset }: ModelEndpoint): string {
+  if (kind === 'key') return auth.advice;
+  if (kind === 'request' && preset.wire === 'anthropic' && /workspace/i.test(message)) {
+    return 'A key that spans workspaces must name one: add `headers: { anthropic-workspace-id: ID }` to the model.';
+  }
+  if (kind === 'not_found' && preset.cloud)
+    return "Check the model's name, and that it is offered in this region or resource.";
+  return NEXT_STEP[kind];
 }

@@ -1,4 +1,3 @@
-import { Anthropic } from '@anthropic-ai/sdk/client';
 import type {
   ContentBlockParam,
   MessageCreateParamsStreaming,
@@ -6,21 +5,23 @@ import type {
   OutputConfig,
   RawContentBlockDelta,
   RawMessageStreamEvent,
+  RefusalStopDetails,
   Tool,
 } from '@anthropic-ai/sdk/resources/messages';
+import { parseOrNothing } from '../config/json.ts';
 import {
   CACHED,
   type Completion,
   nonEmpty,
   OUTPUT_LIMIT,
   rawOf,
-  SDK_OPTIONS,
   sanitizeCall,
   type TokenCounts,
   type WireAdapter,
 } from './adapter.ts';
+import { messagesClient } from './clients/messages.ts';
 import type { ModelEndpoint } from './endpoint.ts';
-import { endedEarly } from './error.ts';
+import { endedEarly, ModelError } from './error.ts';
 import type { Message, ModelRequest, ToolCall } from './model.ts';
 
 const MAX_OUTPUT_TOKENS = 32_000;
@@ -28,15 +29,13 @@ const MAX_OUTPUT_TOKENS = 32_000;
 const CUT_REASONS: Record<string, string> = {
   max_tokens: OUTPUT_LIMIT,
   model_context_window_exceeded: 'it filled the context window',
-  refusal: 'the provider declined to go on',
   schema_enforcement_failed: "it did not fit the tool's schema",
 };
 
 /** Anthropic's Messages API. */
-export const ask: WireAdapter = async (request, endpoint, fetch) => {
-  const baseURL = endpoint.url.href.replace(/\/v1\/?$/, '');
-  const client = new Anthropic({ ...SDK_OPTIONS, baseURL, fetch, openTelemetry: false, streamIdleTimeout: null });
-  return read(await client.messages.create(bodyOf(request, endpoint)));
+export const ask: WireAdapter = async (request, endpoint, transport) => {
+  const client = await messagesClient(endpoint, transport);
+  return read(await client.messages.create(transport.prepare(bodyOf(request, endpoint))));
 };
 
 function bodyOf({ system, tools, messages }: ModelRequest, endpoint: ModelEndpoint): MessageCreateParamsStreaming {
@@ -105,10 +104,23 @@ async function read(events: AsyncIterable<RawMessageStreamEvent>): Promise<Compl
     if (event.type === 'message_delta') {
       count(event.usage);
       stop = event.delta.stop_reason ?? stop;
+      if (stop === 'refusal') throw refusal(event.delta.stop_details);
     }
+    // A gateway may give no stop reason.
+    if (event.type === 'message_stop' && partials.length > 0 && partials.every(isWhole)) stop ??= 'end_turn';
   }
   if (!stop) throw endedEarly();
   return { ...contentOf(partials), tokens: tokensOf(counts), cut: CUT_REASONS[stop] };
+}
+
+const isWhole = ({ json }: PartialBlock): boolean => !json || parseOrNothing(json) !== undefined;
+
+function refusal(details: RefusalStopDetails | null | undefined): ModelError {
+  const { category, explanation } = details ?? {};
+  return new ModelError(
+    'refusal',
+    `the model refused the request${category ? ` (${category})` : ''}${explanation ? `: ${explanation}` : ''}`,
+  );
 }
 
 function extend(partial: PartialBlock | undefined, delta: RawContentBlockDelta): void {

@@ -1,17 +1,19 @@
 import { parseOrNothing } from '../config/json.ts';
+import type { SdkTransport } from './adapter.ts';
 import type { ModelEndpoint } from './endpoint.ts';
 import { ModelError, serverError, toModelError } from './error.ts';
+import { asEventStream } from './unstreamed.ts';
 
-const MAX_ERROR_BYTES = 64 * 1024;
+const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
 
 /**
- * One attempt at a request, which `call` makes through an SDK. The `fetch` that it is given adds the key, ends a
- * stalled stream and reads error bodies, of which the SDKs drop the unusual ones. Rejects only when `signal` aborts.
+ * One attempt at a request, which `call` makes through an SDK. The `fetch` that it is given ends a stalled
+ * stream and reads error bodies, of which the SDKs drop the unusual ones. Rejects only when `signal` aborts.
  */
 export async function attemptRequest<T>(
   endpoint: ModelEndpoint,
   { signal, stall_ms }: { signal: AbortSignal; stall_ms: number },
-  call: (send: typeof fetch) => Promise<T>,
+  call: (transport: Omit<SdkTransport, 'prepare'>) => Promise<T>,
 ): Promise<T | ModelError> {
   signal.throwIfAborted();
   // The SDKs wrap or swallow errors from `fetch`, so the first error is kept as the reason for the abort.
@@ -32,13 +34,8 @@ export async function attemptRequest<T>(
 
   const send: typeof fetch = async (url, init) => {
     try {
-      const response = await endpoint.fetch(url, {
-        ...init,
-        body: wellFormed(String(init?.body)),
-        signal: attempt.signal,
-      });
-      if (!isStream(response)) throw await readError(response);
-      return new Response(watched(response), response);
+      const response = await endpoint.fetch(url, { ...init, signal: attempt.signal });
+      return isStream(response) ? new Response(watched(response), response) : await readDocument(response, endpoint);
     } catch (error) {
       attempt.abort(error);
       throw error;
@@ -46,7 +43,7 @@ export async function attemptRequest<T>(
   };
 
   try {
-    return await call(send);
+    return await call({ fetch: send, headers: await endpoint.headers(attempt.signal) });
   } catch (error) {
     // This closes a connection that the server left open, and keeps the reason of an earlier abort.
     attempt.abort(error);
@@ -62,19 +59,18 @@ export async function attemptRequest<T>(
 const isStream = ({ status, headers }: Response): boolean =>
   status === 200 && !/^(application\/json|text\/html)/i.test(headers.get('content-type') ?? '');
 
-async function readError({ status, headers, body }: Response): Promise<ModelError> {
+/** An answer that is not a stream is an error, unless it is the whole reply at once. */
+async function readDocument({ status, headers, body }: Response, { preset }: ModelEndpoint): Promise<Response> {
   let bytes = Buffer.alloc(0);
   for await (const chunk of body ?? []) {
     bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length > MAX_ERROR_BYTES) break;
+    if (bytes.length > MAX_DOCUMENT_BYTES) break;
   }
-  const text = bytes.toString();
-  if (status >= 400) return serverError(parseOrNothing(text) ?? text, status, headers);
-  if (/"error"\s*:\s*[{"]/.test(text)) return serverError(parseOrNothing(text) ?? text);
+  const document = parseOrNothing(bytes.toString()) ?? bytes.toString();
+  if (status >= 400) throw serverError(document, status, headers);
+  if ([document].flat().some((one) => Object(one).error)) throw serverError(document);
+  const events = status === 200 && asEventStream(document, preset.wire);
+  if (events) return new Response(events);
   const found = status >= 300 ? 'a redirect, which is never followed' : headers.get('content-type');
-  return new ModelError('not_found', `HTTP ${status}: expected an event stream and got ${found ?? 'nothing'}`);
+  throw new ModelError('not_found', `HTTP ${status}: expected an event stream and got ${found ?? 'nothing'}`);
 }
-
-/** Text cut between the halves of an emoji would make some APIs refuse this request and every later one. */
-const wellFormed = (json: string): string =>
-  json.includes('\\ud') ? json.replace(/(\\\\)|\\ud[89a-f][\da-f]{2}/g, (_, slash) => slash ?? '\\ufffd') : json;

@@ -1,10 +1,9 @@
 import type { ChatCompletionChunk } from 'openai/resources/chat/completions';
 import type { CompletionUsage } from 'openai/resources/completions';
-import { parseOrNothing } from '../config/json.ts';
 import { type Completion, OUTPUT_LIMIT } from './adapter.ts';
+import { addFragment, finishCalls, hasWholeArguments, type PartialCall } from './chat-calls.ts';
+import { tokensOf } from './clients/openai.ts';
 import { endedEarly, serverError } from './error.ts';
-import type { ToolCall } from './model.ts';
-import { tokensOf } from './openai-client.ts';
 
 type ExtraFields = Record<string, unknown>;
 
@@ -12,11 +11,6 @@ type ExtraFields = Record<string, unknown>;
 export interface ChatExtras {
   message: ExtraFields;
   calls: ExtraFields[];
-}
-
-interface PartialCall extends ToolCall {
-  index: number | undefined;
-  extras: ExtraFields;
 }
 
 type ChatChunk = Partial<ChatCompletionChunk> & { x_groq?: { usage?: CompletionUsage } };
@@ -29,7 +23,7 @@ const CUT_REASONS: Record<string, string> = {
 /** Other strings beside `content` are labels that each chunk repeats, which their servers do not accept back. */
 const STREAMED_TEXT = /reasoning|thinking|thought|signature/;
 
-export async function readChat(chunks: AsyncIterable<ChatChunk>): Promise<Completion> {
+export async function readChat(chunks: AsyncIterable<ChatChunk>, sawDone: () => boolean): Promise<Completion> {
   const partials: PartialCall[] = [];
   const message: ExtraFields = {};
   let text = '';
@@ -41,15 +35,19 @@ export async function readChat(chunks: AsyncIterable<ChatChunk>): Promise<Comple
     finish = choice?.finish_reason || finish;
     if (finish === 'error') throw serverError(choice);
     const { content, refusal, tool_calls, ...others } = choice?.delta ?? {};
-    text += content || refusal || '';
-    for (const part of tool_calls ?? []) extendCall(partials, part);
+    text += textOf(content) || refusal || '';
+    for (const { index, id, type: _, function: called, ...extras } of tool_calls ?? []) {
+      gather(addFragment(partials, { index, id, function: called }).extras, extras);
+    }
     gather(message, others);
   }
-  if (!finish) throw endedEarly();
+  // A gateway may give no finish reason. It may also add `[DONE]` to a stream that was cut, so each call must be whole.
+  const whole = partials.every((call) => hasWholeArguments(call) || (usage && !call.arguments));
+  if (!finish && !(sawDone() && whole && (text || partials.length > 0))) throw endedEarly();
   const extras: ChatExtras = { message, calls: partials.map((partial) => partial.extras) };
   return {
     text,
-    calls: partials.map(callOf),
+    calls: finishCalls(partials),
     raw: [message, ...extras.calls].some((fields) => Object.keys(fields).length > 0) ? extras : undefined,
     tokens: tokensOf({
       input: usage?.prompt_tokens,
@@ -57,29 +55,16 @@ export async function readChat(chunks: AsyncIterable<ChatChunk>): Promise<Comple
       total: usage?.total_tokens,
       details: usage?.prompt_tokens_details,
     }),
-    cut: CUT_REASONS[finish],
+    cut: CUT_REASONS[finish ?? ''],
   };
 }
 
-function extendCall(partials: PartialCall[], part: Partial<ChatCompletionChunk.Choice.Delta.ToolCall>): void {
-  const { index, id, type: _, function: called, ...others } = part;
-  let partial = partials.findLast((earlier) => index === undefined || earlier.index === index);
-  // Some servers give no index, or the same to every call. There a name with a new id, or after whole
-  // arguments, starts another call.
-  if (!partial || (called?.name && partial.name && (id ? id !== partial.id : parseOrNothing(partial.arguments)))) {
-    partial = { index, id: '', name: '', arguments: '', extras: {} };
-    partials.push(partial);
-  }
-  partial.id ||= id ?? '';
-  partial.name ||= called?.name ?? '';
-  const json: unknown = called?.arguments ?? '';
-  partial.arguments += typeof json === 'string' ? json : JSON.stringify(json);
-  gather(partial.extras, others);
-}
-
-function callOf({ id, name, arguments: json }: PartialCall, position: number, all: PartialCall[]): ToolCall {
-  const usable = id && all.findIndex((other) => other.id === id) === position;
-  return { id: usable ? id : `call_${Math.random().toString(36).slice(2)}`, name, arguments: json || '{}' };
+/** Content is a string, or a list of parts of which only the text is kept. */
+function textOf(content: unknown): string {
+  if (typeof content === 'string') return content;
+  if (Array.isArray(content)) return content.map(textOf).join('');
+  const { type = 'text', text } = Object(content);
+  return typeof text === 'string' && ['text', 'output_text'].includes(type) ? text : '';
 }
 
 function gather(fields: ExtraFields, delta: object): void {

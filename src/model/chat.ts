@@ -5,13 +5,27 @@ import type {
 import type { ReasoningEffort } from 'openai/resources/shared';
 import { CACHED, nonEmpty, rawOf, sanitizeCall, type WireAdapter } from './adapter.ts';
 import { type ChatExtras, readChat } from './chat-stream.ts';
+import { openAiClient } from './clients/openai.ts';
 import type { ModelEndpoint } from './endpoint.ts';
 import type { Message, ModelRequest } from './model.ts';
-import { clientFor } from './openai-client.ts';
 
 /** Chat Completions, as OpenAI-compatible servers implement it. */
-export const ask: WireAdapter = async (request, endpoint, fetch) =>
-  readChat(await clientFor(endpoint, fetch).chat.completions.create(bodyOf(request, endpoint)));
+export const ask: WireAdapter = async (request, endpoint, transport) => {
+  // The SDK ends a stream in the same way whether or not `[DONE]` came, so that is watched for here.
+  let tail = '';
+  let done = false;
+  async function* watched({ body }: Response): AsyncGenerator<Uint8Array> {
+    for await (const bytes of body ?? []) {
+      tail = tail.slice(-20) + Buffer.from(bytes).toString('latin1');
+      done ||= /\ndata: ?\[DONE\]/.test(tail);
+      yield bytes;
+    }
+  }
+  const send: typeof fetch = (url, init) =>
+    transport.fetch(url, init).then((reply) => new Response(watched(reply), reply));
+  const { completions } = openAiClient(endpoint, { ...transport, fetch: send }).chat;
+  return readChat(await completions.create(transport.prepare(bodyOf(request, endpoint))), () => done);
+};
 
 function bodyOf(
   { system, tools, messages }: ModelRequest,

@@ -1,11 +1,13 @@
+import { expandEnv } from '../config/env.ts';
 import type { ModelSpec } from '../config/task.ts';
 import { invalid, StageError } from '../core/result.ts';
 import type { Emit } from '../events/event.ts';
 import type { Env } from '../os/env.ts';
-import { keyVariable, type ProviderPreset } from './presets.ts';
+import { findAuth } from './auth/find.ts';
+import type { AuthOptions, ModelAuth } from './auth/token.ts';
+import { type CloudSettings, cloudSettings } from './clouds.ts';
+import type { ProviderPreset } from './presets.ts';
 import { createTransport } from './transport.ts';
-
-const HEADERS = { 'content-type': 'application/json', 'user-agent': 'gated-runner' };
 
 /** Where a model's requests go, and with which credentials. */
 export interface ModelEndpoint {
@@ -14,23 +16,30 @@ export interface ModelEndpoint {
   /** `provider/name`. */
   name: string;
   url: URL;
-  credentials: Record<string, string>;
-  /** Sends a request with the credentials, through the job's proxy. */
+  cloud?: CloudSettings;
+  auth: ModelAuth;
+  /** The headers for one request: the credentials, renewed if need be, and the task's own. */
+  headers(signal: AbortSignal): Promise<Record<string, string>>;
+  /** Goes through the job's proxy and follows no redirect. It adds no header. */
   fetch: typeof fetch;
 }
 
-export function resolveEndpoint(spec: ModelSpec, preset: ProviderPreset, env: Env, emit: Emit): ModelEndpoint {
+export interface EndpointOptions extends AuthOptions {
+  emit: Emit;
+}
+
+const BASE_HEADERS = { 'content-type': 'application/json', 'user-agent': 'gated-runner' };
+
+/** Sends nothing. A missing URL or credential is a `StageError` with the status `invalid`. */
+export async function resolveEndpoint(
+  spec: ModelSpec,
+  preset: ProviderPreset,
+  options: EndpointOptions,
+): Promise<ModelEndpoint> {
+  const { env, emit } = options;
   const name = `${spec.provider}/${spec.name}`;
-  const address = spec.base_url ?? preset.base_url ?? '';
-  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
-    throw new StageError(invalid(`${name} needs the http or https URL of its API. Set model.base_url in the task.`));
-  }
-  const url = new URL(address);
-  if (url.username || url.password || url.search) {
-    throw new StageError(
-      invalid('model.base_url may not hold a password or a query. Name the key with model.api_key_env.'),
-    );
-  }
+  const cloud = cloudSettings(spec, env);
+  const url = parseBaseUrl(spec.base_url ?? cloud?.base_url ?? preset.base_url ?? '', name);
   if (spec.base_url === undefined && preset.url_variable && env[preset.url_variable]) {
     const remedy = 'To send requests elsewhere, set model.base_url and model.api_key_env in the task.';
     emit({
@@ -38,33 +47,40 @@ export function resolveEndpoint(spec: ModelSpec, preset: ProviderPreset, env: En
       message: `${preset.url_variable} is ignored: ${name} is called at ${url.host}. ${remedy}`,
     });
   }
-  const variable = keyVariable(spec);
-  const key = variable && readKey(variable, name, env);
-  const credentials: Record<string, string> = key
-    ? { [preset.key_header ?? 'authorization']: preset.key_header ? key : `Bearer ${key}` }
-    : {};
-  const transport = createTransport(env, url);
-  const send: typeof fetch = (target, init) => {
-    // The SDKs add any headers that they find in the process's environment, so only this one is passed on.
-    const version = new Headers(init?.headers).get('anthropic-version');
-    return transport(target, {
-      ...init,
-      headers: { ...HEADERS, ...(version && { 'anthropic-version': version }), ...credentials },
-    });
+  const own = taskHeaders(spec, env);
+  const auth = await findAuth(spec, preset, options);
+  return {
+    spec,
+    preset,
+    name,
+    url,
+    cloud,
+    auth,
+    headers: async (signal) => ({ ...BASE_HEADERS, ...(await auth.headers(signal)), ...own }),
+    fetch: options.fetch ?? createTransport(env, url),
   };
-  return { spec, preset, name, url, credentials, fetch: send };
 }
 
-function readKey(variable: string, model: string, env: Env): string {
-  const key = env[variable]?.trim();
-  if (!key) {
-    const remedy = 'Set it, or name another variable with model.api_key_env.';
-    throw new StageError(invalid(`${variable} is not set, and ${model} needs a key. ${remedy}`));
+function parseBaseUrl(address: string, model: string): URL {
+  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
+    throw new StageError(invalid(`${model} needs the http or https URL of its API. Set model.base_url in the task.`));
   }
-  if (/[^ -~]/.test(key)) {
+  const url = new URL(address);
+  if (url.username || url.password || url.search) {
     throw new StageError(
-      invalid(`${variable} holds a line break or a character that no key has. Set it to the key alone.`),
+      invalid('model.base_url may not hold a password or a query. Name the key with model.api_key_env.'),
     );
   }
-  return key;
+  return url;
+}
+
+function taskHeaders({ headers = {} }: ModelSpec, env: Env): Record<string, string> {
+  const expanded = Object.entries(headers).map(([name, template]) => {
+    const value = expandEnv(template, env).trim();
+    if (!/[^ -~]/.test(value)) return [name.toLowerCase(), value];
+    throw new StageError(
+      invalid(`model.headers.${name} holds a line break or a character that is not ASCII. Remove it.`),
+    );
+  });
+  return Object.fromEntries(expanded);
 }

@@ -10,6 +10,7 @@ export type ModelErrorKind =
   | 'overflow'
   | 'no_tools'
   | 'stale_reasoning'
+  | 'refusal'
   | 'not_found'
   | 'request';
 
@@ -18,25 +19,28 @@ export class ModelError extends Error {
   readonly kind: ModelErrorKind;
   /** How long the server asked us to wait. */
   readonly wait_ms?: number;
+  /** All that the server said, as JSON. */
+  readonly body?: string;
 
-  constructor(kind: ModelErrorKind, message: string, wait_ms?: number) {
+  constructor(kind: ModelErrorKind, message: string, wait_ms?: number, body?: string) {
     super(message);
     this.kind = kind;
     this.wait_ms = wait_ms;
+    this.body = body;
   }
 }
 
 const MAX_MESSAGE = 500;
 
-/** Vendors agree on no codes, and some have none, so these are matched against the whole error body. The first match wins. */
+/** Vendors agree on no codes, so these are matched against the whole error body. The first match wins. */
 const PATTERNS: [ModelErrorKind, RegExp][] = [
   // Groq's code for a malformed tool call, which a retry usually fixes.
   ['server', /tool_use_failed/],
-  ['quota', /insufficient_quota|spend_limit_reached|credit balance is too low|billing_error/],
+  ['quota', /insufficient_quota|spend_limit_reached|credit balance is too low|billing_error|API usage limits/],
   ['busy', /rate_limit_error|overloaded_error/],
   [
     'overflow',
-    /context_length_exceeded|exceed_context_size|request_too_large|prompt is too long|maximum (context|prompt) length|exceeds? (the )?(available )?context|input token count.*exceeds/i,
+    /context_length_exceeded|exceed_context_size|request_too_large|(prompt|input)( is)? too long|context.?(window|length).?exceeded|maximum (context|prompt) length|exceeds? (the )?(available )?context|input token count.*exceeds/i,
   ],
   [
     'no_tools',
@@ -44,8 +48,9 @@ const PATTERNS: [ModelErrorKind, RegExp][] = [
   ],
   [
     'stale_reasoning',
-    /bound to a different conversation|thinking.* cannot be modified|invalid .?signature.? in|invalid_encrypted_content/i,
+    /bound to a different conversation|thinking.* cannot be modified|invalid .?signature.? in|invalid_encrypted_content|(corrupted|invalid) thought.signature|thought.signature is not valid|items are not persisted/i,
   ],
+  ['refusal', /invalid_prompt|content_policy_violation|"code":"content_filter"/],
   ['key', /authentication_error|invalid_api_key|API key not valid|incorrect API key/i],
 ];
 
@@ -62,18 +67,31 @@ const BY_STATUS: Record<number, ModelErrorKind> = {
   529: 'busy',
 };
 
+/** The statuses that the codes of errors inside a stream stand for. */
+const STREAM_CODES: [status: number, code: RegExp][] = [
+  [429, /rate_limit|too_many_requests|throttlingException|RESOURCE_EXHAUSTED/i],
+  [503, /serviceUnavailableException|server_is_overloaded|slow_down/],
+  [400, /"invalid_|validationException|INVALID_ARGUMENT/],
+];
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
 /** An error that the server reported: with a `status`, or without one when it came inside a 200. */
 export function serverError(body: unknown, status?: number, headers?: Headers): ModelError {
   const { message, code } = unwrap(body);
   const text = JSON.stringify(body) ?? '';
-  const effectiveStatus = status ?? (typeof code === 'number' ? code : text.includes('invalid_request') ? 400 : 500);
+  const effectiveStatus =
+    status ??
+    (/^[45]\d\d$/.test(String(code)) ? Number(code) : STREAM_CODES.find(([, sign]) => sign.test(text))?.[0]) ??
+    500;
   const kind = PATTERNS.find(([, pattern]) => pattern.test(text))?.[0] ?? BY_STATUS[effectiveStatus];
   const detail = (typeof message === 'string' ? message : text).replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE);
   const summary = `${status ? `HTTP ${status}` : 'an error in the reply'}${detail && `: ${detail}`}`;
   return new ModelError(
     kind ?? (effectiveStatus >= 500 ? 'server' : 'request'),
     summary,
-    headers && requestedWait(headers),
+    (headers && requestedWait(headers)) ?? waitInMessage(detail),
+    text,
   );
 }
 
@@ -95,6 +113,7 @@ export const endedEarly = (): ModelError => new ModelError('server', 'a reply th
 function unwrap(body: unknown): { message?: unknown; code?: unknown } {
   if (Array.isArray(body)) return unwrap(body[0]);
   if (typeof body !== 'object' || body === null) return { message: body };
+  if ('error_description' in body) return { message: body.error_description };
   return 'error' in body && body.error ? unwrap(body.error) : body;
 }
 
@@ -106,4 +125,14 @@ function requestedWait(headers: Headers): number | undefined {
   ];
   const wait = readings.find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
+}
+
+/** A stream has no headers left to send, so it says "Please try again in 1m2.5s". */
+function waitInMessage(message: string): number | undefined {
+  const phrase = /(?:try again|retry) (?:in|after) ((?:\d+(?:\.\d+)? ?(?:ms|[smh]))+)/i.exec(message)?.[1];
+  const parts = phrase?.toLowerCase().matchAll(/([\d.]+) ?(ms|[smh])/g);
+  return (
+    parts &&
+    Math.ceil([...parts].reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0))
+  );
 }

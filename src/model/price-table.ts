@@ -8,7 +8,7 @@ export interface Pricing {
 }
 
 /** A snapshot of a model costs what the model does. */
-const SNAPSHOT = /-(\d{8}|\d{4}-\d\d-\d\d|latest)$/;
+const SNAPSHOT = /([-@](\d{8}|\d{4}-\d\d-\d\d|latest))?(-v1(:0)?)?$/;
 
 /** The table matches by prefix, which would price a new model as an old one. Only a whole name counts here. */
 export function lookUp(providerId: string, name: string): Pricing | undefined {
@@ -31,5 +31,6 @@ const stem = (name: string): string => name.toLowerCase().replace(SNAPSHOT, '');
 function namesIn(match: MatchLogic): string[] {
   if ('or' in match) return match.or.flatMap(namesIn);
   if ('equals' in match) return [match.equals];
+  if ('contains' in match) return [match.contains];
   return 'starts_with' in match ? [match.starts_with] : [];
 }

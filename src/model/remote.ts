@@ -5,6 +5,7 @@ import { explain } from './advice.ts';
 import { attemptRequest } from './attempt.ts';
 import type { ModelEndpoint } from './endpoint.ts';
 import { ModelError } from './error.ts';
+import { type Fallback, findFallback } from './fallbacks.ts';
 import type { AssistantMessage, Model, ModelReply, ModelRequest } from './model.ts';
 import type { ProviderPreset } from './presets.ts';
 import { findPricing } from './price.ts';
@@ -25,6 +26,7 @@ export async function openRemote(endpoint: ModelEndpoint, emit: Emit, retry: Ret
   const { ask } = await ADAPTERS[preset.wire]();
   /** Opaque fields that the provider no longer accepts, as when a saved conversation goes on with a new prompt. */
   const refused = new WeakSet<object>();
+  const fallbacks: Fallback[] = [];
   let pricing: Pricing | undefined;
   let lookup: Promise<Pricing | undefined> | undefined;
 
@@ -43,12 +45,18 @@ export async function openRemote(endpoint: ModelEndpoint, emit: Emit, retry: Ret
     return { kind: 'reply', message, usage, ...(cut && { cut }) };
   }
 
-  async function complete(request: ModelRequest, attempt = 1): Promise<ModelReply> {
+  async function complete(request: ModelRequest, attempt = 1, renewed = false): Promise<ModelReply> {
     const messages = request.messages.map((m) =>
       'raw' in m && m.raw && refused.has(m.raw) ? { ...m, raw: undefined } : m,
     );
-    const limits = { signal: request.signal, stall_ms: retry.stall_ms };
-    const answer = await attemptRequest(endpoint, limits, (fetch) => ask({ ...request, messages }, endpoint, fetch));
+    let sent = {};
+    function prepare<Body extends object>(body: Body): Body {
+      sent = fallbacks.reduce((changed, { apply }) => apply(changed), wellFormed(body) as Record<string, unknown>);
+      return sent as Body;
+    }
+    const answer = await attemptRequest(endpoint, { signal: request.signal, stall_ms: retry.stall_ms }, (transport) =>
+      ask({ ...request, messages }, endpoint, { ...transport, prepare }),
+    );
     if (!(answer instanceof ModelError)) return replyOf(answer, request);
     if (answer.kind === 'overflow') return { kind: 'overflow', error: explain(answer, endpoint) };
 
@@ -56,7 +64,21 @@ export async function openRemote(endpoint: ModelEndpoint, emit: Emit, retry: Ret
     if (answer.kind === 'stale_reasoning' && opaque.length > 0) {
       for (const raw of opaque) refused.add(raw);
       emit({ type: 'warning', message: `${name} refused its own earlier reasoning, so it goes on without that.` });
-      return complete(request, attempt);
+      return complete(request, attempt, renewed);
+    }
+    const fallback = answer.kind === 'request' && findFallback(answer, sent);
+    if (fallback) {
+      fallbacks.push(fallback);
+      emit({
+        type: 'warning',
+        message: `${name} refused the request, so it goes on ${fallback.effect}. ${answer.message}`,
+      });
+      return complete(request, attempt, renewed);
+    }
+    // A token may be revoked, or expire, before its time.
+    if (answer.kind === 'key' && answer.body && endpoint.auth.discard && !renewed) {
+      endpoint.auth.discard();
+      return complete(request, attempt, true);
     }
 
     const wait_ms = nextWait(answer, attempt, retry);
@@ -67,7 +89,7 @@ export async function openRemote(endpoint: ModelEndpoint, emit: Emit, retry: Ret
     }
     emit({ type: 'model_retry', attempt, wait_ms, error: answer.message });
     await sleep(wait_ms, undefined, { signal: request.signal });
-    return complete(request, attempt + 1);
+    return complete(request, attempt + 1, renewed);
   }
 
   return {
@@ -85,4 +107,11 @@ function estimate({ system, tools, messages }: ModelRequest, reply: AssistantMes
   const size = (value: unknown): number => Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN);
   const input_tokens = size([system, tools, messages]);
   return { input_tokens, output_tokens: size(reply), cache_read_tokens: 0, cache_write_tokens: 0 };
+}
+
+/** Text cut between the halves of an emoji would make some APIs refuse this request and every later one. */
+function wellFormed(body: object): object {
+  const json = JSON.stringify(body);
+  if (!json.includes('\\ud')) return body;
+  return JSON.parse(json.replace(/(\\\\)|\\ud[89a-f][\da-f]{2}/g, (_, slash) => slash ?? '\\ufffd'));
 }

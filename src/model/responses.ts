@@ -7,17 +7,17 @@ import type {
 } from 'openai/resources/responses/responses';
 import type { ReasoningEffort } from 'openai/resources/shared';
 import { type Completion, nonEmpty, OUTPUT_LIMIT, rawOf, sanitizeCall, type WireAdapter } from './adapter.ts';
+import { openAiClient, tokensOf } from './clients/openai.ts';
 import type { ModelEndpoint } from './endpoint.ts';
 import { endedEarly, serverError } from './error.ts';
 import type { Message, ModelRequest, ToolCall } from './model.ts';
-import { clientFor, tokensOf } from './openai-client.ts';
 
 /** Models that do not reason, and refuse to be asked for their reasoning. */
 const WITHOUT_REASONING = /^gpt-[34]/;
 
 /** OpenAI's Responses API, with nothing stored on the server. */
-export const ask: WireAdapter = async (request, endpoint, fetch) =>
-  read(await clientFor(endpoint, fetch).responses.create(bodyOf(request, endpoint)));
+export const ask: WireAdapter = async (request, endpoint, transport) =>
+  read(await openAiClient(endpoint, transport).responses.create(transport.prepare(bodyOf(request, endpoint))));
 
 function bodyOf({ system, tools, messages }: ModelRequest, endpoint: ModelEndpoint): ResponseCreateParamsStreaming {
   const { name, effort, max_output_tokens } = endpoint.spec;

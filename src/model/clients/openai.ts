@@ -1,9 +1,15 @@
 import { OpenAI } from 'openai/client';
-import { SDK_OPTIONS, type TokenCounts } from './adapter.ts';
-import type { ModelEndpoint } from './endpoint.ts';
+import { SDK_OPTIONS, type SdkTransport, type TokenCounts } from '../adapter.ts';
+import type { ModelEndpoint } from '../endpoint.ts';
 
-export const clientFor = ({ url }: ModelEndpoint, send: typeof fetch): OpenAI =>
-  new OpenAI({ ...SDK_OPTIONS, baseURL: url.href, fetch: send });
+/** The SDK adds headers that it finds in the process's environment, so all of its own are replaced. */
+export const openAiClient = ({ url }: ModelEndpoint, { fetch, headers }: SdkTransport): OpenAI =>
+  new OpenAI({
+    ...SDK_OPTIONS,
+    apiKey: 'unused',
+    baseURL: url.href,
+    fetch: (target, init) => fetch(target, { ...init, headers }),
+  });
 
 interface OpenAiUsage {
   input: number | undefined;
