@@ -1,8 +1,12 @@
 import { invalid, StageError } from '../core/result.ts';
 import type { Env } from '../os/env.ts';
-import type { Hook, Hooks, McpServer, Task } from './task.ts';
+import { secretsInCredentialFiles } from './credential-files.ts';
+import type { Hook, Hooks, McpServer, ModelSpec, Task } from './task.ts';
 
-const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
+const REFERENCE = /\$\{([A-Za-z_]\w*)(?::-([^{}]*))?\}/g;
+
+/** What has settings that may hold a secret. */
+type SecretHolder = Hook | McpServer | ModelSpec;
 
 /** `key` must be a word of its own, so that `apiKey` counts and `MONKEY` does not. */
 const SECRET_NAME = /(token|secret|passw(or)?d|passphrase|credential|(?<![a-z])(api|access|private)?key)s?(?![a-z])/;
@@ -13,25 +17,37 @@ const SECRET_HEADER = /auth|cookie|signature/i;
 /** Redacting anything shorter would mangle ordinary text, and show by that what the secret is. */
 const MIN_LENGTH = 6;
 
-/** Fills in each `${NAME}`. CI systems give an empty value for a secret that is missing, so that counts as unset. */
+/** CI systems give an empty value for a secret that is missing, so that counts as unset. */
+const variableIn = (name: string, env: Env): string | undefined => (Object.hasOwn(env, name) && env[name]) || undefined;
+
+/** Fills in each `${NAME}` and `${NAME:-default}`. */
 export function expandEnv(text: string, env: Env): string {
-  return text.replace(REFERENCE, (reference, name: string) => {
-    const value = Object.hasOwn(env, name) && env[name];
-    if (value) return value;
+  return text.replace(REFERENCE, (reference, name: string, fallback?: string) => {
+    const value = variableIn(name, env) ?? fallback;
+    if (value !== undefined) return value;
     throw new StageError(
       invalid(`${reference} is used in the configuration, but ${name} is not set. Set it for this step.`),
     );
   });
 }
 
+/** Like `expandEnv`, but a name that is not set stays as it is written. */
+export const expandKnown = (text: string, env: Env): string =>
+  text.replace(REFERENCE, (reference, name: string) => variableIn(name, env) ?? reference);
+
 export const unsetVariables = (hook: Hook, env: Env): string[] =>
-  [...variablesOf(hook), ...(hook.type === 'http' && hook.secret_env ? [hook.secret_env] : [])].filter(
-    (name) => !env[name],
-  );
+  [
+    ...variablesOf(hook, { needed: true }),
+    ...(hook.type === 'http' && hook.secret_env ? [hook.secret_env] : []),
+  ].filter((name) => !env[name]);
 
 /** The values that must never leave the runner. */
 export function secretsOf({ task, hooks }: { task: Task; hooks: Hooks }, env: Env): string[] {
-  const endpoints = [...Object.values(hooks).flat(), ...Object.values(task.mcp_servers)];
+  const endpoints: SecretHolder[] = [
+    ...Object.values(hooks).flat(),
+    ...Object.values(task.mcp_servers),
+    ...Object.values(task.model ?? {}),
+  ];
   const services = [task.model?.plan, task.model?.act, task.web_search, task.memory.embeddings];
   const valuesOf = (names: string[]): string[] => names.map((name) => String(env[name] ?? '').trim());
 
@@ -40,8 +56,9 @@ export function secretsOf({ task, hooks }: { task: Task; hooks: Hooks }, env: En
     ...endpoints.flatMap((endpoint) => ('secret_env' in endpoint && endpoint.secret_env) || []),
   ]);
   const likely = [
-    ...valuesOf([...Object.keys(env).filter(soundsSecret), ...endpoints.flatMap(variablesOf)]),
+    ...valuesOf([...Object.keys(env).filter(soundsSecret), ...endpoints.flatMap((one) => variablesOf(one))]),
     ...endpoints.flatMap(literalsOf),
+    ...secretsInCredentialFiles(env),
   ];
   // Even a declared key may be a placeholder, such as `ollama`, but a longer one is believed whatever it looks like.
   const secrets = [
@@ -51,17 +68,23 @@ export function secretsOf({ task, hooks }: { task: Task; hooks: Hooks }, env: En
   return [...new Set(secrets)];
 }
 
-function settingsOf(endpoint: Hook | McpServer): [name: string, value: string][] {
+function settingsOf(endpoint: SecretHolder): [name: string, value: string][] {
   if ('url' in endpoint) return [['url', endpoint.url], ...Object.entries(endpoint.headers)];
-  return 'args' in endpoint ? Object.entries(endpoint.env) : [];
+  if ('provider' in endpoint) return Object.entries(endpoint.headers ?? {});
+  return 'args' in endpoint
+    ? [...Object.entries(endpoint.env), ...endpoint.args.map((word): [string, string] => ['args', word])]
+    : [];
 }
 
-function variablesOf(endpoint: Hook | McpServer): string[] {
+/** With `needed`, only those that have no default. */
+function variablesOf(endpoint: SecretHolder, { needed = false } = {}): string[] {
   if ('type' in endpoint && endpoint.type === 'command') return endpoint.env;
-  return settingsOf(endpoint).flatMap(([, value]) => [...value.matchAll(REFERENCE)].map(([, name = '']) => name));
+  return settingsOf(endpoint).flatMap(([, value]) =>
+    [...value.matchAll(REFERENCE)].flatMap(([, name = '', fallback]) => (needed && fallback !== undefined ? [] : name)),
+  );
 }
 
-const literalsOf = (endpoint: Hook | McpServer): string[] =>
+const literalsOf = (endpoint: SecretHolder): string[] =>
   settingsOf(endpoint)
     .filter(([name, value]) => (soundsSecret(name) || SECRET_HEADER.test(name)) && value.search(REFERENCE) < 0)
     .map(([, value]) => value.replace(/^(bearer|basic|token) +/i, ''));

@@ -114,7 +114,9 @@ const NOT_A_URL = 'Expected a URL that starts with https:// or http://.';
 export const url = once(() => text().refine(isUrl, NOT_A_URL));
 
 /** With a `${NAME}` in it, a URL can be judged only when it is used. */
-export const urlTemplate = once(() => text().refine((value) => /\$\{\w+\}/.test(value) || isUrl(value), NOT_A_URL));
+export const urlTemplate = once(() =>
+  text().refine((value) => /\$\{\w+(:-.*)?\}/.test(value) || isUrl(value), NOT_A_URL),
+);
 
 export const headers = once(() =>
   z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'Expected a header name, without spaces or a colon.'), scalar()),

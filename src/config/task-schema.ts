@@ -31,13 +31,15 @@ function mcpServers(): z.ZodType<Task['mcp_servers']> {
   const server: z.ZodType<McpServer> = z.union([
     z.strictObject({
       command: text().describe('The program of a stdio server. It runs outside the sandbox, with no shell.'),
-      args: list(scalar()).default([]),
+      args: list(scalar()).default([]).describe('Values may hold ${NAME}.'),
+      type: choice(['stdio']).optional(),
       env: z.record(variable(), scalar()).default({}).describe('Its variables. Values may hold ${NAME}.'),
       ...shared,
     }),
     z.strictObject({
       url: urlTemplate().describe('The address of a Streamable HTTP server. May hold ${NAME}.'),
       headers: headers().default({}).describe('Values may hold ${NAME}.'),
+      type: choice(['http', 'streamable-http', 'sse']).optional().describe('sse is the older HTTP transport.'),
       ...shared,
     }),
   ]);

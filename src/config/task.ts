@@ -51,10 +51,10 @@ export type Hook = { matcher?: string; timeout: number; blocking: boolean } & (
 
 export type Hooks = Record<HookPoint, Hook[]>;
 
-/** `env`, `url` and `headers` may hold `${NAME}`. */
+/** `command`, `args`, `env`, `url` and `headers` may hold `${NAME}`. */
 export type McpServer = { read_only: string[]; trust_annotations: boolean; optional: boolean; timeout: number } & (
-  | { command: string; args: string[]; env: Record<string, string> }
-  | { url: string; headers: Record<string, string> }
+  | { type?: 'stdio'; command: string; args: string[]; env: Record<string, string> }
+  | { type?: 'http' | 'streamable-http' | 'sse'; url: string; headers: Record<string, string> }
 );
 
 export interface WebSearch {

@@ -12,6 +12,7 @@ export const HOME_SECRETS: string[] = [
   '.config/gh',
   '.config/glab-cli',
   '.config/gcloud',
+  '.config/anthropic',
   '.config/git/credentials',
   '.git-credentials',
   '.netrc',
@@ -36,13 +37,19 @@ export const HOME_SECRETS: string[] = [
 
 const PROCESS_SECRETS = /^\/proc\/.+\/(environ|mem|cmdline|root|cwd|fd)(\/|$)/;
 const GIT_CREDENTIALS = /\/(\.git-credentials|git-credentials-[^/]*\.config)$/;
+/** google-github-actions/auth writes this into the workspace. */
+const CLOUD_CREDENTIALS = /\/gha-creds-[^/]*\.json$/;
 
 /** CI checkouts store their token in git's configuration. */
 export const isGitConfig = (path: string): boolean => /\/\.git\/(.+\/)?config(\.worktree)?$/i.test(path);
 
 /** Secret whatever the policy says. */
 export function isCredential(realPath: string, home: string): boolean {
-  if (PROCESS_SECRETS.test(realPath) || GIT_CREDENTIALS.test(realPath) || isGitConfig(realPath)) return true;
+  if (
+    [PROCESS_SECRETS, GIT_CREDENTIALS, CLOUD_CREDENTIALS].some((pattern) => pattern.test(realPath)) ||
+    isGitConfig(realPath)
+  )
+    return true;
   return realPath.startsWith(`${home}/.`) && HOME_SECRETS.some((name) => isInside(`${home}/${name}`, realPath));
 }
 

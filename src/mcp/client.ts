@@ -28,14 +28,15 @@ export async function openMcpServers(servers: Task['mcp_servers'], options: McpO
 async function open(name: string, server: McpServer, options: McpOptions): Promise<Toolset> {
   const [{ connect }, { remoteTools }] = await Promise.all([import('./connect.ts'), import('./remote-tools.ts')]);
   const redact = options.redactor?.text ?? String;
+  const warn = (message: string): void => options.emit({ type: 'warning', message });
   try {
     const connection = await connect(server, options);
-    return { tools: remoteTools(name, server, connection, redact), close: connection.close };
+    return { tools: remoteTools(name, server, connection, { redact, warn }), close: connection.close };
   } catch (error) {
     options.signal?.throwIfAborted();
     const cause = `The MCP server "${name}" did not start: ${redact(messageOf(error))}`;
     if (server.optional) {
-      options.emit({ type: 'warning', message: `${cause}\nIt is optional, so the run goes on without it.` });
+      warn(`${cause}\nIt is optional, so the run goes on without it.`);
       return { tools: [] };
     }
     if (error instanceof StageError) throw error;

@@ -1,22 +1,23 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import {
-  type CallToolResult,
-  CallToolResultSchema,
-  ListToolsResultSchema,
-  type Tool,
-} from '@modelcontextprotocol/sdk/types.js';
-import { expandEnv } from '../config/env.ts';
+import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { CallToolResultSchema, PaginatedResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import * as z from 'zod';
 import type { McpServer } from '../config/task.ts';
 import { messageOf } from '../core/result.ts';
-import { createFetch } from '../net/fetch.ts';
 import type { Env } from '../os/env.ts';
 import { atMost } from '../os/process.ts';
 import { IMPLEMENTATION } from './implementation.ts';
-import { stdioTransport } from './stdio.ts';
+import { transportFor } from './transport.ts';
 
 const MAX_PAGES = 100;
 const TERMINATE_MS = 300;
+
+// The SDK's own schemas would fail the whole list for one odd tool, and a result for being a list.
+const toolPage = PaginatedResultSchema.extend({ tools: z.array(z.unknown()) });
+const toolResult = CallToolResultSchema.extend({ structuredContent: z.unknown().optional() });
+
+export type McpToolResult = z.infer<typeof toolResult>;
 
 export interface McpContext {
   env: Env;
@@ -25,12 +26,11 @@ export interface McpContext {
 }
 
 export interface McpConnection {
-  tools: Tool[];
-  call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult>;
+  /** As the server listed them. */
+  tools: unknown[];
+  call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<McpToolResult>;
   close(): Promise<void>;
 }
-
-type McpTransport = ReturnType<typeof stdioTransport> | StreamableHTTPClientTransport;
 
 /** Starts or reaches a server and lists its tools. Its errors hold the end of the server's stderr. */
 export async function connect(server: McpServer, context: McpContext): Promise<McpConnection> {
@@ -58,15 +58,11 @@ export async function connect(server: McpServer, context: McpContext): Promise<M
   }
 
   // `request` and not `listTools` or `callTool`, which would compile and enforce every output schema.
-  async function list(): Promise<Tool[]> {
-    const tools: Tool[] = [];
+  async function list(): Promise<unknown[]> {
+    const tools: unknown[] = [];
     for (let page = 0, cursor: string | undefined; page < MAX_PAGES; page++) {
       const params = cursor ? { cursor } : {};
-      const result = await client.request(
-        { method: 'tools/list', params },
-        ListToolsResultSchema,
-        requestOptions(context.signal),
-      );
+      const result = await client.request({ method: 'tools/list', params }, toolPage, requestOptions(context.signal));
       tools.push(...result.tools);
       cursor = result.nextCursor;
       if (!cursor) return tools;
@@ -76,11 +72,7 @@ export async function connect(server: McpServer, context: McpContext): Promise<M
 
   const call: McpConnection['call'] = async (name, input, signal) => {
     const request = () =>
-      client.request(
-        { method: 'tools/call', params: { name, arguments: input } },
-        CallToolResultSchema,
-        requestOptions(signal),
-      );
+      client.request({ method: 'tools/call', params: { name, arguments: input } }, toolResult, requestOptions(signal));
     try {
       return await request();
     } catch (error) {
@@ -94,22 +86,16 @@ export async function connect(server: McpServer, context: McpContext): Promise<M
   };
 
   try {
-    await client.connect(transport, requestOptions(context.signal));
+    // The SDK's timeout does not cover the opening of an `sse` stream.
+    const opening = client.connect(transport, requestOptions(context.signal));
+    const { timeout, signal } = requestOptions(context.signal);
+    const late = sleep(timeout, undefined, { signal, ref: false }).then(() =>
+      Promise.reject(new Error('Request timed out')),
+    );
+    await Promise.race([opening, late]);
     return { tools: client.getServerCapabilities()?.tools ? await list() : [], call, close };
   } catch (error) {
     await close();
     throw withDetails(error);
   }
-}
-
-function transportFor(server: McpServer, { env, cwd }: McpContext): McpTransport {
-  const expand = (values: Record<string, string>): Record<string, string> =>
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expandEnv(value, env)]));
-  if ('command' in server) {
-    return stdioTransport({ ...server, cwd, env: { PATH: env.PATH, HOME: env.HOME, ...expand(server.env) } });
-  }
-  return new StreamableHTTPClientTransport(new URL(expandEnv(server.url, env)), {
-    fetch: createFetch(env),
-    requestInit: { headers: expand(server.headers) },
-  });
 }

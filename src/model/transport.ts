@@ -13,7 +13,10 @@ export function createTransport(env: Env, origin: URL): typeof fetch {
 async function fetchDirectly(url: string, init: RequestInit = {}): Promise<Response> {
   const { request } = process.getBuiltinModule(url.startsWith('https:') ? 'node:https' : 'node:http');
   const headers = Object.fromEntries(new Headers(init.headers));
-  const outgoing = request(url, { method: init.method, headers, signal: init.signal ?? undefined });
+  init.signal?.throwIfAborted();
+  const outgoing = request(url, { method: init.method, headers });
+  // With the `signal` option, an abort just as the reply ends is an error on a socket that nothing listens to.
+  init.signal?.addEventListener('abort', () => outgoing.destroy());
   try {
     return toResponse(
       await new Promise((resolve, reject) => outgoing.on('response', resolve).on('error', reject).end(init.body)),

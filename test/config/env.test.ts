@@ -55,3 +55,26 @@ test.each([
 ])('%s=%s is a secret: %s', async (name, value, secret) => {
   expect(await secrets({}, { [name]: value })).toEqual(secret ? [value] : []);
 });
+
+test("a model's headers, a server's arguments and the clouds' credential files hold secrets", async () => {
+  const credential_source = { url: 'https://example.com', headers: { Authorization: 'Bearer request-123' } };
+  const root = scratch({
+    'google.json': { type: 'external_account', private_key: 'private-123', credential_source },
+    aws: '[default]\naws_secret_access_key = secret-123\n',
+    token: 'oidc-123\n',
+  });
+  const env = {
+    GATEWAY: 'gateway-123',
+    DATABASE: 'database-123',
+    GOOGLE_APPLICATION_CREDENTIALS: `${root}/google.json`,
+    AWS_SHARED_CREDENTIALS_FILE: `${root}/aws`,
+    AWS_WEB_IDENTITY_TOKEN_FILE: `${root}/token`,
+    AZURE_FEDERATED_TOKEN_FILE: `${root}/missing`,
+  };
+  const task = {
+    model: { provider: 'openai', name: 'm', headers: { 'x-team': '${GATEWAY}', 'x-api-key': 'literal-123' } },
+    mcp_servers: { db: { command: 'x', args: ['${DATABASE:-none}'] } },
+  };
+  const names = ['database', 'gateway', 'literal', 'oidc', 'private', 'request', 'secret'];
+  expect(await secrets(task, env)).toEqual(names.map((name) => `${name}-123`));
+});

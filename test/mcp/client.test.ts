@@ -1,11 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { loadConfig } from '../../src/config/load.ts';
 import { openMcpServers } from '../../src/mcp/client.ts';
 import { specOf } from '../../src/tools/spec.ts';
+import { converse } from '../model/setup.ts';
 import { need } from '../support/programs.ts';
 import { read, scratch } from '../support/scratch.ts';
 import { serve } from '../tools/serve.ts';
-import { AWKWARD, overHttp, reference } from './servers.ts';
+import { AWKWARD, listing, overHttp, overSse, reference } from './servers.ts';
 
 const DEFAULTS = { read_only: [], trust_annotations: false, optional: false, timeout: 60 };
 const env = { PATH: process.env.PATH, TOKEN: 'token', OTHER: 'other' };
@@ -117,5 +119,66 @@ test('an HTTP server that refuses or stalls fails the run, and an unset variable
   const stalling = await serve(() => {});
   await expect(open({ url: refusing.url, headers: {} })).rejects.toThrow(/did not start.*bad token/);
   await expect(open({ url: stalling.url, headers: {}, timeout: 0.1 })).rejects.toThrow(/timed out/);
+  await expect(open({ type: 'sse', url: stalling.url, headers: {}, timeout: 0.1 })).rejects.toThrow(/timed out/);
   await expect(open({ url: '${UNSET}', headers: {} })).rejects.toMatchObject({ outcome: { status: 'invalid' } });
+});
+
+test('odd tools are adapted or left out, and Anthropic accepts the rest', async () => {
+  const by = (name, kind) => ({
+    type: 'object',
+    properties: { kind: { const: kind }, [name]: { type: 'string' } },
+    required: ['kind', name],
+  });
+  const { tools, events, call } = await open(
+    listing([
+      { name: 'either', inputSchema: { oneOf: [by('id', 1), { $ref: '#/$defs/url' }], $defs: { url: by('url', 2) } } },
+      { name: 'both', inputSchema: { type: 'object', allOf: [by('id', 1), by('url', 1)] } },
+      { name: 'list', description: null, inputSchema: {}, outputSchema: { type: 'array' } },
+      { name: 'bare', outputSchema: { properties: {} } },
+      { name: 'text', inputSchema: { type: 'string' } },
+      { inputSchema: {} },
+    ]),
+  );
+  const specs = tools.map(specOf);
+  expect(specs.map(({ name }) => name.slice(8))).toEqual(['either', 'both', 'list', 'bare']);
+  expect(specs[0].parameters).toMatchObject({
+    description: 'Give one of these sets of fields: (kind, id) or (kind, url).',
+    properties: { kind: { anyOf: [{ const: 1 }, { const: 2 }] }, id: { type: 'string' }, url: { type: 'string' } },
+    required: ['kind'],
+  });
+  expect(specs[1].parameters.required).toEqual(['kind', 'id', 'url']);
+  expect(events.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/no name/),
+    expect.stringMatching(/mcp__s__text is left out/),
+  ]);
+  expect(JSON.parse((await call('list')).text)).toHaveLength(2);
+
+  const { step, requests } = await converse({ provider: 'anthropic' }, [{ text: 'Hi' }]);
+  await step({ tools: specs });
+  expect(requests).toMatchObject([{ tools: specs.map(({ name }) => name) }]);
+});
+
+test("a server pasted from .mcp.json gets its arguments filled in, and the job's proxy and CA", async () => {
+  const { command, args } = listing(
+    [{ name: 'show' }],
+    'key=${TOKEN}',
+    '${LEVEL:-info}',
+    '-c',
+    '${TOKEN} ${own} ${KEY}',
+  );
+  const pasted = { type: 'stdio', command, args, env: { KEY: '${OTHER}' } };
+  const cwd = scratch({ 'task.json': { prompt: 'Go.', model: 'ollama/m', mcp_servers: { s: pasted } } });
+  const { task } = await loadConfig({ task: 'task.json', cwd, env });
+  const network = { https_proxy: 'http://127.0.0.1:1', NO_PROXY: 'localhost', SSL_CERT_FILE: '/ca.pem' };
+  const { call } = await open(task.mcp_servers.s, { env: { ...env, ...network } });
+  expect(JSON.parse((await call('show')).text)).toEqual([
+    ['key=token', 'info', '-c', 'token ${own} ${KEY}'],
+    { PATH: env.PATH, KEY: 'other', ...network },
+  ]);
+  await expect(open(listing([], '${UNSET}'))).rejects.toThrow(/UNSET is not set/);
+});
+
+test('the older HTTP transport works', async () => {
+  const { call } = await open(await overSse(listing([{ name: 'show' }], 'word')));
+  expect((await call('show')).text).toContain('["word"]');
 });

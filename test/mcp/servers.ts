@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { onTestFinished } from 'vitest';
 import { serve } from '../tools/serve.ts';
@@ -71,3 +72,38 @@ export const AWKWARD = {
     });`,
   ],
 };
+
+/** A server that lists `tools` as they are given. A call returns its arguments and environment, as a list. */
+export const listing = (tools, ...args) => ({
+  command: process.execPath,
+  env: {},
+  args: [
+    '-e',
+    `require('readline').createInterface(process.stdin).on('line', (line) => {
+      const { id, method, params } = JSON.parse(line);
+      const result = {
+        initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'a', version: '1' } },
+        'tools/list': { tools: ${JSON.stringify(tools)} },
+        'tools/call': { content: [], structuredContent: [process.argv.slice(1), process.env] },
+      }[method];
+      if (result) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
+    });`,
+    ...args,
+  ],
+});
+
+/** Puts a stdio server behind the older HTTP transport, for one session. */
+export async function overSse(program) {
+  const inner = new StdioClientTransport({ ...program, stderr: 'ignore' });
+  let outer = {};
+  const { url } = await serve(async ({ method, json }, response, request) => {
+    if (method === 'POST') return outer.handlePostMessage(request, response, json);
+    outer = new SSEServerTransport('/messages', response);
+    outer.onmessage = (message) => inner.send(message);
+    inner.onmessage = (message) => outer.send(message);
+    await inner.start();
+    await outer.start();
+  });
+  onTestFinished(() => inner.close());
+  return { type: 'sse', url, headers: {} };
+}

@@ -7,6 +7,9 @@ test.each([
   ['anthropic', 'claude-haiku-4-5-20251001'],
   ['openai', 'gpt-4o-2024-08-06'],
   ['azure', 'gpt-4o'],
+  ['aws', 'global.anthropic.claude-sonnet-5-5'],
+  ['aws', 'eu.anthropic.claude-sonnet-4-5-20250929-v1:0'],
+  ['google', 'claude-sonnet-4-5@20250929'],
   ['google', 'gemini-2.5-pro'],
   ['groq', 'openai/gpt-oss-120b'],
   ['openrouter', 'anthropic/claude-sonnet-4.5'],
@@ -20,6 +23,7 @@ test.each([
   ['anthropic', 'claude-haiku-4-55'],
   ['anthropic', 'claude-opus-4-1-ultra'],
   ['google', 'gemini-2.5-pro-max'],
+  ['aws', 'us.anthropic.claude-sonnet-4-66'],
   ['google', 'gemma-4-31b-it'],
   ['openai', 'no-such-model'],
 ])("%s has no price for %s, and lends it no other model's", (provider, name) => {

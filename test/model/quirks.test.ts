@@ -43,13 +43,10 @@ describe('Anthropic', () => {
     expect(requests[1].body.messages[1].content).toEqual(blocks);
   });
 
-  test.each(['refusal', 'schema_enforcement_failed', 'model_context_window_exceeded'])(
-    '%s is a cut',
-    async (finish) => {
-      const { step } = await converse({ provider: 'anthropic' }, [{ calls: [READ], finish }]);
-      expect((await step()).cut).toBeTruthy();
-    },
-  );
+  test.each(['schema_enforcement_failed', 'model_context_window_exceeded'])('%s is a cut', async (finish) => {
+    const { step } = await converse({ provider: 'anthropic' }, [{ calls: [READ], finish }]);
+    expect((await step()).cut).toBeTruthy();
+  });
 });
 
 describe('Responses', () => {
@@ -79,6 +76,51 @@ describe('Chat Completions', () => {
     ['all at index 0', [part({ id: 'x', index: 0 }, 'one', a), part({ id: 'y', index: 0 }, 'two', b)]],
     ['sharing an id', [part({ id: 'x', index: 0 }, 'one', a), part({ id: 'x', index: 1 }, 'two', b)]],
     ['with objects as arguments', [part({ index: 0 }, 'one', { path: 'a' }), part({ index: 1 }, 'two', { path: 'b' })]],
+    ['all at index 0, sharing an id', [part({ id: 'x', index: 0 }, 'one', a), part({ id: 'x', index: 0 }, 'two', b)]],
+    [
+      'with a new index on each fragment',
+      [
+        part({ id: 'x', index: 1 }, 'one', '{"path"'),
+        part({ index: 2 }, null, ':"a"}'),
+        part({ id: 'y', index: 3 }, 'two', ''),
+        part({ index: 4 }, null, b),
+      ],
+    ],
+    [
+      'whose arguments all come at index 0',
+      [
+        part({ id: 'x', index: 0 }, 'one', ''),
+        part({ index: 0 }, '', a),
+        part({ id: 'y', index: 1 }, 'two', ''),
+        part({ index: 0 }, '', b),
+      ],
+    ],
+    [
+      'told apart by id alone',
+      [
+        part({ id: 'x', index: null }, 'one', ''),
+        part({ id: 'y', index: null }, 'two', ''),
+        part({ id: 'x' }, null, a),
+        part({ id: 'y' }, null, b),
+      ],
+    ],
+    [
+      'with the index as text, and the name last',
+      [
+        part({ id: 'x', index: '0' }, null, a),
+        part({ index: 0 }, 'one', ''),
+        part({ id: 'y', index: '1' }, null, b),
+        part({ index: 1 }, 'two', ''),
+      ],
+    ],
+    [
+      'that are sent again whole',
+      [
+        part({ id: 'x', index: 0 }, 'one', a),
+        part({ id: 'y', index: 1 }, 'two', b),
+        part({ id: 'x', index: 0 }, 'one', a),
+      ],
+    ],
     [
       'interleaved, with the name repeated',
       [
@@ -130,7 +172,10 @@ describe('Chat Completions', () => {
   test.each([
     ['a call that Groq could not parse', { status: 400, error: { code: 'tool_use_failed', message: 'Failed' } }],
     ['a finish reason of error', { calls: [READ], finish: 'error' }],
-    ['[DONE] with no finish reason', { events: [part({ id: 'x' }, 'one', a)] }],
+    ['[DONE] after half a call', { events: [part({ id: 'x' }, 'one', '{"pa')] }],
+    ['[DONE] after a name alone', { events: [part({ id: 'x' }, 'one', '')] }],
+    ['[DONE] after nothing', { events: [chunk({ content: '' })] }],
+    ['a whole call with no end at all', { events: [part({ id: 'x' }, 'one', a), END], fault: 'eof' }],
   ])('%s is asked for again', async (_, turn) => {
     const { step } = await converse({ provider: 'groq' }, [turn, DONE]);
     expect((await step()).message).toMatchObject({ text: 'Done.', calls: [] });

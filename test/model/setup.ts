@@ -21,10 +21,10 @@ export const requestOf = (overrides = {}) => ({
   ...overrides,
 });
 
-export async function open(spec, { env = {}, mode = 'act', stall_ms = 60_000 } = {}) {
+export async function open(spec, { env = {}, mode = 'act', stall_ms = 60_000, ...more } = {}) {
   const events = [];
   const emit = (event) => events.push(event);
-  return { events, model: await openModel(spec, { mode, env, emit, retry: { backoff_ms: 1, stall_ms } }) };
+  return { events, model: await openModel(spec, { ...more, mode, env, emit, retry: { backoff_ms: 1, stall_ms } }) };
 }
 
 /** A conversation with a scripted server. `step` asks once, and answers the reply as the agent loop would. */

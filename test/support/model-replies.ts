@@ -72,7 +72,7 @@ function responses({ text, calls, thinking, cut, usage }) {
   ];
 }
 
-function chat({ text, calls, thinking, cut, finish, usage }) {
+function chat({ text, calls, thinking, cut, finish, usage }, body) {
   const deltas = [
     { role: 'assistant', content: '' },
     ...(thinking ? halves(thinking).map((reasoning_content) => ({ reasoning_content })) : []),
@@ -86,7 +86,7 @@ function chat({ text, calls, thinking, cut, finish, usage }) {
       ];
     }),
   ];
-  const counts = usage && {
+  const counts = (body.stream_options?.include_usage ? usage : undefined) && {
     prompt_tokens: usage.input,
     completion_tokens: usage.output,
     total_tokens: usage.input + usage.output,

@@ -3,7 +3,7 @@ import { sign } from './model-replies.ts';
 
 const NAME = /^[\w-]{1,64}$/;
 
-function demand(condition, complaint) {
+export function demand(condition, complaint) {
   if (!condition) throw new Error(complaint);
 }
 
@@ -21,6 +21,12 @@ function anthropic(body, thoughtful) {
   demand(!('temperature' in body) && !('tool_choice' in body), 'temperature and tool_choice are not supported');
   demand(JSON.stringify(body).split('"cache_control":').length <= 5, 'at most 4 blocks may have cache_control');
   demand(messages[0].role === 'user' && messages.at(-1).role === 'user', 'a user message must come first and last');
+  for (const [index, { input_schema }] of tools.entries()) {
+    const where = `tools.${index}.custom.input_schema`;
+    demand(input_schema.type === 'object', `${where}.type: Input should be 'object'`);
+    const combined = ['oneOf', 'allOf', 'anyOf'].some((keyword) => keyword in input_schema);
+    demand(!combined, `${where}: input_schema does not support oneOf, allOf, or anyOf at the top level`);
+  }
   let open = [];
   for (const [index, { content }] of messages.entries()) {
     demand(content.length > 0, 'a message must have content');
@@ -71,9 +77,8 @@ function responses({ input, tools = [], store }, thoughtful) {
   return { tools: tools.map(({ name }) => name), answers: results.map(({ output }) => output) };
 }
 
-function chat({ messages, tools, stream_options }, thoughtful) {
+function chat({ messages, tools }, thoughtful) {
   demand(tools?.length !== 0, 'tools may not be empty');
-  demand(stream_options?.include_usage, 'usage was not asked for');
   const open = new Set();
   for (const message of messages) {
     demand(!('name' in message) && !('channel' in message), 'a message has an unsupported property');
@@ -83,7 +88,9 @@ function chat({ messages, tools, stream_options }, thoughtful) {
     for (const { id, function: called, extra_content } of message.tool_calls ?? []) {
       checkCall(id, called.name, JSON.parse(called.arguments));
       demand(!open.has(id), 'duplicate tool call id');
-      const signed = extra_content?.google.thought_signature === sign(message.reasoning_content ?? '');
+      const signed = [sign(message.reasoning_content ?? ''), 'skip_thought_signature_validator'].includes(
+        extra_content?.google.thought_signature,
+      );
       demand(signed || !thoughtful.has(id), 'Function call is missing a thought_signature');
       open.add(id);
     }

@@ -2,6 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { text as readText } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { awsFrame, cloudOf, fromCloud } from './model-clouds.ts';
 import { CLOSERS, LATE_ERRORS, REPLIES } from './model-replies.ts';
 import { checkRequest } from './model-rules.ts';
 
@@ -16,9 +17,14 @@ function refuse(response, { status, error = { message: 'Scripted failure' }, bod
   response.end(typeof body === 'string' ? body : JSON.stringify(body ?? { type: 'error', error }));
 }
 
-function stream(response, wire, events, { fault, error }) {
+function stream(response, { wire, cloud }, events, { fault, error }) {
   if (fault === 'silence') return;
   if (fault === 'hangup') return response.destroy();
+  if (cloud === 'bedrock') {
+    response.writeHead(200, { 'content-type': 'application/vnd.amazon.eventstream' });
+    const sent = error ? [...events.slice(0, -1), { exception: error }] : [...events, ...CLOSERS[wire]];
+    return response.end(Buffer.concat(sent.map(awsFrame)));
+  }
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   const unfinished = events.slice(0, -1).map(frame).join('');
   if (fault === 'stall') response.write(unfinished);
@@ -29,8 +35,9 @@ function stream(response, wire, events, { fault, error }) {
 }
 
 /**
- * A model on loopback that speaks all three wire formats, and answers 400 to what the real API would refuse.
- * `script` is a list of turns, or a function (it may be async) from a request to a turn. A turn has any of:
+ * A model on loopback that speaks all three wire formats, also as the clouds wrap them, and answers 400 to what the
+ * real API would refuse. `script` is a list of turns, or a function (it may be async) from a request to a turn.
+ * A turn has any of:
  *
  *   text, calls: [{tool, input}]    the reply; an `input` that is a string is sent as it stands
  *   thinking, cut, finish           signed reasoning; ended by the output limit; another finish reason
@@ -48,13 +55,14 @@ export async function startModelServer(script, { tls } = {}) {
   let played = 0;
 
   async function answer(incoming, response) {
-    const wire = WIRES[incoming.url.split('/').at(-1)];
+    const cloud = cloudOf(incoming.url);
+    const wire = cloud ? 'anthropic' : WIRES[incoming.url.split('/').at(-1)];
     if (!wire) return refuse(response, { status: 404, error: { message: 'Not found' } });
     const text = await readText(incoming).catch(() => '{}');
-    const request = { wire, path: incoming.url, headers: incoming.headers, body: JSON.parse(text), text };
+    const request = { wire, cloud, path: incoming.url, headers: incoming.headers, body: JSON.parse(text), text };
     requests.push(request);
     try {
-      Object.assign(request, checkRequest(wire, request.body, thoughtful));
+      Object.assign(request, checkRequest(wire, cloud ? fromCloud(request) : request.body, thoughtful));
     } catch ({ message }) {
       request.refused = message;
       // A caller that is told its reasoning is stale may drop it.
@@ -72,7 +80,7 @@ export async function startModelServer(script, { tls } = {}) {
     }));
     if (turn.thinking) for (const { id } of calls) thoughtful.add(id);
     const usage = turn.usage === null ? undefined : { ...USAGE, ...turn.usage };
-    stream(response, wire, turn.events ?? REPLIES[wire]({ text: '', ...turn, calls, usage }, request.body), turn);
+    stream(response, request, turn.events ?? REPLIES[wire]({ text: '', ...turn, calls, usage }, request.body), turn);
   }
 
   const server = tls ? https.createServer(tls, answer) : http.createServer(answer);

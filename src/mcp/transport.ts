@@ -1,0 +1,31 @@
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { expandEnv, expandKnown } from '../config/env.ts';
+import type { McpServer } from '../config/task.ts';
+import { createFetch } from '../net/fetch.ts';
+import type { Env } from '../os/env.ts';
+import { stdioTransport } from './stdio.ts';
+
+export type McpTransport = ReturnType<typeof stdioTransport> | StreamableHTTPClientTransport | SSEClientTransport;
+
+/** What a stdio server needs to start, and to reach the network as the job does. */
+const INHERITED =
+  /^(PATH|HOME|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|NODE_USE_ENV_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE)$/;
+
+export function transportFor(server: McpServer, { env, cwd }: { env: Env; cwd: string }): McpTransport {
+  const expand = (values: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expandEnv(value, env)]));
+  if ('url' in server) {
+    const Transport = server.type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
+    const options = { fetch: createFetch(env), requestInit: { headers: expand(server.headers) } };
+    return new Transport(new URL(expandEnv(server.url, env)), options);
+  }
+  const own = expand(server.env);
+  const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => INHERITED.test(name)));
+  const args = server.args.map((word, index) => {
+    if (!/^-[a-z]*[ce]$/.test(server.args[index - 1] ?? '')) return expandEnv(word, { ...env, ...own });
+    // A script, as after `bash -c` or `node -e`, reads the server's variables itself, and may have some of its own.
+    return expandKnown(word, Object.fromEntries(Object.entries(env).filter(([name]) => !(name in own))));
+  });
+  return stdioTransport({ command: expandEnv(server.command, env), args, cwd, env: { ...inherited, ...own } });
+}
