@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { build, transform } from 'esbuild';
+import { separateCloudSdks } from './bundle/clouds.mjs';
 import { licencesOf } from './bundle/licences.mjs';
 import { oneCoreChunk, onlyUsedApis, requireBuiltins } from './bundle/start-up.mjs';
 import { writeTypes } from './bundle/types.mjs';
@@ -33,6 +34,7 @@ const { metafile, outputFiles } = await build({
   plugins: [
     oneCoreChunk(['src/stages/api.ts', 'src/stages/plan.ts', 'src/stages/act.ts']),
     requireBuiltins,
+    separateCloudSdks,
     onlyUsedApis,
   ],
   alias: {
@@ -44,6 +46,8 @@ const { metafile, outputFiles } = await build({
     yaml: './node_modules/yaml/browser/index.js',
     // Only for downloading artifacts, which we never do, and it needs a package that has no licence.
     'unzip-stream': './scripts/bundle/absent.mjs',
+    // Bedrock's client is always given its credentials, and must never search for any.
+    '@aws-sdk/credential-providers': './scripts/bundle/absent.mjs',
   },
 });
 

@@ -1,4 +1,10 @@
-import { Anthropic } from '@anthropic-ai/sdk/client';
+import { BaseAnthropic } from '@anthropic-ai/sdk/client';
+import { Messages } from '@anthropic-ai/sdk/resources/messages';
 import type { ClientFactory } from './options.ts';
 
-export const createClient: ClientFactory = (options) => new Anthropic({ ...options, apiKey: 'unused' });
+/** The SDK's client with only the Messages API. The full one is three times the code, and every run would load it. */
+class MessagesOnly extends BaseAnthropic {
+  messages: Messages = new Messages(this);
+}
+
+export const createClient: ClientFactory = (options) => new MessagesOnly({ ...options, apiKey: 'unused' });
