@@ -59,6 +59,8 @@ outputs:
     description: The pull request that was opened or updated.
   cost-usd:
     description: What the model cost, in US dollars. Empty when the price is unknown.
+  output:
+    description: The model's answer as JSON, for a task with an `output` schema.
   result:
     description: The whole result, as JSON.
   artifact:

@@ -1,6 +1,6 @@
 name: upgrade
 prompt: Upgrade the outdated dependencies within their semver ranges, and fix whatever that breaks.
-model: anthropic/claude-sonnet-5-6
+model: anthropic/claude-sonnet-5-5
 policy: policy.yaml
 when: "npm ci || exit 2; ! npm outdated"
 verify: [npm ci, npm test]

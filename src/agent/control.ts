@@ -33,11 +33,13 @@ function control<Input>({ problems, end, ...tool }: Control<Input>): AgentTool {
   return defineTool(defined);
 }
 
+export const finishShape = () => ({ summary: text(20_000), gave_up: z.boolean().optional() });
+
 export const finish = (): AgentTool =>
   control({
     name: 'finish',
     modes: ['plan', 'act'],
-    input: z.object({ summary: text(20_000), gave_up: z.boolean().optional() }),
+    input: z.object(finishShape()),
     subject: ({ summary }) => summary,
     end: ({ summary, gave_up }) =>
       gave_up ? failed('incomplete', `The model gave up: ${summary}`) : { kind: 'finished', summary },

@@ -103,7 +103,10 @@ export async function runLoop(agent: Agent): Promise<StopReason | Outcome> {
     history.add(recorded, usage.input_tokens + usage.output_tokens);
 
     if (message.calls.length === 0) {
-      if (reminded) return onlyTalked(recorded.text || cut);
+      if (reminded)
+        return cut
+          ? failed('incomplete', `The model's reply held no call, and ended early because ${cut}.`)
+          : onlyTalked(recorded.text);
       say(SAY.reminder(has('submit_plan')));
       reminded = true;
       continue;

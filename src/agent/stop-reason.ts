@@ -10,7 +10,8 @@ export interface ApprovalRequest extends Scope {
 
 /** Why the agent chose to stop. When it could not go on, there is an `Outcome` instead. */
 export type StopReason =
-  | { kind: 'finished'; summary: string }
+  /** `output` fits the task's schema, and is absent if the task has none. */
+  | { kind: 'finished'; summary: string; output?: unknown }
   | { kind: 'submitted'; draft: Draft }
   | { kind: 'paused'; request: ApprovalRequest }
   | { kind: 'asked'; question: string };

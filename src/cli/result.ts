@@ -28,6 +28,7 @@ function resultText(result: Result): string {
     ...changed.map((file) => `  changed   ${file}`),
     patch_path && changed.length > 0 && `  patch     ${near(patch_path)}`,
     patch_path && report_path && `  report    ${near(report_path)}`,
+    result.output !== undefined && `  output    ${JSON.stringify(result.output)}`,
     pr_url && `  pull request  ${pr_url}`,
   ];
   return lines.filter(Boolean).join('\n');

@@ -14,7 +14,7 @@ import { checkoutOf } from '../runtime/context.ts';
 const TASK = '.github/runner/resolve.yaml';
 const POLICY = '.github/runner/policy.yaml';
 const WORKFLOW = '.github/workflows/runner.yml';
-const DEFAULT_MODEL = 'anthropic/claude-sonnet-5-6';
+const DEFAULT_MODEL = 'anthropic/claude-sonnet-5-5';
 
 export interface InitOptions {
   cwd: string;
@@ -71,7 +71,7 @@ export async function init(options: InitOptions): Promise<InitResult> {
 function forTaskFile(model: ModelSpec, taskFile: string): ModelSpec {
   if (model.provider === 'replay') return { ...model, name: path.relative(path.dirname(taskFile), model.name) };
   const preset = PRESETS[model.provider];
-  if (preset.base_url) return model;
+  if (preset.base_url || preset.cloud) return model;
   // The name is reserved and never resolves, so no key goes anywhere until a person fills it in.
   return { ...model, base_url: 'https://fill-in.invalid/v1', api_key_env: preset.key ?? 'MODEL_API_KEY' };
 }
@@ -94,8 +94,11 @@ function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env
     : 'No test command was found at the root. Set `verify` and `probes` in the task: until then, nothing checks a change.';
   if (toolchain?.caveat) yield toolchain.caveat;
   if (model.base_url) yield "Set `model.base_url` in the task to your API's address.";
+  const { cloud, login } = model.provider === 'replay' ? {} : PRESETS[model.provider];
+  if (cloud)
+    yield `Give each run, and the workflow, access to the cloud: ${login}. docs/providers.md lists the variables.`;
   const key = keyVariable(model);
-  if (key && !env[key]) yield `To run it on this machine, set ${key}.`;
+  if (key && !cloud && !env[key]) yield `To run it on this machine, set ${key}.`;
   if (!env.GITHUB_TOKEN)
     yield 'To open pull requests from this machine, set GITHUB_TOKEN. Plan and act work without it.';
 }

@@ -31,9 +31,12 @@ export function expandEnv(text: string, env: Env): string {
   });
 }
 
-/** Like `expandEnv`, but a name that is not set stays as it is written. */
+/** Like `expandEnv`, but a name with no value and no default stays as it is written. */
 export const expandKnown = (text: string, env: Env): string =>
-  text.replace(REFERENCE, (reference, name: string) => variableIn(name, env) ?? reference);
+  text.replace(
+    REFERENCE,
+    (reference, name: string, fallback?: string) => variableIn(name, env) ?? fallback ?? reference,
+  );
 
 export const unsetVariables = (hook: Hook, env: Env): string[] =>
   [

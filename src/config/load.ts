@@ -38,7 +38,7 @@ export interface Config {
   inputs: Record<string, string>;
   /** Of what the files mean, so that neither their format nor their place on the disk counts. */
   digests: { task: string; policy: string };
-  /** Real paths of the task, its prompt file, the policies and their signers files. */
+  /** Real paths of the task, its prompt file and output schema, the policies and their signers files. */
   files: string[];
   warnings: string[];
 }
@@ -87,11 +87,21 @@ async function readTask(
   const prompt = String(promptFile.text ?? valueAt(document.value, ['prompt']) ?? '')
     .trim()
     .normalize();
-  const problems = [...missingKeys(document, options), ...promptFile.problems, ...undeclaredInputs(document, prompt)];
-  const { $schema, prompt_file, policy, ...task } = await validate(document, taskSchema(), problems);
+  const outputFile = readNamedFile(document, ['output'], options.cwd);
+  const problems = [
+    ...missingKeys(document, options),
+    ...promptFile.problems,
+    ...outputFile.problems,
+    ...undeclaredInputs(document, prompt),
+  ];
+  const { $schema, prompt_file, policy, output, ...task } = await validate(document, taskSchema(), problems);
+  const [schemaFile] = outputFile.files;
+  const schema =
+    schemaFile &&
+    (await (await import('./output.ts')).readOutputSchema(schemaFile, displayName(schemaFile, options.cwd)));
   return {
-    written: { ...task, name: task.name ?? nameFromFile(document.file), prompt },
-    files: [fs.realpathSync(document.file), ...promptFile.files],
+    written: { ...task, name: task.name ?? nameFromFile(document.file), prompt, ...(schema && { output: schema }) },
+    files: [fs.realpathSync(document.file), ...promptFile.files, ...outputFile.files],
   };
 }
 

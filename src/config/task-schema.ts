@@ -105,6 +105,7 @@ export const taskSchema = once(() =>
     mcp_servers: z.lazy(mcpServers).default({}).describe('MCP servers, by name.'),
     web_search: z.lazy(webSearch).optional().describe('The search provider of the web tools.'),
     memory: z.lazy(memory).default({}).describe('Settings of the memory tools.'),
+    output: text().optional().describe("A JSON Schema file, from the task file, that the model's answer must fit."),
     hooks: hooks(),
     publish: choice(['pull_request', 'push', 'none']).default('none').describe('What becomes of the patch.'),
   }),

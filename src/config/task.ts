@@ -69,6 +69,9 @@ export interface Memory {
   embeddings?: { base_url: string; name: string; api_key_env?: string };
 }
 
+/** A JSON Schema. */
+export type OutputSchema = Record<string, unknown>;
+
 export interface Task {
   name: string;
   /** With its `{{ inputs.NAME }}` placeholders still in it. */
@@ -90,5 +93,7 @@ export interface Task {
   mcp_servers: Record<string, McpServer>;
   web_search?: WebSearch;
   memory: Memory;
+  /** What the value that `finish` takes must fit. */
+  output?: OutputSchema;
   publish: 'pull_request' | 'push' | 'none';
 }

@@ -111,6 +111,8 @@ export interface Result extends Outcome {
   audit_digest?: string;
   branch?: string;
   pr_url?: string;
+  /** The model's answer, if the task has an `output` schema and the stage did not fail. */
+  output?: unknown;
 }
 
 const EXIT_CODES: Record<Status, number> = {

@@ -57,6 +57,7 @@ export async function drive(driver: Driver, { runtime }: Assignment, review: Rev
   }
 
   const end = await tryUntilAccepted().catch(endedBy(runtime.context.signal));
+  if ('output' in end) runtime.emit({ type: 'output', value: end.output });
   await driver.close?.(end);
   return end;
 }

@@ -1,7 +1,8 @@
 import { offered, recallReads } from '../agent/call.ts';
-import { askQuestion, finish } from '../agent/control.ts';
+import { askQuestion } from '../agent/control.ts';
 import { createHistory } from '../agent/history.ts';
 import { type Agent, runLoop } from '../agent/loop.ts';
+import { finishWith } from '../agent/output.ts';
 import { SYSTEM } from '../agent/prompts.ts';
 import { spawnAgent } from '../agent/spawn.ts';
 import { renderPrompt } from '../config/prompt.ts';
@@ -45,7 +46,10 @@ function startAgent(context: RunContext, assignment: Assignment, model: Model): 
     model,
     budget,
     system: SYSTEM[mode],
-    runtime: { ...runtime, tools: [...runtime.tools, ...spawn, stageTool, askQuestion(), finish()] },
+    runtime: {
+      ...runtime,
+      tools: [...runtime.tools, ...spawn, stageTool, askQuestion(), finishWith(context.config.task.output)],
+    },
     history: createHistory(context.redactor.text(firstMessage(context, assignment)), transcript, undefined, earlier),
   };
 }

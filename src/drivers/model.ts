@@ -6,11 +6,12 @@ import type { Limits } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
 
 /** The task's model for this mode. Throws if there is none, or if a cost limit could not be kept with it. */
-export async function modelFor({ config, options, emit }: RunContext, mode: Mode, limits: Limits): Promise<Model> {
+export async function modelFor(context: RunContext, mode: Mode, limits: Limits): Promise<Model> {
+  const { config, options, checkout, emit, redactor } = context;
   const spec = config.task.model?.[mode];
   if (!spec)
     throw new StageError(invalid('There is no model. Add "model: provider/name" to the task, or pass --model.'));
-  const model = await openModel(spec, { mode, env: options.env, emit });
+  const model = await openModel(spec, { mode, env: options.env, workspace: checkout, emit, redactor });
   if (limits.cost_usd !== undefined && !(await model.priced())) {
     const cause = `limits.cost_usd cannot be kept, because the price of ${model.name} is unknown.`;
     const next =

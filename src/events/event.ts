@@ -45,11 +45,13 @@ export type EventBody =
   /** A command's refusals of one host make two records at most: the first, and one with the `repeats` that followed. */
   | { type: 'connection'; host: string; port: number; allowed: boolean; reason?: string; repeats?: number }
   | ({ type: 'check'; kind: 'when' | 'probe' | 'verify'; duration_ms: number } & Check)
+  /** The model's answer, which fits the task's `output` schema. */
+  | { type: 'output'; value: unknown }
   | { type: 'patch'; digest: string; files: string[] }
   | { type: 'published'; branch: string; commit: string; pr_url?: string }
   | ({ type: 'hook_delivery'; kind: 'http' | 'command'; duration_ms: number } & Receipt)
   | { type: 'warning'; message: string }
-  | ({ type: 'session_end'; plan_id?: string; usage: Usage; duration_ms: number } & Outcome);
+  | ({ type: 'session_end'; plan_id?: string; usage: Usage; duration_ms: number; output?: unknown } & Outcome);
 
 /** `ts` is ISO 8601. */
 export type RunEvent = EventBody & { ts: string };

@@ -4,7 +4,7 @@ import type { RunEvent } from './event.ts';
 
 type Tally = Pick<
   Result,
-  'plan_id' | 'model' | 'changed' | 'denied' | 'checks' | 'sandbox' | 'usage' | 'branch' | 'pr_url'
+  'plan_id' | 'model' | 'changed' | 'denied' | 'checks' | 'sandbox' | 'usage' | 'branch' | 'pr_url' | 'output'
 >;
 
 function count(tally: Tally, event: RunEvent): Partial<Tally> {
@@ -18,6 +18,8 @@ function count(tally: Tally, event: RunEvent): Partial<Tally> {
       return { sandbox: event.level };
     case 'model_request':
       return { usage: addUsage(tally.usage, event.usage) };
+    case 'output':
+      return { output: event.value };
     case 'patch':
       return { changed: event.files };
     case 'published':

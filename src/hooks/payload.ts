@@ -29,6 +29,7 @@ interface PayloadDetails extends Partial<ToolUse> {
   reason?: Reason;
   summary?: string;
   usage?: Usage;
+  output?: unknown;
   record?: RunEvent;
 }
 
@@ -42,7 +43,11 @@ function shorten(_key: string, value: unknown): unknown {
   return Array.isArray(value) ? value.slice(0, MAX_LIST) : value;
 }
 
-export const shortened = (payload: Payload): Payload => JSON.parse(JSON.stringify(payload, shorten));
+/** `output` stays whole, since a part of it would not fit its schema. */
+export const shortened = (payload: Payload): Payload => ({
+  ...JSON.parse(JSON.stringify(payload, shorten)),
+  output: payload.output,
+});
 
 export const payloadOf = (details: PayloadDetails, run: RunStatus): Payload => ({
   version: 1,
@@ -62,9 +67,9 @@ export function hookPointFor(event: RunEvent): { point: HookPoint; details: Payl
       return { point: 'post_tool_use', details: { event: 'post_tool_use', tool_id, operation, subject, ...result } };
     }
     case 'session_end': {
-      const { reason, summary, usage } = event;
+      const { reason, summary, usage, output } = event;
       const error = exitCode(event) === 0 ? null : summary;
-      return { point: 'on_session_end', details: { event: 'session_end', error, reason, summary, usage } };
+      return { point: 'on_session_end', details: { event: 'session_end', error, reason, summary, usage, output } };
     }
     default:
       return undefined;

@@ -25,7 +25,7 @@ export function transportFor(server: McpServer, { env, cwd }: { env: Env; cwd: s
   const args = server.args.map((word, index) => {
     if (!/^-[a-z]*[ce]$/.test(server.args[index - 1] ?? '')) return expandEnv(word, { ...env, ...own });
     // A script, as after `bash -c` or `node -e`, reads the server's variables itself, and may have some of its own.
-    return expandKnown(word, Object.fromEntries(Object.entries(env).filter(([name]) => !(name in own))));
+    return word.replace(/\$\{(\w+)\}/g, (reference, name) => (name in own ? reference : expandKnown(reference, env)));
   });
   return stdioTransport({ command: expandEnv(server.command, env), args, cwd, env: { ...inherited, ...own } });
 }

@@ -14,6 +14,7 @@ export function outputsOf(result: Result): Record<string, string> {
     webhooks: plainJson(result.webhooks),
     'pr-url': result.pr_url ?? '',
     'cost-usd': result.usage.cost_usd === null ? '' : String(Number(result.usage.cost_usd.toFixed(6))),
+    output: result.output === undefined ? '' : plainJson(result.output),
     result: plainJson(result),
   };
 }

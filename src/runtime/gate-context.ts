@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { expandKnown } from '../config/env.ts';
 import type { Disk, GateContext } from '../gate/call.ts';
 import type { Git } from '../git/git.ts';
 import { gitSettings } from '../git/settings.ts';
@@ -15,9 +16,14 @@ import type { Workspace } from './workspace.ts';
 export type WorkspaceRules = Pick<GateContext, 'policy' | 'workspace' | 'home' | 'disk' | 'guarded' | 'hidden'>;
 
 /** The files that hooks, MCP servers and git's filters name. They run outside the sandbox, so the agent must not write them. */
-async function namedFiles({ config, checkout }: RunContext, git: Git, home: string, folders: Disk): Promise<string[]> {
+async function namedFiles(
+  { config, checkout, env }: RunContext,
+  git: Git,
+  home: string,
+  folders: Disk,
+): Promise<string[]> {
   const servers = Object.values(config.task.mcp_servers).flatMap((server) =>
-    'command' in server ? [[server.command, ...server.args]] : [],
+    'command' in server ? [[server.command, ...server.args].map((word) => expandKnown(word, env))] : [],
   );
   const commands = [...hookCommands(config), ...servers, ...(await gitSettings(git)).commands];
   return filesNamedBy(commands, { cwd: checkout, home, folders });

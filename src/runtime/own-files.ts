@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { credentialFiles } from '../config/credential-files.ts';
 import type { Config } from '../config/load.ts';
 import type { Git } from '../git/git.ts';
 import { createDisk } from '../os/disk.ts';
@@ -12,9 +13,10 @@ import type { RunContext } from './context.ts';
 const COMMAND_FILES = ['GITHUB_ENV', 'GITHUB_PATH', 'GITHUB_OUTPUT', 'GITHUB_STATE', 'GITHUB_STEP_SUMMARY'];
 
 /** What the agent may not even read. */
-export const hiddenFiles = ({ folder, options }: RunContext): string[] => [
+export const hiddenFiles = ({ config, folder, options }: RunContext): string[] => [
   folder.dir,
   ...COMMAND_FILES.flatMap((name) => options.env[name] || []),
+  ...credentialFiles(options.env, config.task.env).map(realPath),
 ];
 
 export const hookCommands = ({ hooks }: Config): string[] =>

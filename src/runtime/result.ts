@@ -1,12 +1,14 @@
-import type { Outcome, Result } from '../core/result.ts';
+import { exitCode, type Outcome, type Result } from '../core/result.ts';
 import { tallyOf } from '../events/tally.ts';
 import type { Invocation, RunContext } from './context.ts';
 import { readIntactPlan } from './plan-file.ts';
 
 export function resultOf({ id, stage, started, events }: Invocation, task: string, outcome: Outcome): Result {
   const { status, reason, summary } = outcome;
+  const { output, ...tally } = tallyOf(events);
+  const answered = output !== undefined && exitCode(outcome) === 0;
   const rest = { webhooks: [], session_id: id, duration_ms: Date.now() - started };
-  return { version: 1, status, reason, summary, stage, task, ...tallyOf(events), ...rest };
+  return { version: 1, status, reason, summary, stage, task, ...tally, ...rest, ...(answered && { output }) };
 }
 
 export async function reportOf({ folder, events }: RunContext, result: Result): Promise<string> {

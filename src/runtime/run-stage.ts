@@ -79,9 +79,9 @@ async function runAndRecord(run: Run, stage: StageFunction): Promise<Result> {
   }
 
   const result = resultOf(context, config.task.name, context.redactor.value(outcome));
-  const { status, reason, summary, plan_id, usage, duration_ms } = result;
+  const { status, reason, summary, plan_id, usage, duration_ms, output } = result;
   try {
-    context.emit({ type: 'session_end', status, reason, summary, plan_id, usage, duration_ms });
+    context.emit({ type: 'session_end', status, reason, summary, plan_id, usage, duration_ms, output });
   } catch (error) {
     Object.assign(result, outcomeOf(error));
   }

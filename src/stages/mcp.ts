@@ -1,4 +1,4 @@
-import { finish } from '../agent/control.ts';
+import { finishWith } from '../agent/output.ts';
 import type { Config } from '../config/load.ts';
 import { loadPolicy } from '../config/policy.ts';
 import { failed, isOutcome, type Outcome, type Result } from '../core/result.ts';
@@ -55,12 +55,17 @@ async function serveTask(run: Run, pipes: Pipes): Promise<Outcome> {
 
 /** The client does an act's work in place of the model. */
 function clientFor(plan: Plan, pipes: Pipes): OpenDriver {
-  return async (_context, { runtime, budget }) => {
+  return async ({ config }, { runtime, budget }) => {
     const next = 'Carry out this approved plan, then call finish, which runs the checks.';
     const instructions = [next, renderPlan(plan), describeAllowed(runtime.gate)].join('\n\n');
     const onLeaving = failed('incomplete', 'The client left without calling finish.');
     return mcpDriver(
-      { runtime: { ...runtime, tools: [...runtime.tools, finish()] }, budget, instructions, onLeaving },
+      {
+        runtime: { ...runtime, tools: [...runtime.tools, finishWith(config.task.output)] },
+        budget,
+        instructions,
+        onLeaving,
+      },
       pipes,
     );
   };

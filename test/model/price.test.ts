@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { lookUp } from '../../src/model/price-table.ts';
+import { ROOT } from '../support/cli.ts';
 import { converse } from './setup.ts';
 
 test.each([
@@ -49,4 +51,14 @@ test.each([
   const { model, step } = await converse({ provider: 'openai', ...spec }, [{ text: 'Hi' }]);
   await step();
   expect(model.window).toBe(window);
+});
+
+test('every Claude model that init, the README and the examples name has a price', () => {
+  const pattern = 'anthropic/claude-[a-z0-9-]+';
+  const found = execFileSync('git', ['grep', '-ohE', pattern, '--', 'src', 'README.md', 'docs', 'examples'], {
+    cwd: ROOT,
+    encoding: 'utf8',
+  });
+  const names = [...new Set(found.trim().split('\n'))];
+  expect(names.filter((name) => !lookUp(...name.split('/')))).toEqual([]);
 });

@@ -1,6 +1,6 @@
 # Save as .github/runner/resolve.yaml
 prompt: Do what the issue or the request asks, with the smallest change that does it well. Add a test where one fits.
-model: anthropic/claude-sonnet-5-6
+model: anthropic/claude-sonnet-5-5
 probes: [npm ci, npm test]
 verify: [npm ci, npm test]
 hosts: [registry.npmjs.org]

@@ -1,6 +1,6 @@
 # Save as .github/runner/upgrade.yaml
 prompt: Upgrade the outdated dependencies, within their major versions, and mend whatever that breaks.
-model: anthropic/claude-sonnet-5-6
+model: anthropic/claude-sonnet-5-5
 # `npm outdated` needs the packages installed. An install that fails is not "nothing to do", so it exits 2.
 when: "npm ci || exit 2; ! npm outdated"
 probes: [npm ci, npm outdated, npm test]
