@@ -32,11 +32,14 @@ function redirectTargets({ config, checkout, env }: RunContext): string[] {
     );
 }
 
-/** The files in the checkout that the caller and the hooks write to. A folder or a tracked file is never one. */
+/**
+ * The files in the checkout that the caller, the hooks and a cloud's log-in write.
+ * A folder or a tracked file is never one.
+ */
 export async function logFiles(context: RunContext, git: Git): Promise<string[]> {
   const { checkout, options } = context;
   const callers = (options.ownFiles ?? []).map((file) => path.resolve(options.cwd, file));
-  const files = [...redirectTargets(context), ...callers]
+  const files = [...redirectTargets(context), ...callers, ...credentialFiles(options.env)]
     .map(realPath)
     .filter((file) => inside(checkout, file) && !fs.statSync(file, { throwIfNoEntry: false })?.isDirectory());
   if (files.length === 0) return [];

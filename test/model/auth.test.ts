@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startIdentityServer } from '../support/model-identity.ts';
@@ -102,6 +103,22 @@ test("Google's refusal is final, and says why", async () => {
   const wrong = (identity) => google({ ...identity, env: { ACTIONS_ID_TOKEN_REQUEST_TOKEN: 'wrong' } });
   const { ask } = await keyless({ provider: 'vertex' }, wrong);
   expect((await ask()).error).toMatch(/failed: no access token could be obtained: HTTP 401.*gha-creds-1\.json/);
+});
+
+test("a Google service account's key is exchanged for a token", async () => {
+  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 1024 });
+  const key = {
+    type: 'service_account',
+    client_email: 'ci@example.com',
+    private_key: privateKey.export({ type: 'pkcs8', format: 'pem' }),
+  };
+  const env = {
+    GOOGLE_APPLICATION_CREDENTIALS: `${scratch({ 'key.json': key })}/key.json`,
+    GOOGLE_CLOUD_PROJECT: 'project',
+  };
+  const { ask, sent } = await keyless({ provider: 'vertex' }, env);
+  await ask();
+  expect(sent()).toEqual(['Bearer access-token-1']);
 });
 
 test('a key wins over federation', async () => {

@@ -27,17 +27,22 @@ test("on Vertex, the log-in's files reach neither the model, its commands nor th
     policy: { sandbox: 'required' },
     files: { 'show.sh': command },
   });
-  fs.writeFileSync(`${root}/gha-creds-1.json`, '{"type": "external_account", "audience": "planted-audience"}');
+  const logIn = (job) => {
+    fs.writeFileSync(`${root}/gha-creds-${job}.json`, '{"type": "external_account", "audience": "planted-audience"}');
+    return { ...env, GOOGLE_APPLICATION_CREDENTIALS: `${root}/gha-creds-${job}.json` };
+  };
   fs.writeFileSync(`${root}/oidc.txt`, 'planted');
   const env = {
     TOKEN: 'made-up-token',
     GOOGLE_CLOUD_PROJECT: 'project',
     AWS_WEB_IDENTITY_TOKEN_FILE: `${root}/oidc.txt`,
   };
-  say(submit({ paths: ['value.txt'], commands: ['bash show.sh'] }));
-  await planAndApprove(root, [], env);
+  say(submit({ paths: ['*.txt', '*.json'], commands: ['bash show.sh'] }));
+  await planAndApprove(root, [], logIn(0));
+  // Each job's file has another name, which must not make the plan stale.
+  fs.rmSync(`${root}/gha-creds-0.json`);
   say(look('gha-creds-1.json'), look('oidc.txt'), shell('bash show.sh'), FIX, finish());
-  const result = await stage(root, 'act', [], env);
+  const result = await stage(root, 'act', [], logIn(1));
   expect(result).toMatchObject({ status: 'succeeded', changed: ['value.txt'] });
   expect(result.denied.map(({ subject }) => subject)).toEqual(['gha-creds-1.json', 'oidc.txt']);
   expect(requests.at(-1).text + read(root, `${RUN}/changes.patch`)).not.toContain('planted');

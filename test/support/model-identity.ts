@@ -5,7 +5,7 @@ import { demand } from './model-rules.ts';
 
 const GRANT = 'urn:ietf:params:oauth:grant-type';
 
-/** Each token service, by its host. It throws a complaint, or returns the OIDC token offered and the audience due. */
+/** Each token service, by its host. It throws a complaint, or returns any OIDC token offered and the audience due. */
 const SERVICES = {
   'api.anthropic.com/v1/oauth/token'(body, headers) {
     demand(headers['anthropic-beta'] === 'oauth-2025-04-20,oidc-federation-2026-04-01', 'a beta header is missing');
@@ -30,6 +30,11 @@ const SERVICES = {
     );
     demand(body.scope === 'https://ai.azure.com/.default', 'unknown scope');
     return [body.client_assertion, 'api://AzureADTokenExchange'];
+  },
+  'oauth2.googleapis.com/token'(body) {
+    const { scope } = JSON.parse(Buffer.from(body.assertion.split('.')[1], 'base64url').toString());
+    demand(body.grant_type === `${GRANT}:jwt-bearer` && scope.endsWith('/cloud-platform'), 'a field is missing');
+    return [];
   },
   'sts/v1/token'(body) {
     demand(
@@ -59,7 +64,7 @@ export async function startIdentityServer(modelUrl, { expires_in = 3600 } = {}) 
       ? JSON.parse(text)
       : Object.fromEntries(new URLSearchParams(text));
     const [token, audience] = SERVICES[pathname.slice(1)](body, headers);
-    demand(unused.get(token) === audience && unused.delete(token), 'jti_reused, or the wrong audience');
+    if (audience) demand(unused.get(token) === audience && unused.delete(token), 'jti_reused, or the wrong audience');
     issued.push(`access-token-${issued.length + 1}`);
     return { access_token: issued.at(-1), token_type: 'Bearer', expires_in };
   }

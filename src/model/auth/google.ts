@@ -29,8 +29,7 @@ export function googleCredentials(env: Env): TokenSource | undefined {
       const clientOptions = { transporterOptions: { fetchImplementation: fetch } };
       try {
         const client = new GoogleAuth({ scopes: SCOPE }).fromJSON(credentials, clientOptions);
-        // A client made from a file does not take the scopes of `GoogleAuth`.
-        const { token } = await Object.assign(client, { scopes: [SCOPE] }).getAccessToken();
+        const { token } = await client.getAccessToken();
         const expiry = client.credentials.expiry_date;
         return { access_token: String(token), expires_in: expiry ? (expiry - Date.now()) / 1000 : 3600 };
       } catch (error) {
