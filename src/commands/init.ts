@@ -47,7 +47,7 @@ export async function init(options: InitOptions): Promise<InitResult> {
     [TASK]: starterTask(model, path.basename(POLICY), toolchain),
     // A task that is already there has chosen its own policy.
     ...(!own && { [POLICY]: STARTER_POLICY }),
-    [WORKFLOW]: starterWorkflow(TASK, keyVariable(model), toolchain),
+    [WORKFLOW]: starterWorkflow(TASK, secretFor(model), toolchain),
   };
   const written = Object.entries(files).flatMap(([name, text]) => (create(path.join(root, name), text) ? [name] : []));
   const kept = Object.keys(files).filter((name) => !written.includes(name));
@@ -56,7 +56,7 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const steps = [
     ...(written.includes(TASK) ? taskSteps(model, toolchain, env) : []),
     `Check the set-up: runner check ${shown(TASK)}`,
-    ...(written.includes(WORKFLOW) ? workflowSteps(keyVariable(model)) : []),
+    ...(written.includes(WORKFLOW) ? workflowSteps(secretFor(model)) : []),
     ...(answers ? [] : [`${shown(WORKFLOW)} does not run this task. Rename it, and run \`runner init\` again.`]),
   ];
   const summary = [
@@ -67,6 +67,10 @@ export async function init(options: InitOptions): Promise<InitResult> {
   ];
   return { written, kept, summary: summary.join('\n') };
 }
+
+/** A cloud is reached through a log-in step, unless the task names a variable. */
+const secretFor = (model: ModelSpec): string | undefined =>
+  model.provider !== 'replay' && PRESETS[model.provider].cloud ? model.api_key_env : keyVariable(model);
 
 function forTaskFile(model: ModelSpec, taskFile: string): ModelSpec {
   if (model.provider === 'replay') return { ...model, name: path.relative(path.dirname(taskFile), model.name) };
@@ -97,8 +101,8 @@ function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env
   const { cloud, login } = model.provider === 'replay' ? {} : PRESETS[model.provider];
   if (cloud)
     yield `Give each run, and the workflow, access to the cloud: ${login}. docs/providers.md lists the variables.`;
-  const key = keyVariable(model);
-  if (key && !cloud && !env[key]) yield `To run it on this machine, set ${key}.`;
+  const key = secretFor(model);
+  if (key && !env[key]) yield `To run it on this machine, set ${key}.`;
   if (!env.GITHUB_TOKEN)
     yield 'To open pull requests from this machine, set GITHUB_TOKEN. Plan and act work without it.';
 }
