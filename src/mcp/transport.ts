@@ -12,6 +12,9 @@ export type McpTransport = ReturnType<typeof stdioTransport> | StreamableHTTPCli
 const INHERITED =
   /^(PATH|HOME|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|NODE_USE_ENV_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE)$/;
 
+/** Programs that take a script after `-c` or `-e`. */
+const INTERPRETER = /(^|\/)((ba|da|z)?sh|node|perl|python[\d.]*)$/;
+
 export function transportFor(server: McpServer, { env, cwd }: { env: Env; cwd: string }): McpTransport {
   const expand = (values: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expandEnv(value, env)]));
@@ -23,8 +26,9 @@ export function transportFor(server: McpServer, { env, cwd }: { env: Env; cwd: s
   const own = expand(server.env);
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => INHERITED.test(name)));
   const args = server.args.map((word, index) => {
-    if (!/^-[a-z]*[ce]$/.test(server.args[index - 1] ?? '')) return expandEnv(word, { ...env, ...own });
-    // A script, as after `bash -c` or `node -e`, reads the server's variables itself, and may have some of its own.
+    const isScript = INTERPRETER.test(server.command) && /^-[a-z]*[ce]$/.test(server.args[index - 1] ?? '');
+    if (!isScript) return expandEnv(word, { ...env, ...own });
+    // A script reads the server's variables itself, and may have some of its own.
     return word.replace(/\$\{(\w+)\}/g, (reference, name) => (name in own ? reference : expandKnown(reference, env)));
   });
   return stdioTransport({ command: expandEnv(server.command, env), args, cwd, env: { ...inherited, ...own } });

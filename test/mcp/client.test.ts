@@ -175,6 +175,7 @@ test("a server pasted from .mcp.json gets its arguments filled in, and the job's
     ['key=token', 'info', '-c', 'token ${own} ${KEY}'],
     { PATH: env.PATH, KEY: 'other', ...network },
   ]);
+  await expect(open({ command: 'true', args: ['-e', 'KEY=${UNSET}'], env: {} })).rejects.toThrow(/UNSET is not set/);
   await expect(open(listing([], '${UNSET}'))).rejects.toThrow(/UNSET is not set/);
 });
 
