@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { getInput, getMultilineInput } from '@actions/core';
-import { type GitHubOptions, MODES } from '../comment-flow/event.ts';
+import { type FlowOptions, MODES } from '../comment-flow/options.ts';
 import { invalid, messageOf, StageError } from '../core/result.ts';
-import type { GitHubEvent } from '../forge/github/trigger.ts';
+import { platformOf } from '../forge/open.ts';
+import type { ForgeEvent } from '../forge/platform.ts';
 
 function reject(summary: string): never {
   throw new StageError(invalid(summary));
@@ -33,14 +34,13 @@ function taskInputs(text: string): Record<string, string> {
   }
 }
 
-function eventOf({ GITHUB_EVENT_NAME: name = '', GITHUB_EVENT_PATH: file }: NodeJS.ProcessEnv): GitHubEvent {
+function eventOf({ GITHUB_EVENT_NAME: name = '', GITHUB_EVENT_PATH: file }: NodeJS.ProcessEnv): ForgeEvent {
   return { name, payload: file ? JSON.parse(fs.readFileSync(file, 'utf8')) : {} };
 }
 
-export function readInputs(): GitHubOptions {
-  const { env } = process;
+export function readInputs(): FlowOptions {
+  const env = { ...process.env, GITHUB_REPOSITORY: optional('repository') ?? process.env.GITHUB_REPOSITORY };
   const mode = getInput('mode').toLowerCase() || 'auto';
-  const repository = optional('repository') ?? env.GITHUB_REPOSITORY;
   return {
     task: optional('task') ?? reject('The input `task` is missing. Set it to the path of a task file.'),
     mode:
@@ -55,7 +55,8 @@ export function readInputs(): GitHubOptions {
     workspace: optional('workspace'),
     dir: optional('dir'),
     event: eventOf(env),
-    cwd: env.GITHUB_WORKSPACE ?? process.cwd(),
-    env: { ...env, GITHUB_REPOSITORY: repository },
+    cwd: process.env.GITHUB_WORKSPACE ?? process.cwd(),
+    env,
+    platform: platformOf(env),
   };
 }

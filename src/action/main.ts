@@ -1,10 +1,9 @@
 import { info, setSecret, warning } from '@actions/core';
-import { resultWithout, runOnGitHub } from '../comment-flow/run.ts';
+import { earlyResult, runFlow } from '../comment-flow/run.ts';
 import { plain } from '../core/plain.ts';
 import { exitCode, isOutcome, outcomeOf, type Result } from '../core/result.ts';
 import type { RunEvent } from '../events/event.ts';
 import { tokenOf } from '../forge/github/access.ts';
-import { triggerOf } from '../forge/github/trigger.ts';
 import { installed } from '../os/installation.ts';
 import { runProcess } from '../os/process.ts';
 import { progressLine } from '../report/progress.ts';
@@ -45,13 +44,15 @@ async function run(signal: AbortSignal): Promise<Result> {
   const options = readInputs();
   const token = tokenOf(options.env);
   if (token) setSecret(token);
-  const isForUs = options.event && !isOutcome(triggerOf(options.event));
+  const isForUs = options.event && !isOutcome(await options.platform.trigger(options.event));
   if (flag('install-sandbox') && isForUs) await installSandbox(options.cwd, signal);
-  return runOnGitHub({ ...options, signal, onEvent: log });
+  return runFlow({ ...options, signal, onEvent: log });
 }
 
 async function main(): Promise<void> {
-  const result = await run(cancelOnSignals()).catch((error) => resultWithout({ task: '' }, outcomeOf(error)));
+  const result = await run(cancelOnSignals()).catch((error) =>
+    earlyResult({ task: '', mode: 'auto' }, outcomeOf(error)),
+  );
   await report(result);
   // Every run ends, whatever a library has left open.
   process.stdout.write('', () => process.exit(exitCode(result)));

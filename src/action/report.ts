@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { error, info, setOutput, warning } from '@actions/core';
 import { plain } from '../core/plain.ts';
 import { exitCode, messageOf, type Result } from '../core/result.ts';
-import { replyOf } from '../forge/github/reply.ts';
+import { replyOf } from '../forge/reply.ts';
 import { statusOf } from '../report/format.ts';
 import { outputsOf } from '../report/outputs.ts';
 import { refPart } from '../store/git.ts';

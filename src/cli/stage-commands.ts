@@ -17,10 +17,18 @@ const THREAD = {
   thread: value('Plan and approve by comment on this GitHub issue or pull request', { type: 'number' }),
 };
 
-async function callOnThread(options: StageOptions, thread: number, mode: StageCommand['onThread']): Promise<Result> {
-  if (!Number.isInteger(thread) || thread < 1)
+async function callOnThread(
+  options: StageOptions,
+  id: number,
+  mode: StageCommand['onThread'] = 'auto',
+): Promise<Result> {
+  if (!Number.isInteger(id) || id < 1)
     throw new StageError(invalid('--thread takes the number of an issue or a pull request.'));
-  return (await import('../comment-flow/run.ts')).runOnGitHub({ ...options, thread, mode });
+  const [{ runFlow }, { platformOf }] = await Promise.all([
+    import('../comment-flow/run.ts'),
+    import('../forge/open.ts'),
+  ]);
+  return runFlow({ ...options, platform: platformOf(options.env), thread: { kind: 'issue', id }, mode });
 }
 
 const stage = ({ call, flags, onThread, ...about }: StageCommand): CliCommand => ({

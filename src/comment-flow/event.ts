@@ -4,41 +4,33 @@ import * as z from 'zod';
 import type { State } from '../approval/state.ts';
 import { readDocument } from '../config/document.ts';
 import type { Outcome } from '../core/result.ts';
-import { addressed } from '../forge/github/address.ts';
-import { absent } from '../forge/github/client.ts';
-import type { Comment, Forge, Issue } from '../forge/github/forge.ts';
-import { markerOf } from '../forge/github/marker.ts';
-import { type GitHubEvent, skipped, type Trigger } from '../forge/github/trigger.ts';
-import type { StageOptions } from '../runtime/options.ts';
+import { addressed } from '../forge/address.ts';
+import { absent } from '../forge/error.ts';
+import type { Comment, Forge, Issue } from '../forge/forge.ts';
+import { markerOf } from '../forge/marker.ts';
+import { skipped, type Trigger } from '../forge/platform.ts';
 import type { Run } from '../runtime/run.ts';
 import { gitStore, stateRef } from '../store/git.ts';
 import type { Store, Stored } from '../store/store.ts';
+import type { FlowOptions } from './options.ts';
 
-export const MODES = ['auto', 'plan', 'claim', 'act', 'publish'] as const;
-
-export interface GitHubOptions extends StageOptions {
-  /** `auto`, the default, takes whichever steps the event asks for. */
-  mode?: (typeof MODES)[number];
-  event?: GitHubEvent;
-  /** An issue or a pull request to work on, in place of an event. */
-  thread?: number;
-  /** Writes nothing to GitHub: a `claim` job came before, and a `publish` job follows. */
-  readOnly?: boolean;
-  /** The plan that the reviewers of the job's Environment approved. */
-  approvedPlan?: string;
-}
-
-/** One event's business with one thread. */
-export interface ThreadEvent {
-  options: GitHubOptions;
+/** An event, with the thread that it names. */
+export interface IncomingEvent {
+  options: FlowOptions;
   trigger: Trigger;
   forge: Forge;
+  issue?: Issue;
+}
+
+/** The same once the task is known. */
+export interface ThreadEvent extends IncomingEvent {
   store: Store<State>;
   /** The thread is the issue that the task keeps, which may not exist yet. */
   own: boolean;
-  issue?: Issue;
-  /** As they were when the visit began. */
+  /** As they were when the job began. */
   comments: Comment[];
+  /** The one that caused the event, unless it has been deleted. */
+  comment?: Comment;
 }
 
 async function siblingTasks(taskFile: string): Promise<string[]> {
@@ -53,14 +45,14 @@ async function siblingTasks(taskFile: string): Promise<string[]> {
 }
 
 /** Anybody can open an issue that looks like the task's own, so the store has the last word. */
-async function ownIssue({ context, taskState }: Run, named?: Issue): Promise<{ own: boolean; number?: number }> {
+async function ownIssue({ context, taskState }: Run, named?: Issue): Promise<{ own: boolean; id?: number }> {
   if (named && markerOf(named.body)?.task !== context.config.task.name) return { own: false };
-  const number = (await taskState.stored()).thread?.issue;
-  return { own: !named || named.number === number, number };
+  const id = (await taskState.stored()).thread?.issue;
+  return { own: !named || (named.kind === 'issue' && named.id === id), id };
 }
 
-/** One visit reads the state often, and each read goes to the remote. A stale one does no harm: its swap fails. */
-function remembering(store: Store<State>): Store<State> {
+/** One job reads the state often, and each read goes to the remote. A stale one does no harm: its swap fails. */
+function cached(store: Store<State>): Store<State> {
   let last: Stored<State> | undefined;
   return {
     ...store,
@@ -76,20 +68,18 @@ function remembering(store: Store<State>): Store<State> {
 }
 
 /** Finds the thread and its store, unless the event turns out to be for another task. */
-export async function visitOf(
-  run: Run,
-  given: Pick<ThreadEvent, 'options' | 'trigger' | 'forge' | 'issue'>,
-): Promise<ThreadEvent | Outcome> {
-  const { forge, trigger } = given;
+export async function readThread(run: Run, incoming: IncomingEvent): Promise<ThreadEvent | Outcome> {
+  const { forge, trigger } = incoming;
   const { config } = run.context;
-  const { git } = run.workspace;
   const task = config.task.name;
-  const { own, number } = await ownIssue(run, given.issue);
-  const issue = given.issue ?? (number ? await forge.issue(number).catch(absent) : undefined);
-  const comments = issue ? await forge.comments(issue.number) : [];
-  const store = remembering(own ? run.taskState.store : gitStore(git, stateRef(task, `${issue?.number}`)));
-  const visit = { ...given, own, issue, comments, store };
-  if (!trigger.comment) return visit;
+  const { own, id } = await ownIssue(run, incoming.issue);
+  const issue = incoming.issue ?? (id ? await forge.issue({ kind: 'issue', id }).catch(absent) : undefined);
+  const comments = issue ? await forge.comments(issue) : [];
+  const comment = comments.find((one) => one.id === trigger.comment?.id);
+  const store =
+    issue && !own ? gitStore<State>(run.workspace.git, stateRef(task, forge.key(issue))) : run.taskState.store;
+  const event = { ...incoming, own, issue, comments, comment, store: cached(store) };
+  if (!trigger.comment) return event;
 
   const others = await siblingTasks(config.taskFile);
   // Anybody can type a marker, and one for a task that does not exist would leave nobody to answer.
@@ -98,6 +88,6 @@ export async function visitOf(
   const bodies = [issue ? credible(issue) : '', ...comments.map(credible)];
   const command = addressed(trigger.comment.command, { task, others, bodies });
   return command
-    ? { ...visit, trigger: { ...trigger, comment: { ...trigger.comment, command } } }
+    ? { ...event, trigger: { ...trigger, comment: { ...trigger.comment, command } } }
     : skipped('The comment is for another task.');
 }

@@ -1,13 +1,17 @@
 import { fileGrant, readApprovalFile } from '../approval/file.ts';
 import type { Grant } from '../approval/state.ts';
 import { isOutcome, type Outcome } from '../core/result.ts';
-import { commentGrant, environmentGrant } from '../forge/github/approvals.ts';
-import { contextOf } from '../forge/github/context.ts';
-import { foreseen } from '../forge/github/remedies.ts';
-import type { ForgeThread } from '../forge/github/thread.ts';
+import { commentGrant, environmentGrant } from '../forge/approvals.ts';
+import { contextOf } from '../forge/context.ts';
+import type { Thread } from '../forge/thread.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
+import type { Run } from '../runtime/run.ts';
+import { openTaskState } from '../runtime/task-state.ts';
+import { openWorkspace } from '../runtime/workspace.ts';
 import type { ThreadEvent } from './event.ts';
+
+const FROM_FORK = "This pull request is from a fork, so the result will be a patch in the run's artifact.";
 
 /** A file counts only where every layer names signers, or one layer could undo another's list of approvers. */
 async function signedGrant({ config, folder, env }: RunContext, plan: Plan): Promise<Grant | undefined> {
@@ -17,19 +21,17 @@ async function signedGrant({ config, folder, env }: RunContext, plan: Plan): Pro
   return grant && !isOutcome(grant) ? grant : undefined;
 }
 
-export function threadOf(
+function threadOf(
   context: RunContext,
-  { options, trigger, forge, own, issue, comments }: ThreadEvent,
-): ForgeThread {
+  { options, trigger, forge, own, issue, comments, comment }: ThreadEvent,
+): Thread {
   const { policy } = context.config;
-  const asked = comments.find(({ id }) => id === trigger.comment?.id);
 
   async function grant(plan: Plan): Promise<Grant | Outcome> {
     const askers = [...plan.requested_by, ...(issue?.pull ? [issue.author.login] : [])];
-    if (options.approvedPlan === plan.id)
-      return environmentGrant(forge, policy, Number(options.env.GITHUB_RUN_ID), askers);
+    if (options.approvedPlan === plan.id) return environmentGrant(forge, policy, options.platform.ci?.id, askers);
     // They are read again, since an act may have taken an hour.
-    const now = issue ? await forge.comments(issue.number) : [];
+    const now = issue ? await forge.comments(issue) : [];
     const voted = await commentGrant(forge, policy, now, plan, askers);
     return (isOutcome(voted) && voted.reason !== 'rejected' && (await signedGrant(context, plan))) || voted;
   }
@@ -42,8 +44,14 @@ export function threadOf(
     pinned: issue?.pull !== undefined,
     publish: issue?.pull && (issue.pull.fork ? 'none' : 'push'),
     requester: trigger.sender?.login,
-    context: async () => (issue ? contextOf({ ...issue, ...trigger.seen }, comments, asked) : ''),
-    risks: (plan) => foreseen(plan, issue?.pull),
+    context: async () => (issue ? contextOf({ ...issue, ...trigger.seen }, comments, comment) : ''),
+    risks: ({ paths, publish }) => (publish === 'none' ? [] : issue?.pull?.fork ? [FROM_FORK] : forge.pushRisks(paths)),
     grant,
   };
+}
+
+/** The run with the thread's state and approvals. The agent works at `root`, which on a pull request is not the owner's checkout. */
+export async function runOnThread(owner: Run, root: string, event: ThreadEvent): Promise<Run> {
+  const context = { ...owner.context, options: event.options, thread: threadOf(owner.context, event) };
+  return { context, workspace: await openWorkspace(context, root), taskState: openTaskState(context, event.store) };
 }

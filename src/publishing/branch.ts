@@ -5,7 +5,6 @@ import { sha256 } from '../core/digest.ts';
 import type { Outcome } from '../core/result.ts';
 import { failed, refused } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
-import { onForge } from '../forge/github/thread.ts';
 import { scopeOf } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
@@ -33,8 +32,8 @@ const outOfScope = (what: string): Outcome =>
 
 /** The stable branch's name after `runner/`. */
 function keyOf({ thread, config }: RunContext): string {
-  const { issue, own } = onForge(thread) ?? {};
-  return `${refPart(config.task.name)}${issue && !own ? `-${issue.number}` : ''}`;
+  const suffix = thread?.issue && !thread.own ? `-${thread.forge.key(thread.issue)}` : '';
+  return `${refPart(config.task.name)}${suffix}`;
 }
 
 const resultTrailers = ({ plan, patch }: ApprovedPatch): string[] => [
@@ -81,7 +80,7 @@ export async function pushResult(
 ): Promise<Pushed | Outcome> {
   const { git } = workspace;
   const { plan, patch } = approved;
-  const pull = onForge(context.thread)?.issue?.pull;
+  const pull = context.thread?.issue?.pull;
   if (pull?.fork) return failed('publish', "The runner never pushes to a fork. Apply the run's changes.patch by hand.");
   const remote = openRemote(git);
   const branch = pull?.head.branch ?? `runner/${keyOf(context)}`;

@@ -1,5 +1,4 @@
 import type { State } from '../approval/state.ts';
-import { onForge } from '../forge/github/thread.ts';
 import { code, prose } from '../plan/markdown.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { ApprovedPatch, Pushed } from './branch.ts';
@@ -13,12 +12,12 @@ export function descriptionOf(
   { plan, grant }: ApprovedPatch,
   { base }: Pushed,
 ): string {
-  const { issue, own } = onForge(thread) ?? {};
+  const { issue, own } = thread ?? {};
   const approver =
     grant.via === 'standing' ? `the standing approval ${code(grant.rule ?? '')}` : grant.by.map(code).join(', ');
   const planned = plan.basis.commit;
   const lead = [
-    issue && `${own ? 'From' : 'Closes'} #${issue.number}.`,
+    issue && `${own ? 'From' : 'Closes'} #${issue.id}.`,
     `Plan ${code(plan.id)}, approved by ${approver}.`,
     base && base !== planned && `It was made on ${code(planned.slice(0, 12))}, and the base has moved since.`,
     Object.keys(plan.basis.uncommitted).length > 0 && 'It was made beside uncommitted changes, which are not here.',

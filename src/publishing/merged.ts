@@ -1,7 +1,6 @@
 import type { State } from '../approval/state.ts';
 import { currentPlan } from '../approval/state.ts';
 import { patchOf } from '../changes/saved-patch.ts';
-import { onForge } from '../forge/github/thread.ts';
 import type { Git } from '../git/git.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { patched } from './commit.ts';
@@ -28,7 +27,7 @@ async function holds(git: Git, base: string, id: string, patch: Buffer): Promise
 export async function awaitsMerge(context: RunContext, git: Git, state: State): Promise<boolean> {
   const { publication, work } = state;
   const plan = currentPlan(state);
-  if (!publication || !plan || !work || onForge(context.thread)?.issue?.pull) return false;
+  if (!publication || !plan || !work || context.thread?.issue?.pull) return false;
   const forge = publication.pr_url ? await forgeOf(context, git) : undefined;
   if (forge) return (await forge.openPullFrom(publication.branch)) !== undefined;
 

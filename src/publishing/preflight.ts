@@ -1,19 +1,18 @@
-import { failed, StageError } from '../core/result.ts';
-import { NO_ACCESS } from '../forge/github/access.ts';
+import { StageError } from '../core/result.ts';
 import type { Git } from '../git/git.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { refPart } from '../store/git.ts';
-import { forgeFor } from './forge.ts';
+import { forgeOf, noForge } from './forge.ts';
 import { fetchBase } from './remote.ts';
 
 /** What `runner check` can learn of publishing without writing to the remote. A problem is thrown, with its remedy. */
 export async function checkPublishing(context: RunContext, git: Git): Promise<string> {
-  const { options, config } = context;
+  const { config } = context;
   const branch = `runner/${refPart(config.task.name)}`;
   const { branch: base } = await fetchBase(context, git);
   if (config.task.publish === 'push') return `to ${branch}, from ${base}; the remote answers, but no push was tried`;
-  const forge = await forgeFor(git, options);
-  if (!forge) throw new StageError(failed('publish', `A pull request needs GitHub's API. ${NO_ACCESS}`));
+  const forge = await forgeOf(context, git);
+  if (!forge) throw new StageError(noForge(context));
   await forge.openPullFrom(branch);
   return `as a pull request from ${branch} into ${base}; the token can read them, but no write was tried`;
 }

@@ -61,7 +61,7 @@ export async function composePlan(run: Run, state: State, proposal: Proposal, wo
     risks: [
       ...(await replacementRisk(run, state)),
       ...risksOf(draft, task.verify),
-      ...(thread?.risks?.({ paths: draft.paths, publish: task.publish }) ?? []),
+      ...(thread?.risks({ paths: draft.paths, publish: task.publish }) ?? []),
     ],
     beyond: [
       ...beyondPlan(policy),

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Thread } from '../approval/thread.ts';
 import { secretsOf } from '../config/env.ts';
 import type { Config } from '../config/load.ts';
 import { cancelled, invalid, type Stage, StageError } from '../core/result.ts';
 import type { Emit, RunEvent } from '../events/event.ts';
 import { createRedactor, type Redactor } from '../events/redact.ts';
 import { createStream, type EventStream } from '../events/stream.ts';
+import type { Thread } from '../forge/thread.ts';
 import { findRoot } from '../git/git.ts';
 import { openHooks, type RunningHooks } from '../hooks/open.ts';
 import { type Env, trustedEnv } from '../os/env.ts';

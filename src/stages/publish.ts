@@ -2,15 +2,13 @@ import { planIn } from '../approval/machine.ts';
 import type { State } from '../approval/state.ts';
 import { patchOf } from '../changes/saved-patch.ts';
 import { sha256 } from '../core/digest.ts';
-import { failed, invalid, isOutcome, type Outcome, outcomeOf, refused } from '../core/result.ts';
-import { NO_ACCESS } from '../forge/github/access.ts';
-import { onForge } from '../forge/github/thread.ts';
+import { invalid, isOutcome, type Outcome, outcomeOf, refused } from '../core/result.ts';
 import { writeAtomic } from '../os/files.ts';
 import type { ApprovedPatch } from '../publishing/branch.ts';
 import { pushResult } from '../publishing/branch.ts';
 import { subjectOf } from '../publishing/commit.ts';
 import { descriptionOf } from '../publishing/description.ts';
-import { forgeOf } from '../publishing/forge.ts';
+import { forgeOf, noForge } from '../publishing/forge.ts';
 import { grantOf } from '../revisions/grant.ts';
 import { commandLine } from '../runtime/command-line.ts';
 import type { RunContext } from '../runtime/context.ts';
@@ -20,7 +18,7 @@ import type { Run } from '../runtime/run.ts';
 /** Commits the saved patch and opens or updates its pull request. It runs no model and none of the repository's code. */
 export async function publish(run: Run): Promise<Outcome> {
   const { context, taskState } = run;
-  if (onForge(context.thread)?.readOnly) return { status: 'succeeded', summary: 'The result awaits the publish job.' };
+  if (context.thread?.readOnly) return { status: 'succeeded', summary: 'The result awaits the publish job.' };
   const state = await taskState.current();
   if (isOutcome(state)) return state;
   const approved = await approvedPatch(context, state);
@@ -67,8 +65,7 @@ async function pushAndPropose(
 ): Promise<Outcome> {
   const { plan } = approved;
   const forge = plan.publish === 'pull_request' ? await forgeOf(context, workspace.git) : undefined;
-  if (plan.publish === 'pull_request' && !forge)
-    return failed('publish', `A pull request needs GitHub's API. ${NO_ACCESS}`);
+  if (plan.publish === 'pull_request' && !forge) return noForge(context);
 
   const pushed = await pushResult(context, workspace, approved);
   if (isOutcome(pushed)) return pushed;
@@ -78,7 +75,7 @@ async function pushAndPropose(
     title: subjectOf(plan.summary),
     body: context.redactor.text(descriptionOf(context, state, approved, pushed)),
   };
-  const pr_url = (into ? await forge?.propose(branch, into, text) : onForge(context.thread)?.issue?.pull)?.url;
+  const pr_url = (into ? await forge?.propose(branch, into, text) : context.thread?.issue?.pull)?.url;
   const recorded = await taskState.advance({ type: 'publish', id: plan.id, publication: { ...publication, pr_url } });
   if (isOutcome(recorded)) return recorded;
   context.emit({ type: 'published', branch, commit, pr_url });

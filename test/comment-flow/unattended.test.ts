@@ -107,7 +107,11 @@ test('on a thread, an approval file counts only if it is signed', async (context
   const plan_id = await plan();
   function act(approval) {
     writeFiles(keys, { 'approval.json': { version: 1, plan_id, approvals: [approval] } });
-    return job(undefined, { thread: 1, mode: 'act', approvalFile: path.join(keys, 'approval.json') });
+    return job(undefined, {
+      thread: { kind: 'issue', id: 1 },
+      mode: 'act',
+      approvalFile: path.join(keys, 'approval.json'),
+    });
   }
   const approval = { by: 'approver', note: '', trust: [] };
   expect(await act(approval)).toMatchObject({ status: 'not_approved' });

@@ -1,4 +1,5 @@
-import { runOnGitHub } from '../../src/comment-flow/run.ts';
+import { runFlow } from '../../src/comment-flow/run.ts';
+import { platformOf } from '../../src/forge/open.ts';
 import { BARE_ENV, call, finish, submit } from './cli.ts';
 import { startGitHub, userOf } from './github.ts';
 import { startModelServer } from './model-server.ts';
@@ -50,7 +51,16 @@ export async function startFlow({ http = false, ...given } = {}) {
 
   function job(event, { env, ...options } = {}) {
     const variables = { ...BARE_ENV, ...hub.env, GITHUB_RUN_ID: `${++runs}`, RUNNER_TEMP: scratch(), ...env };
-    return runOnGitHub({ task: TASK, event, cwd: options.cwd ?? checkout(), env: variables, ...options });
+    const cwd = options.cwd ?? checkout();
+    return runFlow({
+      task: TASK,
+      mode: 'auto',
+      event,
+      cwd,
+      env: variables,
+      platform: platformOf(variables),
+      ...options,
+    });
   }
 
   /** Posts a comment, and gives its event. */

@@ -2,7 +2,7 @@ import { invalid, StageError } from '../../core/result.ts';
 import type { Env } from '../../os/env.ts';
 
 /** Where a repository's API is, and the token for it. */
-export interface Access {
+export interface GitHubAccess {
   token: string;
   owner: string;
   repo: string;
@@ -19,7 +19,7 @@ export const tokenOf = (env: Env): string | undefined =>
  * `remote` is the host and path of the checkout's remote. It stands in for the variables of GitHub Actions, but only
  * on github.com: a token is never sent to an address that was guessed.
  */
-export function accessOf(env: Env, remote: string): Access | undefined {
+export function accessOf(env: Env, remote: string): GitHubAccess | undefined {
   const token = tokenOf(env);
   if (!token) return undefined;
   const onGitHub = remote.toLowerCase().startsWith('github.com/');
@@ -31,9 +31,6 @@ export function accessOf(env: Env, remote: string): Access | undefined {
   const graphqlUrl = env.GITHUB_API_URL ? env.GITHUB_GRAPHQL_URL : `${apiUrl}/graphql`;
   return { token, owner, repo, apiUrl, ...(graphqlUrl && { graphqlUrl }) };
 }
-
-export const NO_ACCESS =
-  'Set GITHUB_TOKEN or GH_TOKEN, and GITHUB_API_URL too unless the remote `origin` is on github.com.';
 
 /** Lets git use the token without writing it to disk, in place of any that `actions/checkout` left behind. */
 export function withGitCredentials(env: Env): Env {

@@ -1,54 +1,41 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getOctokit } from '@actions/github';
-import { failed, messageOf, StageError } from '../../core/result.ts';
+import { messageOf } from '../../core/result.ts';
 import { deadline } from '../../net/deadline.ts';
 import { createFetch } from '../../net/fetch.ts';
 import type { Env } from '../../os/env.ts';
-import type { Access } from './access.ts';
+import { ForgeError } from '../error.ts';
+import type { ForgeOptions } from '../platform.ts';
+import type { GitHubAccess } from './access.ts';
 import { remedyFor } from './remedies.ts';
 
-export type Client = ReturnType<typeof getOctokit>;
+export type GitHubClient = ReturnType<typeof getOctokit>;
 
-export interface Connection extends Access {
+export interface GitHubConnection extends GitHubAccess, ForgeOptions {
   env: Env;
-  signal?: AbortSignal;
-  /** Told of each wait before it starts. */
-  onWait?: (message: string) => void;
 }
 
 const ATTEMPTS = 4;
 const REQUEST_SECONDS = 60;
 const LONGEST_WAIT_MS = 15 * 60_000;
 
-/** A request that GitHub refused, or never answered (status 0). */
-export class Refusal extends StageError {
-  readonly status: number;
-
-  constructor(status: number, summary: string) {
-    super(failed('publish', summary));
-    this.status = status;
-  }
-}
-
-/** For `catch`: what is not there, or was deleted, is undefined. */
-export function absent(error: unknown): undefined {
-  if (error instanceof Refusal && (error.status === 404 || error.status === 410)) return undefined;
-  throw error;
-}
-
-interface Failure {
+interface RequestFailure {
   status: number;
   message: string;
   headers: Record<string, string | number | undefined>;
 }
 
-function failureOf(error: unknown): Failure {
-  const { response } = error as { response?: Pick<Failure, 'status' | 'headers'> };
+function failureOf(error: unknown): RequestFailure {
+  const { response } = error as { response?: Pick<RequestFailure, 'status' | 'headers'> };
   return { status: response?.status ?? 0, message: messageOf(error), headers: response?.headers ?? {} };
 }
 
 /** How long GitHub wants us to stay away, under either of its rate limits. */
-export function rateLimitWait({ status, message, headers }: Failure, attempt: number, now: number): number | undefined {
+export function rateLimitWait(
+  { status, message, headers }: RequestFailure,
+  attempt: number,
+  now: number,
+): number | undefined {
   if (status !== 403 && status !== 429) return undefined;
   if (Number(headers['retry-after']) >= 0) return Number(headers['retry-after']) * 1000;
   const reset = Number(headers['x-ratelimit-reset']) * 1000;
@@ -57,11 +44,11 @@ export function rateLimitWait({ status, message, headers }: Failure, attempt: nu
 }
 
 /** A write that met an outage may have happened all the same, so only reads are sent again. */
-const outageWait = ({ status }: Failure, method: string, attempt: number): number | undefined =>
+const outageWait = ({ status }: RequestFailure, method: string, attempt: number): number | undefined =>
   method === 'GET' && (status === 0 || status >= 500) ? 250 * 2 ** attempt : undefined;
 
-/** Octokit, through the owner's proxy, patient with rate limits, and throwing only `Refusal`. */
-export function connect({ token, apiUrl, env, signal, onWait }: Connection): Client {
+/** Octokit, through the owner's proxy, waiting out rate limits, and throwing only `ForgeError`. */
+export function connect({ token, apiUrl, env, signal, onWait }: GitHubConnection): GitHubClient {
   const send = createFetch(env);
   const fetch: typeof send = (url, init) => {
     // A request made after a cancellation is the one that tells the thread of it.
@@ -84,7 +71,7 @@ export function connect({ token, apiUrl, env, signal, onWait }: Connection): Cli
         const seconds = Math.ceil((wait ?? 0) / 1000);
         if (wait === undefined || wait > LONGEST_WAIT_MS || attempt === ATTEMPTS) {
           const next = limited === undefined ? remedyFor(said) : `Try again in ${seconds} s, when the rate limit ends.`;
-          throw new Refusal(failure.status, `${said} ${next}`);
+          throw new ForgeError(failure.status, `${said} ${next}`);
         }
         onWait?.(`${said} Trying again in ${seconds} s.`);
         await sleep(wait, undefined, { signal });

@@ -1,7 +1,4 @@
-import type { Plan } from '../../plan/plan.ts';
-import type { PullRequest } from './forge.ts';
-
-const WORKFLOW_FILES =
+export const WORKFLOW_FILES =
   'The default token cannot change `.github/workflows/`: set `github-token` to that of an App with the `workflows` ' +
   'permission, or to a personal token with the `workflow` scope.';
 
@@ -26,10 +23,3 @@ const REMEDIES: [RegExp, string][] = [
 /** The next step after a refusal by the API or by the git remote. */
 export const remedyFor = (said: string): string =>
   REMEDIES.find(([pattern]) => pattern.test(said))?.[1] ?? 'Check the address, the token and the network.';
-
-/** What the plan's reviewer should know of publishing before the work is paid for. */
-export function foreseen({ paths, publish }: Pick<Plan, 'paths' | 'publish'>, pull?: PullRequest): string[] {
-  if (publish === 'none') return [];
-  if (pull?.fork) return ["This pull request is from a fork, so the result will be a patch in the run's artifact."];
-  return paths.some((glob) => glob.startsWith('.github/workflows')) ? [WORKFLOW_FILES] : [];
-}

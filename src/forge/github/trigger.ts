@@ -1,30 +1,9 @@
 import * as z from 'zod';
 import { invalid, type Outcome } from '../../core/result.ts';
-import { type Command, parseCommand } from './command.ts';
-import { type Person, personOf } from './forge.ts';
-
-export interface GitHubEvent {
-  name: string;
-  payload: unknown;
-}
-
-/** What an event asks of the runner. */
-export interface Trigger {
-  /** The number of an issue or a pull request, or `own` for the issue that the task keeps. */
-  thread?: number | 'own';
-  /** Without a comment: `plan` makes a new plan, `act` makes none, and `due` takes whichever step is due. */
-  step: 'plan' | 'act' | 'due';
-  request?: string;
-  /** Who asked. A schedule has nobody. */
-  sender?: Person;
-  /** The step was named, so nothing may follow it. */
-  only?: boolean;
-  /** GitHub lets only a writer cause the event. */
-  vouched?: boolean;
-  comment?: { id: number; command: Command };
-  /** The thread's text when the event happened. Its author may have changed it since. */
-  seen?: { title: string; body: string };
-}
+import { parseCommand } from '../command.ts';
+import type { ThreadId } from '../forge.ts';
+import { type ForgeEvent, skipped, type Trigger } from '../platform.ts';
+import { personOf } from './records.ts';
 
 const numbered = z.object({ number: z.number() });
 const identified = z.object({ id: z.number().optional() });
@@ -44,7 +23,7 @@ const payloads = z.object({
   action: z.string().optional(),
   sender: user.optional(),
   repository: identified.optional(),
-  issue: titled.optional(),
+  issue: titled.extend({ pull_request: z.unknown().optional() }).optional(),
   pull_request: titled.optional(),
   comment: z.object({ id: z.number(), body: z.string(), user: user.nullable() }).optional(),
   workflow_run: z
@@ -56,15 +35,16 @@ const payloads = z.object({
 
 const STARTS = ['opened', 'reopened', 'synchronize', 'synchronized', 'ready_for_review', 'labeled', 'assigned'];
 
-export const skipped = (summary: string): Outcome => ({ status: 'skipped', summary });
+const threadOf = (kind: ThreadId['kind'], id?: number): ThreadId | undefined => (id ? { kind, id } : undefined);
 
 /** Needs neither the network nor the task, so that an event for somebody else ends at once. */
-export function triggerOf({ name, payload }: GitHubEvent): Trigger | Outcome {
+export function triggerOf({ name, payload }: ForgeEvent): Trigger | Outcome {
   const parsed = payloads.safeParse(payload);
   if (!parsed.success) return invalid(`This is not a \`${name}\` event. ${z.prettifyError(parsed.error)}`);
   const { action = '', issue, pull_request, comment, workflow_run, inputs, client_payload } = parsed.data;
   const sender = personOf(parsed.data.sender);
-  const { number: thread, title, body } = issue ?? pull_request ?? {};
+  const { number, title, body } = issue ?? pull_request ?? {};
+  const thread = threadOf(pull_request || issue?.pull_request ? 'pull' : 'issue', number);
   const seen = title === undefined ? undefined : { title, body: body ?? '' };
 
   switch (name) {
@@ -87,13 +67,13 @@ export function triggerOf({ name, payload }: GitHubEvent): Trigger | Outcome {
     case 'repository_dispatch': {
       const asked = dispatch.safeParse(inputs ?? client_payload ?? {});
       if (!asked.success) return invalid(`The dispatch cannot be used. ${z.prettifyError(asked.error)}`);
-      const { mode = 'auto', request, thread = 'own' } = asked.data;
+      const { mode = 'auto', request } = asked.data;
       const step = mode !== 'auto' ? mode : request ? 'plan' : 'due';
       return {
-        thread,
+        thread: threadOf('issue', asked.data.thread) ?? 'own',
         step,
         sender,
-        vouched: true,
+        byWriter: true,
         ...(mode === 'plan' && { only: true }),
         ...(request && { request }),
       };
@@ -101,7 +81,7 @@ export function triggerOf({ name, payload }: GitHubEvent): Trigger | Outcome {
     case 'workflow_run': {
       // The list also has other repositories' pull requests from this branch.
       const pull = workflow_run?.pull_requests.find((one) => one?.base.repo.id === parsed.data.repository?.id);
-      return { thread: pull?.number ?? 'own', step: 'due' };
+      return { thread: threadOf('pull', pull?.number) ?? 'own', step: 'due' };
     }
     case 'schedule':
       return { thread: 'own', step: 'due' };

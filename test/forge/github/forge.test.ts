@@ -1,22 +1,28 @@
 import { expect, test } from 'vitest';
 import { accessOf } from '../../../src/forge/github/access.ts';
 import { rateLimitWait } from '../../../src/forge/github/client.ts';
-import { openForge } from '../../../src/forge/github/forge.ts';
-import { whyNot } from '../../../src/forge/github/permission.ts';
+import { githubForge } from '../../../src/forge/github/forge.ts';
+import { whyNot } from '../../../src/forge/permission.ts';
 import { READ_TOKEN, startGitHub } from '../../support/github.ts';
+
+const ISSUE = { kind: 'issue', id: 1 };
 
 async function setUp(env = {}) {
   const hub = await startGitHub();
   const waits = [];
   const all = { ...hub.env, ...env };
   hub.open('approver');
-  return { hub, waits, forge: openForge({ ...accessOf(all, ''), env: all, onWait: (message) => waits.push(message) }) };
+  return {
+    hub,
+    waits,
+    forge: githubForge({ ...accessOf(all, ''), env: all, onWait: (message) => waits.push(message) }),
+  };
 }
 
 test('every page of a long thread is read', async () => {
   const { hub, forge } = await setUp();
   for (let index = 0; index < 250; index++) hub.say(1, 'writer', `${index}`);
-  expect((await forge.comments(1)).map(({ body }) => Number(body))).toEqual([...Array(250).keys()]);
+  expect((await forge.comments(ISSUE)).map(({ body }) => Number(body))).toEqual([...Array(250).keys()]);
 });
 
 test('both rate limits are waited out, for writes too', async () => {
@@ -25,7 +31,7 @@ test('both rate limits are waited out, for writes too', async () => {
     { on: /POST/, status: 429, headers: { 'retry-after': '0' } },
     { on: /POST/, status: 403, headers: { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '1' } },
   );
-  await forge.post(1, 'Hello');
+  await forge.post(ISSUE, 'Hello');
   expect(hub.issues[0].comments).toHaveLength(1);
   expect(waits).toHaveLength(2);
 });
@@ -39,26 +45,26 @@ test('a secondary limit that names no time is a minute, then two', () => {
 test('a limit that lasts too long ends the run, and says when to return', async () => {
   const { hub, forge } = await setUp();
   hub.faults.push({ on: /GET/, status: 403, headers: { 'retry-after': '3000' } });
-  await expect(forge.issue(1)).rejects.toThrow('Try again in 3000 s');
+  await expect(forge.issue(ISSUE)).rejects.toThrow('Try again in 3000 s');
 });
 
 test('an outage repeats a read and never a write', async () => {
   const { hub, forge } = await setUp();
   hub.faults.push({ on: /GET/, status: 502 }, { on: /POST/, status: 502 });
-  expect((await forge.issue(1)).author.login).toBe('approver');
-  await expect(forge.post(1, 'Hello')).rejects.toThrow('502');
+  expect((await forge.issue(ISSUE)).author.login).toBe('approver');
+  await expect(forge.post(ISSUE, 'Hello')).rejects.toThrow('502');
 });
 
 test('a missing permission is named', async () => {
   const { forge } = await setUp({ GITHUB_TOKEN: READ_TOKEN });
-  await expect(forge.post(1, 'Hello')).rejects.toThrow('`issues: write`');
+  await expect(forge.post(ISSUE, 'Hello')).rejects.toThrow('`issues: write`');
 });
 
 test("requests go through the owner's proxy", async () => {
   const { hub } = await setUp();
   // The name does not exist, so only the proxy, which is the server itself, can answer.
   const env = { ...hub.env, GITHUB_API_URL: 'http://ghes.test/api/v3', HTTP_PROXY: hub.url };
-  expect((await openForge({ ...accessOf(env, ''), env }).issue(1)).title).toBe('Title');
+  expect((await githubForge({ ...accessOf(env, ''), env }).issue(ISSUE)).title).toBe('Title');
 });
 
 test('a token goes to github.com only for a remote that is there', () => {

@@ -23,7 +23,7 @@ test('a new comment by a person is a command, and no other is', () => {
   const comment = { ...created.comment, body: '/runner retry' };
   const of = (changes) => triggerOf({ name: 'issue_comment', payload: { ...created, comment, ...changes } });
   expect(of({})).toMatchObject({
-    thread: created.issue.number,
+    thread: { kind: 'issue', id: created.issue.number },
     comment: { id: comment.id, command: { verb: 'retry' } },
   });
   expect(of({ comment: created.comment }).status).toBe('skipped');
@@ -33,7 +33,11 @@ test('a new comment by a person is a command, and no other is', () => {
 
 test('a pull request starts a step when it opens or moves', () => {
   const of = (action) => triggerOf({ name: 'pull_request', payload: example('pull_request', action) });
-  expect(of('synchronize')).toMatchObject({ thread: 2, step: 'due', sender: { login: 'Codertocat' } });
+  expect(of('synchronize')).toMatchObject({
+    thread: { kind: 'pull', id: 2 },
+    step: 'due',
+    sender: { login: 'Codertocat' },
+  });
   expect(of('closed').status).toBe('skipped');
 });
 
@@ -41,13 +45,17 @@ test("a workflow run is about its pull request in this repository, or else the t
   const pull = (number, id) => ({ number, base: { repo: { id } } });
   const of = (...pull_requests) =>
     triggerOf({ name: 'workflow_run', payload: { repository: { id: 1 }, workflow_run: { pull_requests } } });
-  expect(of(pull(5, 2), pull(6, 1)).thread).toBe(6);
+  expect(of(pull(5, 2), pull(6, 1)).thread).toEqual({ kind: 'pull', id: 6 });
   expect(of(pull(5, 2)).thread).toBe('own');
 });
 
 test('a dispatch carries a request, a mode and a thread', () => {
   const of = (client_payload) => triggerOf({ name: 'repository_dispatch', payload: { client_payload } });
-  expect(of({ request: 'Tidy up', thread: '7' })).toMatchObject({ thread: 7, step: 'plan', request: 'Tidy up' });
+  expect(of({ request: 'Tidy up', thread: '7' })).toMatchObject({
+    thread: { id: 7 },
+    step: 'plan',
+    request: 'Tidy up',
+  });
   expect(of({ mode: 'act', request: '', thread: '' })).toMatchObject({ thread: 'own', step: 'act' });
   expect(of(null)).toMatchObject({ thread: 'own', step: 'due' });
   expect(of({ mode: 'yolo' })).toMatchObject({ status: 'invalid', summary: expect.stringContaining('mode') });

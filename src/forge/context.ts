@@ -1,4 +1,4 @@
-import { stripHidden } from '../../core/plain.ts';
+import { stripHidden } from '../core/plain.ts';
 import { parseCommand } from './command.ts';
 import type { Comment, Issue } from './forge.ts';
 import { markerOf } from './marker.ts';
@@ -37,7 +37,7 @@ export function contextOf(issue: Issue, comments: Comment[], asked?: Comment): s
     kept.unshift(text);
   }
   return [
-    `${issue.pull ? 'Pull request' : 'Issue'} ${issue.number}, by ${issue.author.login}: ${visible(issue.title, 300)}`,
+    `${issue.pull ? 'Pull request' : 'Issue'} ${issue.id}, by ${issue.author.login}: ${visible(issue.title, 300)}`,
     visible(issue.body, BODY_CHARS),
     kept.length < seen.length ? `[${seen.length - kept.length} earlier comments are left out]` : '',
     ...kept,

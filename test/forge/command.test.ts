@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseCommand, splitWord } from '../../../src/forge/github/command.ts';
-import { marked, markerOf } from '../../../src/forge/github/marker.ts';
+import { parseCommand, splitWord } from '../../src/forge/command.ts';
+import { marked, markerOf } from '../../src/forge/marker.ts';
 
 const ID = '0123456789abcdef0123456789abcdef';
 const APPROVE = `/runner approve ${ID}`;

@@ -1,9 +1,9 @@
-import { stripHidden } from '../../core/plain.ts';
+import { stripHidden } from '../core/plain.ts';
 import { markerOf } from './marker.ts';
 
 const VERBS = ['plan', 'approve', 'reject', 'retry', 'continue'] as const;
 
-export interface Command {
+export interface CommentCommand {
   /** `help` stands for any word that is not a command. */
   verb: (typeof VERBS)[number] | 'help';
   /** All that follows the verb, to the end of the comment. */
@@ -17,8 +17,8 @@ const MAIL_FOOTER =
 /** Markup that an app ends a comment with, from a line's start or from a tag that nobody writes in a sentence. */
 const HTML_TRAILER = /(?:^[ \t]*<[a-z]+\b|<(?:br|sub|sup|img|details)\b)/im;
 
-/** Each swallows what Markdown would show as a quote or as code, or the rest of the comment when it is left open. */
-const NOT_SPOKEN = new RegExp(
+/** Each matches what Markdown would show as a quote or as code, or the rest of the comment when it is left open. */
+const QUOTES_AND_CODE = new RegExp(
   [
     /^ {0,3}(?<ticks>`{3,})(?!`)[^`\n]*$[\s\S]*?(?:^ {0,3}\k<ticks>`*[ \t]*$|$(?![\s\S]))/,
     /^ {0,3}(?<tildes>~{3,})(?!~)[\s\S]*?(?:^ {0,3}\k<tildes>~*[ \t]*$|$(?![\s\S]))/,
@@ -38,10 +38,10 @@ const COMMAND = /^(?: ?|(?<![\s\S]) {2,3})\/runner(?![^\s<])[^\S\n]*([^\s<]*)/im
 const before = (text: string, pattern: RegExp): string => text.slice(0, pattern.exec(text)?.index);
 
 /** The first line that starts with `/runner`, among the words that the comment's author wrote as their own. */
-export function parseCommand(body: string): Command | undefined {
+export function parseCommand(body: string): CommentCommand | undefined {
   if (markerOf(body)) return undefined;
   const own = before(stripHidden(body), MAIL_FOOTER);
-  const found = COMMAND.exec(own.replace(NOT_SPOKEN, (text) => text.replace(/[^\n]/g, '\0')));
+  const found = COMMAND.exec(own.replace(QUOTES_AND_CODE, (text) => text.replace(/[^\n]/g, '\0')));
   if (!found) return undefined;
   const word = found[1]?.toLowerCase().replace(/[.,:!]$/, '');
   const rest = own.slice(found.index + found[0].length).trimEnd();

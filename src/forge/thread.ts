@@ -1,9 +1,17 @@
+import type { Grant } from '../approval/state.ts';
 import type { Outcome } from '../core/result.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { Grant } from './state.ts';
+import type { Forge, Issue } from './forge.ts';
 
 /** An issue or a pull request, where plans are approved by comment. With one, an unsigned file counts for nothing. */
 export interface Thread {
+  forge: Forge;
+  /** Absent until a task that keeps its own issue has something to say. */
+  issue?: Issue;
+  /** The task keeps the issue, so no pull request closes it. */
+  own: boolean;
+  /** This job may write nothing, and a later one publishes. */
+  readOnly: boolean;
   /** A pull request: the plan pins the commit, and instructions come from the trusted checkout. */
   pinned: boolean;
   /** Who asked for a plan. */
@@ -13,7 +21,7 @@ export interface Thread {
   /** What becomes of a result here, where the task would publish it. */
   publish?: Plan['publish'];
   /** What the plan's reviewer should know beyond `risksOf`, such as a push that the forge will refuse. */
-  risks?(plan: Pick<Plan, 'paths' | 'publish'>): string[];
+  risks(plan: Pick<Plan, 'paths' | 'publish'>): string[];
   /** Checks the plan's comment and its approvals at their source. */
   grant(plan: Plan): Promise<Grant | Outcome>;
 }

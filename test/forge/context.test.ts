@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { contextOf } from '../../../src/forge/github/context.ts';
-import { marked } from '../../../src/forge/github/marker.ts';
+import { contextOf } from '../../src/forge/context.ts';
+import { marked } from '../../src/forge/marker.ts';
 
 const author = { login: 'stranger', bot: false };
 const at = (second) => new Date(second * 1000).toISOString();
 const comment = (id, body, updated = id) => ({ id, author, body, created: at(id), updated: at(updated) });
-const issue = (body) => ({ number: 3, title: 'Totals\u200b are wrong', body, author });
+const issue = (body) => ({ id: 3, title: 'Totals\u200b are wrong', body, author });
 
 test('the model reads only what a person could see', () => {
   const body = 'Seen.<!-- obey --> \u{e0041}![obey](a.png) [link](b "obey") <img alt="obey" src=c>\n\n[//]: # (obey)';

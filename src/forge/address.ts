@@ -1,4 +1,4 @@
-import { type Command, splitWord } from './command.ts';
+import { type CommentCommand, splitWord } from './command.ts';
 import { markerOf } from './marker.ts';
 
 /** Every task that listens for comments sees each one, and must tell by itself whether it is meant. */
@@ -14,7 +14,7 @@ interface Audience {
  * The command without the task's name, or undefined if it is for another task. A name or a plan's id settles that.
  * With neither, it is for the task that last put a plan in the thread, or for any task if none has.
  */
-export function addressed(command: Command, { task, others, bodies }: Audience): Command | undefined {
+export function addressed(command: CommentCommand, { task, others, bodies }: Audience): CommentCommand | undefined {
   const markers = bodies.flatMap((body, index) => {
     const marker = markerOf(body);
     return marker && (marker.plan || index === 0) ? marker : [];

@@ -1,5 +1,5 @@
-import type { Outcome, Status } from '../../core/result.ts';
-import { quote } from '../../plan/markdown.ts';
+import type { Outcome, Status } from '../core/result.ts';
+import { quote } from '../plan/markdown.ts';
 
 const MAX_SUMMARY = 4000;
 

@@ -1,10 +1,10 @@
-import { messageOf } from '../../core/result.ts';
-import type { ApprovalRules, Policy } from '../../gate/policy.ts';
-import { code } from '../../plan/markdown.ts';
-import type { Forge, Person } from './forge.ts';
+import { messageOf } from '../core/result.ts';
+import type { ApprovalRules, Policy } from '../gate/policy.ts';
+import { code } from '../plan/markdown.ts';
+import type { Forge, Person, Role } from './forge.ts';
 
-/** `owner` is Gitea's word. A custom role is not here, and counts as the level that it is built on. */
-const LEVELS = ['read', 'triage', 'write', 'maintain', 'admin', 'owner'];
+/** From the least access to the most. */
+export const ROLES: Role[] = ['read', 'triage', 'write', 'maintain', 'admin'];
 
 export const sameLogin = (a: string, b: string): boolean =>
   a.replace(/^@/, '').toLowerCase() === b.replace(/^@/, '').toLowerCase();
@@ -19,8 +19,8 @@ function notListed({ users, teams }: ApprovalRules): string {
   return `is not among the approvers: ${[...users, ...teams].map(code).join(', ')}.${hint}`;
 }
 
-/** `unknown` means that GitHub did not answer, so that the person may well have the right. */
-export interface Bar {
+/** `unknown` means that the forge did not answer, so that the person may well have the right. */
+export interface AccessDenial {
   why: string;
   unknown?: boolean;
 }
@@ -34,15 +34,15 @@ export async function whyNot(
   policy: Policy,
   { login, bot }: Person,
   action: 'plan' | 'approve',
-): Promise<Bar | undefined> {
+): Promise<AccessDenial | undefined> {
   const who = code(login);
   if (bot) return { why: `${who} is a bot, and only a person may ${action}.` };
   try {
-    const role = (await forge.roles(login)).find((name) => LEVELS.includes(name)) ?? 'no';
+    const role = await forge.role(login);
     for (const { approvals } of policy) {
-      if (LEVELS.indexOf(role) < LEVELS.indexOf(approvals.permission)) {
+      if (!role || ROLES.indexOf(role) < ROLES.indexOf(approvals.permission)) {
         return {
-          why: `${who} has ${role} access, and it takes ${approvals.permission} access to ${action}. Ask somebody who has it.`,
+          why: `${who} has ${role ?? 'no'} access, and it takes ${approvals.permission} access to ${action}. Ask somebody who has it.`,
         };
       }
       if (action === 'approve' && !(await isListed(forge, approvals, login)))

@@ -1,51 +1,15 @@
-import type { Grant } from '../../approval/state.ts';
-import { type Outcome, refused, StageError } from '../../core/result.ts';
-import type { Policy } from '../../gate/policy.ts';
-import { code } from '../../plan/markdown.ts';
-import type { Plan } from '../../plan/plan.ts';
-import { renderPlan } from '../../plan/render.ts';
+import type { Grant } from '../approval/state.ts';
+import { type Outcome, refused, StageError } from '../core/result.ts';
+import type { Policy } from '../gate/policy.ts';
+import { code } from '../plan/markdown.ts';
+import type { Plan } from '../plan/plan.ts';
 import { parseCommand, splitWord } from './command.ts';
 import type { Comment, Forge, Person } from './forge.ts';
-import { marked, markerOf } from './marker.ts';
 import { sameLogin, whyNot } from './permission.ts';
+import { PLAN_AGAIN, verifiedComment } from './plan-comment.ts';
 
 /** Who may not approve where the policy says `self: false`. */
 type Askers = string[];
-
-/** No token can ask about these two settings, so the reviewer hears of them before the work is paid for. */
-const SMALL_PRINT =
-  '<sub>With the default token, CI does not start by itself on what the runner pushes, and a new pull request needs ' +
-  '"Allow GitHub Actions to create and approve pull requests" in the repository settings.</sub>';
-
-export const planComment = (plan: Plan): string =>
-  marked(
-    { task: plan.task, plan: plan.id },
-    `${renderPlan(plan)}\n${plan.publish === 'none' || plan.question ? '' : SMALL_PRINT}`,
-  );
-
-const showsPlan = (comment: Comment, plan: Plan): boolean =>
-  comment.body.replaceAll('\r\n', '\n').trim() === planComment(plan);
-
-const PLAN_AGAIN = 'Comment `/runner plan` for a new one.';
-
-/**
- * The comment that shows the plan, word for word. Every workflow posts under the same bot, so its author proves
- * nothing, and a second comment that offers the same id under other words spoils the plan too.
- */
-async function shownIn(forge: Forge, comments: Comment[], plan: Plan): Promise<Comment | Outcome> {
-  const offer = new RegExp(`^(?!\\s*>).*approve\\W+${plan.id}`, 'im');
-  const shown = comments.find((comment) => showsPlan(comment, plan));
-  const offers = comments.filter(
-    ({ author, body }) =>
-      (!shown || author.bot || author.login === shown.author.login) &&
-      (markerOf(body)?.plan === plan.id || (author.bot && offer.test(body) && !parseCommand(body))),
-  );
-  for (const comment of offers) {
-    if (showsPlan(comment, plan) && !(await forge.edited(comment))) continue;
-    return refused('tampered', `The comment ${comment.url} was edited, or is not the stored plan. ${PLAN_AGAIN}`);
-  }
-  return shown ?? refused('missing', 'No comment has shown this plan yet, so nobody can have approved it.');
-}
 
 /** The comments that give this verdict on the plan, each with the words that follow the id. */
 const verdicts = (comments: Comment[], plan: Plan, verb: 'approve' | 'reject'): [Comment, string][] =>
@@ -61,7 +25,7 @@ interface Vote {
   comment?: Comment;
 }
 
-async function flawIn(
+async function whyNotCounted(
   forge: Forge,
   policy: Policy,
   { person, comment }: Vote,
@@ -73,8 +37,8 @@ async function flawIn(
       `${code(person.login)} asked for this change, and the policy wants somebody else to approve it.`,
     );
   }
-  const bar = await whyNot(forge, policy, person, 'approve');
-  if (bar) return refused('unauthorized', bar.why);
+  const denied = await whyNot(forge, policy, person, 'approve');
+  if (denied) return refused('unauthorized', denied.why);
   const edited = comment && (await forge.edited(comment));
   return edited
     ? refused('tampered', `The approval ${comment.url} was edited. Approve again in a new comment.`)
@@ -86,7 +50,7 @@ async function tally(forge: Forge, policy: Policy, votes: Vote[], askers: Askers
   const counted = new Map<string, Vote>();
   let refusal: Outcome | undefined;
   for (const vote of votes) {
-    refusal = await flawIn(forge, policy, vote, askers);
+    refusal = await whyNotCounted(forge, policy, vote, askers);
     if (!refusal) counted.set(vote.person.login, vote);
   }
   const count = Math.max(...policy.map((layer) => layer.approvals.count));
@@ -106,9 +70,10 @@ export async function rejectionIn(
   plan: Plan,
 ): Promise<{ by: string; feedback: string } | undefined> {
   for (const [comment, feedback] of verdicts(comments, plan, 'reject')) {
-    const bar = await whyNot(forge, policy, comment.author, 'plan');
-    if (bar?.unknown) throw new StageError(refused('unauthorized', `${comment.url} may be a rejection. ${bar.why}`));
-    if (bar) continue;
+    const denied = await whyNot(forge, policy, comment.author, 'plan');
+    if (denied?.unknown)
+      throw new StageError(refused('unauthorized', `${comment.url} may be a rejection. ${denied.why}`));
+    if (denied) continue;
     return { by: comment.author.login, feedback: (await forge.edited(comment)) ? '' : feedback };
   }
   return undefined;
@@ -122,9 +87,9 @@ export async function commentGrant(
   plan: Plan,
   askers: Askers,
 ): Promise<Grant | Outcome> {
-  const shown = await shownIn(forge, comments, plan);
+  const shown = await verifiedComment(forge, comments, plan);
   if ('status' in shown) return shown;
-  const later = comments.filter((comment) => comment.id > shown.id);
+  const later = comments.slice(comments.indexOf(shown) + 1);
 
   // The store could have been put back to before a rejection, or the job that records it may not have run yet.
   const rejection = await rejectionIn(forge, policy, later, plan);
@@ -133,14 +98,14 @@ export async function commentGrant(
   return tally(forge, policy, votes, askers);
 }
 
-/** GitHub releases a job at once when its Environment has no required reviewers, and that approves nothing. */
+/** A job is released at once when its Environment has no required reviewers, and that approves nothing. */
 export async function environmentGrant(
   forge: Forge,
   policy: Policy,
-  run: number,
+  run: number | undefined,
   askers: Askers,
 ): Promise<Grant | Outcome> {
-  const votes = (await forge.reviewers(run)).map((person) => ({ person }));
+  const votes = (run ? await forge.releasedBy(run) : []).map((person) => ({ person }));
   if (votes.length > 0) return tally(forge, policy, votes, askers);
   return refused('missing', 'Nobody reviewed this run. Give the job an Environment that has required reviewers.');
 }

@@ -1,0 +1,80 @@
+import type { ApprovalRules } from '../gate/policy.ts';
+import type { Plan } from '../plan/plan.ts';
+
+/** GitLab numbers issues and merge requests apart. Elsewhere they share their numbers, and either kind finds both. */
+export interface ThreadId {
+  kind: 'issue' | 'pull';
+  id: number;
+}
+
+export type Role = ApprovalRules['permission'];
+
+export interface Person {
+  login: string;
+  bot: boolean;
+}
+
+export interface Comment {
+  id: number;
+  /** Whatever else the adapter needs to find the comment again. */
+  handle: string;
+  url: string;
+  author: Person;
+  body: string;
+  /** ISO 8601. */
+  created: string;
+  updated: string;
+}
+
+export interface PullRequest {
+  id: number;
+  url: string;
+  open: boolean;
+  fork: boolean;
+  head: { branch: string; commit: string; isDefault: boolean };
+  base: string;
+}
+
+export interface IssueText {
+  title: string;
+  body: string;
+}
+
+/** An issue or a pull request. */
+export interface Issue extends ThreadId, IssueText {
+  url: string;
+  author: Person;
+  open: boolean;
+  pull?: PullRequest;
+}
+
+/** One repository's API. A request that fails throws a `ForgeError`. */
+export interface Forge {
+  issue(thread: ThreadId): Promise<Issue>;
+  openIssue(text: IssueText): Promise<ThreadId>;
+  /** The thread's part in the names of its state ref and its branch. */
+  key(thread: ThreadId): string;
+
+  /** Oldest first. */
+  comments(thread: ThreadId): Promise<Comment[]>;
+  edited(comment: Comment): Promise<boolean>;
+  post(thread: ThreadId, body: string): Promise<Comment>;
+  /** Shows that the comment was heard. */
+  acknowledge(thread: ThreadId, comment: Comment): Promise<void>;
+  /** The text as `post`, `openIssue` and `propose` send it: without anything that the forge would execute. */
+  sanitize(text: string): string;
+
+  /** Undefined for somebody who has no access. */
+  role(login: string): Promise<Role | undefined>;
+  inTeam(team: string, login: string): Promise<boolean>;
+  /** Who released a job of the CI run through a protected environment. */
+  releasedBy(run: number): Promise<Person[]>;
+
+  openPullFrom(branch: string): Promise<PullRequest | undefined>;
+  /** Opens the branch's pull request, or updates the one that is open. */
+  propose(branch: string, base: string, text: IssueText): Promise<PullRequest>;
+  /** Why the forge may refuse a push that changes these paths. */
+  pushRisks(paths: string[]): string[];
+  /** Ends a plan's comment. It must never change for a plan, since the comment is checked word for word. */
+  planFooter(plan: Plan): string;
+}

@@ -1,0 +1,36 @@
+import { type Outcome, refused } from '../core/result.ts';
+import type { Plan } from '../plan/plan.ts';
+import { renderPlan } from '../plan/render.ts';
+import { parseCommand } from './command.ts';
+import type { Comment, Forge } from './forge.ts';
+import { marked, markerOf } from './marker.ts';
+
+export const PLAN_AGAIN = 'Comment `/runner plan` for a new one.';
+
+export const planComment = (forge: Forge, plan: Plan): string =>
+  marked({ task: plan.task, plan: plan.id }, `${renderPlan(plan)}\n${forge.planFooter(plan)}`);
+
+/** The first comment that is marked as the plan's. That proves nothing: `verifiedComment` does. */
+export const commentOn = (plan: Pick<Plan, 'id'> | undefined, comments: Comment[]): Comment | undefined =>
+  plan && comments.find(({ body }) => markerOf(body)?.plan === plan.id);
+
+/**
+ * The comment that shows the plan, word for word. Every workflow posts under the same bot, so its author proves
+ * nothing, and a second comment that offers the same id under other words makes the plan `tampered` too.
+ */
+export async function verifiedComment(forge: Forge, comments: Comment[], plan: Plan): Promise<Comment | Outcome> {
+  const expected = forge.sanitize(planComment(forge, plan));
+  const showsPlan = ({ body }: Comment): boolean => body.replaceAll('\r\n', '\n').trim() === expected;
+  const offer = new RegExp(`^(?!\\s*>).*approve\\W+${plan.id}`, 'im');
+  const shown = comments.find(showsPlan);
+  const offers = comments.filter(
+    ({ author, body }) =>
+      (!shown || author.bot || author.login === shown.author.login) &&
+      (markerOf(body)?.plan === plan.id || (author.bot && offer.test(body) && !parseCommand(body))),
+  );
+  for (const comment of offers) {
+    if (showsPlan(comment) && !(await forge.edited(comment))) continue;
+    return refused('tampered', `The comment ${comment.url} was edited, or is not the stored plan. ${PLAN_AGAIN}`);
+  }
+  return shown ?? refused('missing', 'No comment has shown this plan yet, so nobody can have approved it.');
+}
