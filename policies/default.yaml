@@ -5,7 +5,7 @@
 #   default_by_operation: { get: allow, set: ask }
 #   default_decision: ask
 #   confirm: { bash: true, write: true, memory: false, git: true }
-#   plan_mode: { operators: parse, mcp: read_only }
+#   plan_mode: { operators: parse, mcp: read_only, rehearse: true }
 #   paths: { allow: ["."], protected: [".github/workflows/**"], secret: [".env*"] }
 #   network: { allow: ["*"], private: [] }
 #   sandbox: auto

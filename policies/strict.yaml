@@ -10,6 +10,7 @@ rate_limit: { per_minute: 30 }
 plan_mode:
   shell_allowlist: [ls, cat, grep, rg, find, git status, git log, git diff, git show]
   operators: reject
+  rehearse: false
 
 # On top of the floor, which already refuses `rm -rf /`, fork bombs and writes to devices or system folders.
 command_blacklist:

@@ -114,6 +114,9 @@ export const policySchema = once(() =>
           .default('parse')
           .describe('reject refuses pipes, chains and substitutions.'),
         mcp: choice(['read_only', 'all']).default('read_only').describe('The MCP tools that plan mode may call.'),
+        rehearse: flag()
+          .optional()
+          .describe('Whether a task may rehearse. True, unless this policy sets shell_allowlist or rejects operators.'),
       })
       .prefault({})
       .describe('What the model may do while it plans.'),

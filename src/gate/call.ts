@@ -53,7 +53,9 @@ export interface GateContext {
   sandboxed: boolean;
   /** The approved plan and the categories that its approver trusted. Absent in plan mode. */
   approved?: Scope & { trust: Category[] };
-  /** The task's probes in plan mode and its checks in act: commands that the owner chose. */
+  /** Set, with `mode: 'act'` and no `approved`, while the model works on the scratch tree. `hosts` are the task's. */
+  rehearsal?: { hosts: string[] };
+  /** The commands that the task names: its probes in plan mode, its checks in act, and both in a rehearsal. */
   granted: string[];
 }
 

@@ -19,6 +19,8 @@ export function answer(asked: Ruling, tool_id: string, step: CallStep, context: 
       : allow('verify', "is one of the task's checks");
   if (mode === 'plan')
     return { ...asked, reason: `${asked.reason} Nothing is approved while planning, so use another tool.` };
+  if (context.rehearsal)
+    return { ...asked, reason: `${asked.reason} Nothing is approved yet: do without it, or list it in submit_plan.` };
   if (approved && covers(approved, tool_id, step, context)) return allow('plan', 'is in the approved plan');
   const trusted = step.categories.map(
     (category) =>

@@ -6,6 +6,7 @@ import { askLayer, deniesOutright, findRule } from './layer.ts';
 import { checkPaths } from './paths.ts';
 import { admitMcp, checkPlanMode } from './plan-mode.ts';
 import type { Layer } from './policy.ts';
+import { admitRehearsed, checkRehearsal, isRehearsing } from './rehearsal.ts';
 import { type CallStep, type PathAccess, stepsOf } from './steps.ts';
 
 /** The gate: floor, mode, policy, and then the approved plan's answer to `ask`. It never throws. */
@@ -29,12 +30,13 @@ function judge(call: Call, context: GateContext): Decision {
     floor ??
     first(checkJudgeable) ??
     first(checkPlanMode) ??
+    first(checkRehearsal) ??
     first(checkPaths) ??
     strictest(ruled.map((step) => applyPolicy(call.tool_id, step, context)));
   const probe = context.mode === 'plan' && changing.some((step) => isGranted(step, context));
   return {
     ...ruling,
-    reason: ruling.reason + (ruling.rule === 'mode' ? '' : gitHint(changing, context)),
+    reason: ruling.reason + (ruling.rule === 'mode' || isRehearsing(context) ? '' : gitHint(changing, context)),
     class: floor ? 'floor' : changing.length > 0 ? 'write' : 'read',
     operation: changing.length > 0 ? 'set' : 'get',
     ...(probe && { probe }),
@@ -51,7 +53,9 @@ function checkJudgeable({ problem, part, label }: CallStep): Ruling | undefined 
 
 function applyPolicy(tool_id: string, step: CallStep, context: GateContext): Ruling {
   const ruling = strictest(
-    context.policy.map((layer) => admitMcp(askLayer(layer, tool_id, step), layer, step, context)),
+    context.policy.map((layer) =>
+      admitRehearsed(admitMcp(askLayer(layer, tool_id, step), layer, step, context), step, context),
+    ),
   );
   return ruling.decision === 'ask' ? answer(ruling, tool_id, step, context) : ruling;
 }
@@ -91,10 +95,14 @@ function ratesOf(layer: Layer, place: number, tool_id: string, steps: CallStep[]
 }
 
 const ONLY_WRITES = /^(write_file|edit_file|apply_patch|memory_store|git_commit_safe)$/;
+const OUTLIVES = /^(memory_store|git_commit_safe)$/;
 const MAY_WRITE = /^(shell_exec|git_safe|start_background_task|mcp__.*)$/;
 
 /** Whether any call of the tool could be allowed, so that the model is not offered one that is always refused. */
-export function couldAllow(tool_id: string, { mode, policy }: GateContext): boolean {
+export function couldAllow(tool_id: string, context: GateContext): boolean {
+  const { mode, policy, sandboxed } = context;
+  if (isRehearsing(context) && (OUTLIVES.test(tool_id) || (!sandboxed && tool_id.endsWith('_background_task'))))
+    return false;
   const noShell = policy.some(({ plan_mode }) => plan_mode.shell_allowlist?.length === 0);
   if (mode === 'plan' && tool_id === 'shell_exec' && noShell) return false;
   const operations = ONLY_WRITES.test(tool_id) ? ['set'] : MAY_WRITE.test(tool_id) ? ['get', 'set'] : ['get'];

@@ -45,7 +45,7 @@ function sample(text: string, category?: Category, flagged?: string[]): CallStep
 }
 
 /** What the model may do, so that it need not find out by being refused. */
-export function describeAllowed({ mode, policy, granted, approved, sandboxed }: GateContext): string {
+export function describeAllowed({ mode, policy, granted, approved, sandboxed, rehearsal }: GateContext): string {
   const all = (pick: (layer: Policy[number]) => string[]): string[] => [...new Set(policy.flatMap(pick))];
   const line = (lead: string, items: string[]): string[] =>
     items.length > 0 ? [`${lead}: ${items.map((item) => `\`${item}\``).join(', ')}.`] : [];
@@ -71,12 +71,18 @@ export function describeAllowed({ mode, policy, granted, approved, sandboxed }: 
     ]),
     ...(sandboxed ? ['The shell cannot write to .git.'] : []),
   ];
+  const rehearsing = sandboxed
+    ? [
+        "You may edit files, run any command and read your dependencies' source. Nothing may be pushed or published.",
+        ...(rehearsal?.hosts.length ? line('Commands reach only', rehearsal.hosts) : ['Commands have no network.']),
+      ]
+    : ['You may edit files with the file tools. There is no sandbox, so only read-only commands run.'];
   const denied = all(({ rules, command_blacklist }) => [
     ...rules.flatMap(({ decision, command }) => (decision === 'deny' && command ? command : [])),
     ...command_blacklist,
   ]);
   return [
-    ...(mode === 'plan' ? planning : acting),
+    ...(mode === 'plan' ? planning : rehearsal ? rehearsing : acting),
     ...line(
       'Paths must be spelled out and lie inside',
       all(({ paths }) => paths.allow),

@@ -3,14 +3,18 @@ import { deny, firstOf, type GateContext, type Ruling } from './call.ts';
 import { absolute, isGlob, isInside, matchesGlob, matchesListed, shorten } from './globs.ts';
 import type { Layer } from './policy.ts';
 import { checkTree } from './recursion.ts';
-import { isCredential } from './secrets.ts';
+import { isRehearsalPath, isRehearsing, mayReadUnknown } from './rehearsal.ts';
+import { isCredential, isSecret, matchesSecret } from './secrets.ts';
 import type { CallStep, PathAccess } from './steps.ts';
 
 /** One path policy, for file tools and the shell alike. */
-export function checkPaths({ label, reads, writes, part }: CallStep, context: GateContext): Ruling | undefined {
+export function checkPaths(step: CallStep, context: GateContext): Ruling | undefined {
+  const { label, reads, writes, part } = step;
   const each = (accesses: PathAccess[], check: typeof checkRead): Ruling | undefined =>
     firstOf(accesses, (access) => {
-      if (access.path !== undefined) return check(access.path, access, context);
+      const exempt = isRehearsalPath(access, step, context);
+      if (access.path !== undefined) return check(access.path, { ...access, exempt }, context);
+      if (accesses === reads && mayReadUnknown(context)) return undefined;
       const instead = 'Spell the path out, or use grep_search or glob_search.';
       return deny('paths.allow', `${label} uses a path that cannot be known before it runs. ${instead}`);
     });
@@ -39,6 +43,12 @@ function checkWrite(path: string, access: PathAccess, context: GateContext): Rul
       `${shown} is in a submodule, so a change to it would not reach the patch. Leave it as it is.`,
     );
   }
+  // The diff of a rehearsal is shown to reviewers, and the scratch tree holds no secret's real content.
+  if (isRehearsing(context) && isSecret(path, context))
+    return deny(
+      'paths.secret',
+      `${shown} is a secret, so it cannot be part of the diff. Leave it for a person to change.`,
+    );
   const protects = (pattern: string): boolean => {
     const folder = posix.resolve(absolute(pattern.replace(/\/?[^/]*[*?[{].*/, ''), context));
     return matchesListed(pattern, path, context) || (sweeps(folder) && disk.exists(folder));
@@ -65,13 +75,14 @@ function checkRead(path: string, access: PathAccess, context: GateContext): Ruli
   const secret = `${access.shown} is a secret and cannot be read. Do the task without its content.`;
   if (isCredential(path, context.home)) return deny('paths.secret', secret);
   return (
-    firstListed('secret', context, secret, (pattern) => matchesListed(pattern, path, context)) ??
+    firstListed('secret', context, secret, (pattern) => matchesSecret(pattern, path, context)) ??
     checkAllowed(path, access, context) ??
     (access.reach === 'tree' ? checkTree(path, access, context) : undefined)
   );
 }
 
 function checkAllowed(path: string, access: PathAccess, context: GateContext): Ruling | undefined {
+  if (access.exempt) return undefined;
   const admits = (entry: string): boolean => {
     const full = absolute(entry, context);
     if (!isGlob(entry)) return isInside(entry === '.' ? context.workspace : context.disk.realpath(full), path);

@@ -68,3 +68,17 @@ function fromSubcommand(program: string, args: Arg[]): Arg[][] {
   }
   return starts.map((at) => args.slice(at));
 }
+
+const PUBLISHING = [
+  'git push',
+  ...['npm', 'pnpm', 'yarn', 'yarn npm', 'bun', 'cargo', 'uv', 'poetry', 'gradle', 'gradlew'].map(
+    (tool) => `${tool} publish`,
+  ),
+  ...['docker', 'podman', 'gem', 'git lfs'].map((tool) => `${tool} push`),
+  ...['mvn', 'mvnw'].flatMap((tool) => [`${tool} deploy`, `${tool} * deploy`]),
+  'twine upload',
+];
+
+/** Whether the command is known to send commits or a package to a remote. */
+export const publishes = (part: Part): boolean =>
+  !part.words[0]?.unknown && PUBLISHING.some((pattern) => catches(pattern, part));

@@ -73,7 +73,12 @@ export interface Settings {
   default_by_operation: { get?: Verdict; set?: Verdict };
   default_decision: Verdict;
   confirm: Record<Category, boolean>;
-  plan_mode: { shell_allowlist?: string[]; operators: 'parse' | 'reject'; mcp: 'read_only' | 'all' };
+  plan_mode: {
+    shell_allowlist?: string[];
+    operators: 'parse' | 'reject';
+    mcp: 'read_only' | 'all';
+    rehearse?: boolean;
+  };
   paths: { allow: string[]; protected: string[]; secret: string[] };
   command_blacklist: string[];
   /** `cooldown` is in seconds. */

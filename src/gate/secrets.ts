@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { isInside, matchesListed, type Roots } from './globs.ts';
 import type { Policy } from './policy.ts';
 
@@ -53,9 +54,17 @@ export function isCredential(realPath: string, home: string): boolean {
   return realPath.startsWith(`${home}/.`) && HOME_SECRETS.some((name) => isInside(`${home}/${name}`, realPath));
 }
 
+const ENV_TEMPLATE = /\/\.env[^/]*[._-](example|sample|template|tmpl|tpl|dist)$/i;
+
+/** Matches one pattern of `paths.secret`. A template such as `.env.example` is not caught by the catch-all `.env*`. */
+export function matchesSecret(pattern: string, realPath: string, roots: Roots): boolean {
+  const exempt = /(^|\/)\.env\.?\*$/.test(pattern) && ENV_TEMPLATE.test(realPath);
+  return matchesListed(pattern, exempt ? posix.dirname(realPath) : realPath, roots);
+}
+
 export function isSecret(realPath: string, where: Roots & { policy: Policy }): boolean {
   return (
     isCredential(realPath, where.home) ||
-    where.policy.some(({ paths }) => paths.secret.some((pattern) => matchesListed(pattern, realPath, where)))
+    where.policy.some(({ paths }) => paths.secret.some((pattern) => matchesSecret(pattern, realPath, where)))
   );
 }

@@ -20,6 +20,8 @@ export interface PathAccess extends Omit<Touch, 'arg'> {
   glob?: string;
   /** It stands for the paths that another command lists below it. */
   listed?: boolean;
+  /** `paths.allow` does not apply to it. */
+  exempt?: boolean;
 }
 
 /** The unit that the gate judges: one effect of a tool, or one part of a script. */

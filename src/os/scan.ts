@@ -3,7 +3,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { absolute, isInside, matchesListed, type Roots } from '../gate/globs.ts';
 import type { Policy } from '../gate/policy.ts';
-import { isCredential } from '../gate/secrets.ts';
+import { isCredential, matchesSecret } from '../gate/secrets.ts';
 import { entriesOf } from './files.ts';
 
 /** The files that need care, by absolute path. A folder stands for all that is in it. */
@@ -29,7 +29,7 @@ export function walk(folder: string, visit: (file: string, entry: fs.Dirent) => 
 export function scanWorkspace(where: Roots & { policy: Policy }): WorkspaceScan {
   const found: WorkspaceScan = { secret: [], protected: [], repositories: [] };
   const secretGlobs = where.policy.flatMap(({ paths }) => paths.secret);
-  const listedSecret = matcher(secretGlobs, where);
+  const listedSecret = matcher(secretGlobs, where, matchesSecret);
   const listedProtected = matcher(
     where.policy.flatMap(({ paths }) => paths.protected),
     where,
@@ -56,11 +56,11 @@ export function scanWorkspace(where: Roots & { policy: Policy }): WorkspaceScan 
 }
 
 /** `matchesListed`, made quick for 100,000 files: a path must at least hold the pattern's last plain piece. */
-function matcher(patterns: string[], roots: Roots): (file: string) => boolean {
+function matcher(patterns: string[], roots: Roots, matches = matchesListed): (file: string) => boolean {
   const tests = patterns.map((pattern) => {
     const piece = /[[{\\]/.test(pattern) ? undefined : pattern.match(/\w+/g)?.at(-1);
     const hint = new RegExp(piece ?? '', 'i');
-    return (file: string): boolean => hint.test(file) && matchesListed(pattern, file, roots);
+    return (file: string): boolean => hint.test(file) && matches(pattern, file, roots);
   });
-  return (file) => tests.some((matches) => matches(file));
+  return (file) => tests.some((test) => test(file));
 }

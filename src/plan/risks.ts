@@ -29,7 +29,7 @@ export function risksOf({ commands, paths, hosts, tools }: Scope, checks: string
     ...note('It may edit CI files', matching(CI_FILES)),
     ...note(
       'It may edit a script that it also runs',
-      [...commands, ...checks].flatMap(scriptsOf).filter((file) => coversPath(paths, file)),
+      [...commands, ...checks].flatMap((entry) => scriptsOf(entry)).filter((file) => coversPath(paths, file)),
     ),
     ...note('It has broad globs', matching(/^\*\*|^\*$|^[^/]+\/\*\*(\/\*)?$/)),
     ...note(
@@ -48,11 +48,11 @@ export function risksOf({ commands, paths, hosts, tools }: Scope, checks: string
 }
 
 /** The files that a command runs, or takes its instructions from, relative to the workspace. */
-function scriptsOf(entry: string): string[] {
+export function scriptsOf(entry: string, recipeFiles = RECIPES): string[] {
   return partsOfEntry(entry, NOWHERE).flatMap(({ kind, changes, writes, words, cwd = NOWHERE.workspace }) => {
     const [program = '', ...args] = words.map(({ text }) => text);
     if (kind !== 'command' || !changes || writes?.length || program === 'git') return [];
-    const recipes = RECIPES.find(([pattern]) => pattern.test(program.replace(/^.*\//, '')))?.[1] ?? [];
+    const recipes = recipeFiles.find(([pattern]) => pattern.test(program.replace(/^.*\//, '')))?.[1] ?? [];
     const interpreted = /^(bash|sh|source|\.|node|tsx|deno|python[\d.]*|ruby|perl|php)$/.test(program)
       ? args.filter((word) => /^[^-].*[./]/.test(word))
       : [];
