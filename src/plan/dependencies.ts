@@ -8,7 +8,7 @@ const NOT_A_PACKAGE =
 const DECLARATIONS: [RegExp, RegExp][] = [
   [
     /^package\.json$/,
-    /^"(@?[\w./-]+)":\s*"(?:[\^~<>=]*\d|\*"|latest"|(?:npm|workspace|catalog|file|link|github|git\+?\w*):)/,
+    /^"(@?[\w./-]+)":\s*"(?:[\^~<>=]*\d[\w.+-]*(?:"| [|<>-])|\*"|latest"|(?:npm|workspace|catalog|file|link|github|git\+?\w*):)/,
   ],
   [/^(requirements|constraints)[\w.-]*\.(txt|in)$/, new RegExp(`^${PYTHON_NAME}(?:[<>=~!@;#]|$)`)],
   [/^(pyproject\.toml|setup\.py)$/, new RegExp(`(?:^|[[,]\\s*)["']${PYTHON_NAME}(?:[<>=~!]=|[<>@;])`)],
