@@ -2,11 +2,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { loadConfig } from '../config/load.ts';
 import { readModelFlag } from '../config/model.ts';
-import { ACTION, STARTER_POLICY, starterTask, starterWorkflow } from '../config/starters.ts';
+import { ACTION, starterPolicy, starterTask, starterWorkflow } from '../config/starters.ts';
 import type { ModelSpec } from '../config/task.ts';
-import { findToolchain, type Toolchain } from '../config/toolchain.ts';
+import { filesAt, findToolchain } from '../config/toolchain/detect.ts';
+import { findRegistries, type Registries } from '../config/toolchain/registries.ts';
+import type { Toolchain } from '../config/toolchain/toolchain.ts';
 import { invalid, messageOf, StageError } from '../core/result.ts';
 import { keyVariable, PRESETS } from '../model/presets.ts';
+import { privateAmong } from '../net/private-hosts.ts';
+import type { Resolver } from '../net/route.ts';
 import type { Env } from '../os/env.ts';
 import { errorCode, readIfExists } from '../os/files.ts';
 import { checkoutOf } from '../runtime/context.ts';
@@ -22,6 +26,8 @@ export interface InitOptions {
   /** `provider/name`. */
   model?: string;
   env: Env;
+  /** Looks up the registries' addresses, in place of DNS. */
+  resolver?: Resolver;
 }
 
 export interface InitResult {
@@ -42,11 +48,14 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const own = fs.existsSync(taskFile) ? await loadConfig({ task: taskFile, needsModel: false, cwd, env }) : undefined;
   const model =
     own?.task.model?.plan ?? forTaskFile((await readModelFlag(options.model ?? DEFAULT_MODEL, cwd)).plan, taskFile);
-  const toolchain = findToolchain(root);
+  const toolchain = findToolchain(filesAt(root));
+  const registries = findRegistries(toolchain?.ecosystem, filesAt(root), env);
+  const privateHosts = own ? [] : await privateAmong(registries.hosts, options.resolver);
+  const secrets = [keyVariable(model) ?? [], (own?.task ?? registries).setup_env ?? []].flat();
   const files = {
-    [TASK]: starterTask(model, path.basename(POLICY), toolchain),
+    [TASK]: starterTask(model, path.basename(POLICY), toolchain, registries),
     // A task that is already there has chosen its own policy.
-    ...(!own && { [POLICY]: STARTER_POLICY }),
+    ...(!own && { [POLICY]: starterPolicy(privateHosts) }),
     [WORKFLOW]: starterWorkflow(TASK, secretFor(model), toolchain),
   };
   const written = Object.entries(files).flatMap(([name, text]) => (create(path.join(root, name), text) ? [name] : []));
@@ -55,7 +64,8 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const answers = readIfExists(path.join(root, WORKFLOW))?.includes(TASK);
   const steps = [
     ...(written.includes(TASK) ? taskSteps(model, toolchain, env) : []),
-    `Check the set-up: runner check ${shown(TASK)}`,
+    ...(privateHosts.length > 0 ? [privateStep(privateHosts, written.includes(POLICY))] : []),
+    `Try the set-up and the tests: runner check ${shown(TASK)} --run`,
     ...(written.includes(WORKFLOW) ? workflowSteps(secretFor(model)) : []),
     ...(answers ? [] : [`${shown(WORKFLOW)} does not run this task. Rename it, and run \`runner init\` again.`]),
   ];
@@ -94,9 +104,8 @@ function create(file: string, text: string): boolean {
 
 function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env): Generator<string> {
   yield toolchain
-    ? `Read the task. It takes \`${toolchain.commands.join(' && ')}\` to be how this repository is tested.`
+    ? `Read the task. It takes \`${toolchain.test}\` to be how this repository is tested.`
     : 'No test command was found at the root. Set `verify` and `probes` in the task: until then, nothing checks a change.';
-  if (toolchain?.caveat) yield toolchain.caveat;
   if (model.base_url) yield "Set `model.base_url` in the task to your API's address.";
   const { cloud, login } = model.provider === 'replay' ? {} : PRESETS[model.provider];
   if (cloud)
@@ -107,10 +116,18 @@ function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env
     yield 'To open pull requests from this machine, set GITHUB_TOKEN. Plan and act work without it.';
 }
 
-function* workflowSteps(key: string | undefined): Generator<string> {
+function privateStep(hosts: string[], listed: boolean): string {
+  const fact = `The registry has a private address here (${hosts.join(', ')}).`;
+  return listed
+    ? `${fact} The policy allows that in \`network.private\`: make sure that it is yours.`
+    : `${fact} List it in the policy's \`network.private\`.`;
+}
+
+function* workflowSteps(secrets: string[], { env }: Registries): Generator<string> {
   yield `The Action has no published address, so \`${ACTION}\` in the workflow is a placeholder and will not run. ` +
     'Push gated-runner to a repository of your own, and name that repository and a tag or commit there.';
-  if (key) yield `Add the repository secret ${key}.`;
+  for (const name of secrets) yield `Add the repository secret ${name}.`;
+  if (env.length > 0) yield `Set ${env.join(', ')} in the workflow, as on this machine.`;
   yield 'In Settings > Actions > General, allow GitHub Actions to create pull requests.';
   yield 'Commit these files to the default branch, then comment `/runner plan` on an issue.';
 }

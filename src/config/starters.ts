@@ -1,6 +1,7 @@
 // The files that `runner init` writes.
 import type { ModelSpec } from './task.ts';
-import type { Toolchain } from './toolchain.ts';
+import type { Registries } from './toolchain/registries.ts';
+import type { Toolchain } from './toolchain/toolchain.ts';
 
 export const ACTION = 'OWNER/gated-runner@v1';
 
@@ -14,26 +15,53 @@ function modelLines({ provider, name, base_url, api_key_env }: ModelSpec): strin
   return `model:\n${keys.map(([key, value]) => `  ${key}: ${scalar(String(value))}`).join('\n')}`;
 }
 
-export function starterTask(model: ModelSpec, policy: string, toolchain?: Toolchain): string {
+/** A key under its comment, or nothing for an empty list. */
+function section(comment: string, key: string, values: string[]): string {
+  if (values.length === 0) return '';
+  const lines =
+    flow(values).length > 100 ? values.map((value) => `\n  - ${scalar(value)}`).join('') : ` ${flow(values)}`;
+  return `# ${comment}\n${key}:${lines}\n`;
+}
+
+export function starterTask(
+  model: ModelSpec,
+  policy: string,
+  toolchain: Toolchain | undefined,
+  { hosts, env, setup_env }: Registries,
+): string {
   const unset = toolchain ? '' : '# ';
-  const commands = flow(toolchain?.commands ?? ['make test']);
+  const test = flow([toolchain?.test ?? 'make test']);
+  const setup = [
+    section(
+      'Installs dependencies: before the model starts, and again on a clean tree for the checks.',
+      'setup',
+      toolchain?.setup ?? [],
+    ),
+    section('Secrets that only setup gets.', 'setup_env', setup_env),
+    section('Variables that every command gets.', 'env', env),
+  ];
   return `prompt: Do what the issue or the request asks, with the smallest change that does it well. Add a test where one fits.
 ${modelLines(model)}
 policy: ${policy}
 
-# What the model may run while it plans, on a throw-away copy.
-${unset}probes: ${commands}
+${setup.join('')}# What the model may run while it plans, on a throw-away copy.
+${unset}probes: ${test}
 # What the runner itself runs after the change. All must pass.
-${unset}verify: ${commands}
+${unset}verify: ${test}
 # The network for those commands.
-hosts: ${flow(toolchain?.hosts ?? [])}
+hosts: ${flow(hosts)}
 
 limits: { minutes: 30, tokens: 2000000 }
 publish: pull_request
 `;
 }
 
-export const STARTER_POLICY = `# Reads run. Every other command and every edit must be in the plan that a person approved.
+export function starterPolicy(privateHosts: string[]): string {
+  const network = `# These registries have private addresses, which are refused unless they are listed.
+network:
+  private: ${flow(privateHosts)}
+`;
+  return `# Reads run. Every other command and every edit must be in the plan that a person approved.
 # To see what this allows: runner explain --policy .github/runner/policy.yaml --mode act -- COMMAND
 rules:
   - { tool_id: shell_exec, command: "git push*", decision: deny, reason: The runner publishes the change itself }
@@ -41,17 +69,19 @@ command_blacklist: ["sudo *"]
 paths:
   protected: [".github/**"]
   secret: [".env*"]
-limits: { minutes: 60 }
+${privateHosts.length > 0 ? network : ''}limits: { minutes: 60 }
 # With "required", a run stops where commands cannot be isolated.
 sandbox: auto
 approvals: { permission: write, count: 1, expires: 7d }
 `;
+}
 
-export function starterWorkflow(task: string, key: string | undefined, toolchain?: Toolchain): string {
+export function starterWorkflow(task: string, secrets: string[], toolchain?: Toolchain): string {
+  const env = secrets.map((name) => `\n  ${name}: \${{ secrets.${name} }}`).join('');
   const steps = [
     'uses: actions/checkout@v7\nwith:\n  persist-credentials: false',
-    ...(toolchain?.setup ?? []),
-    `uses: ${ACTION}\nwith:\n  task: ${task}\n  install-sandbox: true${key ? `\nenv:\n  ${key}: \${{ secrets.${key} }}` : ''}`,
+    ...(toolchain?.steps ?? []),
+    `uses: ${ACTION}\nwith:\n  task: ${task}\n  install-sandbox: true${env && `\nenv:${env}`}`,
   ];
   return `# Comment \`/runner plan\` on an issue or a pull request, then approve the plan that comes back.
 name: Runner

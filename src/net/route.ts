@@ -63,4 +63,4 @@ export async function findRoute(url: URL, { policy, env, resolver = lookUp }: Ro
   return { host, port, addresses, proxy };
 }
 
-const lookUp: Resolver = async (host) => (await dns.lookup(host, { all: true })).map(({ address }) => address);
+export const lookUp: Resolver = async (host) => (await dns.lookup(host, { all: true })).map(({ address }) => address);

@@ -8,7 +8,7 @@ import { readText } from '../os/repository.ts';
 import { LOCATIONS } from './environment.ts';
 import type { LauncherOptions } from './launcher.ts';
 import type { MountRule } from './mounts.ts';
-import { PUBLIC_SETTINGS } from './registries.ts';
+import { PUBLIC_SETTINGS } from './public-settings.ts';
 import { INSTALLED, type PrivateHome, storesIn } from './stores.ts';
 
 /** Where other programs keep their sockets and short-lived secrets. */

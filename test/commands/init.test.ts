@@ -6,12 +6,17 @@ import { parse } from 'yaml';
 import { init } from '../../src/commands/init.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { need } from '../support/programs.ts';
-import { git, read, repository } from '../support/scratch.ts';
+import { git, read, repository, scratch } from '../support/scratch.ts';
 
 const TASK = '.github/runner/resolve.yaml';
 const POLICY = '.github/runner/policy.yaml';
 const WORKFLOW = '.github/workflows/runner.yml';
 const tested = { scripts: { test: 'node --test' } };
+const VENV = "python3 -m venv .venv && echo '*' > .venv/.gitignore";
+const [PIP, PYTEST] = ['.venv/bin/pip install --quiet', '.venv/bin/python -m pytest'];
+const MAVEN = './mvnw --batch-mode --no-transfer-progress test';
+
+const resolver = async (host) => [host.endsWith('.corp') ? '10.0.0.7' : '93.184.216.34'];
 
 const PROJECTS = [
   [{ 'package.json': tested, 'package-lock.json': {} }, ['npm ci', 'npm test']],
@@ -23,28 +28,39 @@ const PROJECTS = [
   [{ 'package.json': tested, 'yarn.lock': '' }, ['yarn install --frozen-lockfile', 'yarn test']],
   [{ 'package.json': tested, 'yarn.lock': '', '.yarnrc.yml': '' }, ['yarn install --immutable', 'yarn test']],
   [{ 'package.json': {}, 'bun.lock': '' }, ['bun install --frozen-lockfile', 'bun test']],
-  [{ 'pyproject.toml': '[project]', 'requirements.txt': '' }, ['python3 -m pytest']],
-  [{ 'setup.py': '', 'src/a.py': '' }, ['PYTHONPATH=src python3 -m pytest']],
-  [{ 'pyproject.toml': '', 'uv.lock': '' }, ['uv run --with pytest pytest']],
+  [
+    { 'pyproject.toml': '[project]\n[project.optional-dependencies]\ndocs = []\ntest = []', 'requirements.txt': '' },
+    [VENV, `${PIP} pytest -r requirements.txt -e '.[test]'`, PYTEST],
+  ],
+  [
+    { 'pyproject.toml': '[project]\n[project.optional-dependencies]\ndocs = []\n[dependency-groups]\ndev = []' },
+    [VENV, `${PIP} 'pip>=25.1'`, `${PIP} pytest -e . --group dev`, PYTEST],
+  ],
+  [{ 'pyproject.toml': '', 'uv.lock': '' }, ['uv sync --locked', 'uv run --with pytest pytest']],
+  [
+    { 'pyproject.toml': '[dependency-groups]\ntests = []', 'uv.lock': 'name = "pytest"' },
+    ['uv sync --locked --group tests', 'uv run pytest'],
+  ],
   [{ 'pyproject.toml': '', 'poetry.lock': '' }, ['poetry install', 'poetry run pytest']],
-  [{ 'go.mod': '', 'requirements.txt': '', 'package.json': '{ broken' }, ['go test ./...']],
-  [{ 'Cargo.toml': '' }, ['cargo test']],
-  [{ 'pom.xml': '', mvnw: '' }, ['./mvnw --batch-mode test']],
-  [{ 'build.gradle.kts': '' }, ['gradle --no-daemon test']],
+  [{ 'go.mod': '', 'requirements.txt': '', 'package.json': '{ broken' }, ['go mod download', 'go test ./...']],
+  [{ 'Cargo.toml': '' }, ['cargo fetch', 'cargo test']],
+  [{ 'pom.xml': '', mvnw: '' }, [`${MAVEN} -Dmaven.main.skip -Dmaven.test.skip`, MAVEN]],
+  [{ 'build.gradle.kts': '' }, ['gradle --no-daemon --quiet dependencies', 'gradle --no-daemon test']],
   [{ Makefile: 'test := 1\ncheck: all\n' }, ['make check']],
   [{ 'package.json': { scripts: { test: 'echo "Error: no test specified" && exit 1' } } }, []],
 ];
 
-async function initialise(files, model) {
+async function initialise(files, model, { home = {}, ...env } = {}) {
   const cwd = repository(files);
-  const result = await init({ cwd, workspace: '.', model, env: {} });
+  const result = await init({ cwd, workspace: '.', model, env: { HOME: scratch(home), ...env }, resolver });
   return { cwd, ...result, ...(await loadConfig({ task: TASK, cwd, env: {} })) };
 }
 
 test.each(PROJECTS)('%j is checked with %j', async (files, commands) => {
   const { task, written, warnings, summary } = await initialise(files);
   expect(written).toEqual([TASK, POLICY, WORKFLOW]);
-  expect([task.verify, task.probes, warnings]).toEqual([commands, commands, []]);
+  expect([task.verify, task.probes, warnings]).toEqual([commands.slice(-1), commands.slice(-1), []]);
+  expect(task.setup ?? []).toEqual(commands.slice(0, -1));
   expect(summary).toContain(commands.at(-1) ?? 'No test command was found');
 });
 
@@ -73,12 +89,65 @@ test.each([
   expect(Object.keys(parse(read(cwd, WORKFLOW)).jobs.runner.steps.at(-1).env ?? {})).toEqual(secrets);
 });
 
+test('the workflow installs the pinned Node', async () => {
+  const { cwd } = await initialise({ 'package.json': tested, '.nvmrc': '18' });
+  expect(read(cwd, WORKFLOW)).toContain('node-version-file: .nvmrc');
+});
+
+const npm = { 'package.json': tested };
+const pom = '<url>https://site.example</url><repositories><url>https://libs.corp/maven</url></repositories>';
+
 test.each([
-  [{ 'package.json': tested, '.nvmrc': '18' }, 'node-version-file: .nvmrc'],
-  [{ 'pyproject.toml': '[project]\n[project.optional-dependencies]\ndocs = []\ntest = []\n' }, "-e '.[test]'"],
-  [{ 'pyproject.toml': '[project]\n[project.optional-dependencies]\ndocs = []\n[tool.x]\ntest = 1' }, '-e .\n'],
-])('the workflow for %j has %s', async (files, step) => {
-  expect(read((await initialise(files)).cwd, WORKFLOW)).toContain(step);
+  [npm, {}, ['registry.npmjs.org']],
+  [
+    npm,
+    { home: { '.npmrc': 'registry=https://npm.corp:4873/\n@a:registry=https://a.example/' } },
+    ['npm.corp:4873', 'a.example'],
+  ],
+  [
+    { ...npm, '.npmrc': 'registry=https://own.example' },
+    { home: { '.npmrc': 'registry=https://npm.corp' } },
+    ['own.example'],
+  ],
+  [{ 'setup.py': '' }, { home: { '.config/pip/pip.conf': 'index-url = https://pip.corp/simple' } }, ['pip.corp']],
+  [
+    { 'go.mod': '' },
+    { GOPROXY: 'https://go.corp,https://proxy.golang.org|direct' },
+    ['go.corp', 'proxy.golang.org', 'sum.golang.org'],
+  ],
+  [
+    { 'Cargo.toml': '', '.cargo/config.toml': 'registry = "sparse+https://crates.corp/index/"' },
+    {},
+    ['index.crates.io', 'static.crates.io', 'crates.corp'],
+  ],
+  [
+    { 'pom.xml': pom },
+    { home: { '.m2/settings.xml': '<!-- <mirrors>https://old.corp</mirrors> -->' } },
+    ['repo.maven.apache.org', 'libs.corp'],
+  ],
+  [
+    {
+      'build.gradle': '',
+      'gradle/wrapper/gradle-wrapper.properties': 'distributionUrl=https\\://dist.corp/gradle.zip',
+    },
+    {},
+    ['repo.maven.apache.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org', 'dist.corp'],
+  ],
+])('%j with %j downloads from %j', async (files, env, hosts) => {
+  const { task, policy } = await initialise(files, undefined, env);
+  expect(task.hosts).toEqual(hosts);
+  expect(policy.at(-1).network.private).toEqual(hosts.filter((host) => host.includes('.corp')));
+});
+
+test("a registry's variables are passed on, and one with a secret only to setup", async () => {
+  const env = { PIP_INDEX_URL: 'https://me:hunter2@pip.corp/', PIP_EXTRA_INDEX_URL: 'https://more.example/' };
+  const { cwd, task, summary } = await initialise({ 'setup.py': '' }, undefined, env);
+  expect(task).toMatchObject({ env: ['PIP_EXTRA_INDEX_URL'], setup_env: ['PIP_INDEX_URL'] });
+  expect(read(cwd, WORKFLOW)).toContain('secrets.PIP_INDEX_URL');
+  expect(summary).toContain('private address here (pip.corp)');
+  expect([TASK, POLICY, WORKFLOW].map((file) => read(cwd, file)).join() + summary).not.toContain('hunter2');
+  const withToken = await initialise({ ...npm, '.npmrc': '//registry.npmjs.org/:_authToken=${NPM_TOKEN}' });
+  expect(withToken.task.setup_env).toEqual(['NPM_TOKEN']);
 });
 
 test('it fits what it writes to the files that it keeps', async () => {
