@@ -36,9 +36,9 @@ export async function openDocument(file: string, name: string = file): Promise<D
     return { file, name, text, value: plainCopy(parsed.value), locate };
   } catch (error) {
     if (!(error instanceof Malformed)) throw error;
-    const { listProblems, pasteProblems } = await import('./problems.ts');
+    const { listProblems, withPasteProblems } = await import('./problems.ts');
     const faults = error.faults.map(({ offset, message }) => ({ ...positionOf(text, offset), message }));
-    throw new StageError(invalid(listProblems(name, [...pasteProblems(text), ...faults])));
+    throw new StageError(invalid(listProblems(name, withPasteProblems(text, faults))));
   }
 }
 
@@ -47,9 +47,9 @@ export async function validate<T>(document: Document, schema: z.ZodType<T>, othe
   // Each schema runs once or twice in a process, so compiling it would only cost time.
   const result = schema.safeParse(document.value, { jitless: true });
   if (result.success && others.length === 0) return result.data;
-  const { listProblems, locate, pasteProblems, problemsOf } = await import('./problems.ts');
+  const { listProblems, locate, withPasteProblems, problemsOf } = await import('./problems.ts');
   const problems = locate(document, [...problemsOf(schema, document.value), ...others]);
-  throw new StageError(invalid(listProblems(document.name, [...pasteProblems(document.text), ...problems])));
+  throw new StageError(invalid(listProblems(document.name, withPasteProblems(document.text, problems))));
 }
 
 /** Reads the file that a document names at `key`, if it names one. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { type ApprovalRules, CATEGORIES, type Rule, type Settings, type Standing } from '../gate/policy.ts';
+import { dateTime } from './date.ts';
 import {
   budget,
   choice,
@@ -19,8 +20,6 @@ import { hooks } from './hooks.ts';
 
 export const BY_OPERATION: Settings['default_by_operation'] = { get: 'allow', set: 'ask' };
 
-const NOT_A_DATE = 'Expected a date, such as 2027-06-30, or a time with its zone, such as 2027-06-30T18:00:00Z.';
-
 const verdict = once(() => choice(['allow', 'ask', 'deny']));
 
 const rule = (): z.ZodType<Rule> =>
@@ -38,12 +37,6 @@ const rateLimit = (): z.ZodType<Settings['rate_limit']> =>
     per_minute: count().describe('The most tool calls in any minute.'),
     cooldown: seconds().optional().describe('The pause once the limit is hit.'),
   });
-
-/** A time of day needs its zone, or it would mean another moment on each machine. */
-const dateTime = (): z.ZodType<string> =>
-  z
-    .union([z.iso.date({ error: NOT_A_DATE }), z.iso.datetime({ offset: true, error: NOT_A_DATE })])
-    .transform((value) => new Date(value).toISOString());
 
 const standing = (): z.ZodType<Standing> =>
   z.strictObject({

@@ -9,10 +9,8 @@ type LocatedProblem = { line: number; column: number; message: string };
 
 const MAX_LISTED = 50;
 
-const PASTE_PROBLEMS: [RegExp, string][] = [
-  [/^```/, 'This is a Markdown code fence. Remove it, and the one that closes it.'],
-  [/(?<=^|[:=] ?)\u00a0/m, 'This is a no-break space. Replace each with an ordinary one.'],
-];
+const CODE_FENCE = /^(?:[ \t]*\n)*[ \t]*(?=```|~~~)/;
+const NO_BREAK_SPACE = /(?<=^|[:=] ?)\u00a0/m;
 
 const KINDS: Record<string, string> = {
   string: 'text',
@@ -39,12 +37,19 @@ export const locate = (document: Document, problems: Problem[]): LocatedProblem[
     message: problem.key.length > 0 ? `${formatKey(problem.key)}: ${advise(problem)}` : advise(problem),
   }));
 
-/** What copying from a web page or a chat leaves behind. In a file that does not load, it is the likely cause. */
-export const pasteProblems = (text: string): LocatedProblem[] =>
-  PASTE_PROBLEMS.flatMap(([mark, message]) => {
-    const offset = text.search(mark);
-    return offset < 0 ? [] : [{ ...positionOf(text, offset), message }];
-  });
+/** In a file that does not load, what copying from a web page or a chat leaves behind is the likely cause. */
+export function withPasteProblems(text: string, problems: LocatedProblem[]): LocatedProblem[] {
+  const fence = CODE_FENCE.exec(text);
+  if (fence) {
+    // The other problems follow from this one.
+    const message = 'This is a Markdown code fence. Remove it, and the one that closes it.';
+    return [{ ...positionOf(text, fence[0].length), message }];
+  }
+  const space = text.search(NO_BREAK_SPACE);
+  if (space < 0) return problems;
+  const message = 'This is a no-break space. Replace each with an ordinary one.';
+  return [{ ...positionOf(text, space), message }, ...problems];
+}
 
 export function listProblems(name: string, problems: LocatedProblem[]): string {
   const lines = problems

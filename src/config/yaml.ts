@@ -1,9 +1,12 @@
-import { Composer, type CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, Parser, visit } from 'yaml';
+import { Composer, CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, Parser, visit } from 'yaml';
+import { grouped } from '../core/wording.ts';
 import { MAX_DEPTH, Malformed, type Outline, outlineAt, type ParsedFile, repeated, TOO_DEEP } from './outline.ts';
 
 const MAX_ALIASES = 1000;
 /** One mistake in YAML often makes an error of every line after it. */
 const MAX_FAULTS = 10;
+const MAX_SCALARS = 50_000;
+const TOO_MANY = `This is past the limit of ${grouped(MAX_SCALARS)} keys and values. Shorten the file.`;
 const QUOTE = 'If this is meant as text, put it in quotes.';
 
 export function parseYaml(text: string): ParsedFile {
@@ -13,8 +16,8 @@ export function parseYaml(text: string): ParsedFile {
   const [document = documents[0] as Document.Parsed, second] = documents.filter((each) => !isEmpty(each));
   if (second) throw new Malformed({ offset: second.range[0], message: 'A second document starts here. Keep one.' });
 
-  const faults = document.errors.map(({ pos, message }) => ({ offset: pos[0], message: `Invalid YAML: ${message}.` }));
-  if (faults.length === 0) faults.push(...review(document));
+  const errors = document.errors.map(({ pos, message }) => ({ offset: pos[0], message: `Invalid YAML: ${message}.` }));
+  const faults = errors.length > 0 ? errors : review(document);
   if (faults.length > 0) throw new Malformed(...faults.slice(0, MAX_FAULTS));
   return { value: isEmpty(document) ? {} : expand(document), outline: () => outlineOf(document.contents, 0) };
 }
@@ -22,10 +25,13 @@ export function parseYaml(text: string): ParsedFile {
 const isEmpty = ({ contents, errors }: Document.Parsed): boolean =>
   errors.length === 0 && (contents === null || (isScalar(contents) && contents.source === ''));
 
-/** Watches the depth while it parses, so that runaway nesting is refused at once. */
+/** Watches the depth and the size while it parses, so that a runaway file is refused at once. */
 function* tokensOf(text: string): Generator<CST.Token> {
   const parser = new Parser();
+  let scalars = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if ((lexeme === CST.SCALAR || /^["']/.test(lexeme)) && ++scalars > MAX_SCALARS)
+      throw new Malformed({ offset: parser.offset, message: TOO_MANY });
     yield* parser.next(lexeme);
     if (parser.stack.length > MAX_DEPTH + 2) throw new Malformed({ offset: parser.offset, message: TOO_DEEP });
   }

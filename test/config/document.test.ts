@@ -60,7 +60,8 @@ test.each([
   ['a.yaml', 'when: ! npm outdated', /^a.yaml:1:9: YAML reads a leading "!".*in quotes/],
   ['a.yaml', 'paths: [*.md]', /^a.yaml:1:9: YAML reads "\*" as an alias.*in quotes/],
   ['a.yaml', 'prompt: {{ inputs.x }}', /^a.yaml:1:10: YAML reads this as a key.*in quotes/],
-  ['a.yaml', '```yaml\na: 1\n```', /^a.yaml:1:1: This is a Markdown code fence/],
+  ['a.yaml', '```yaml\na: 1\n```', /^a.yaml:1:1: This is a Markdown code fence.*$/],
+  ['a.json', '\n```json\n{}\n```', /^a.json:2:1: This is a Markdown code fence.*$/],
   ['a.toml', 'a =\u00a01', /^a.toml:1:4: This is a no-break space/],
 ])('%s holding %j is refused with its cause', async (name, content, message) => {
   await expect(open(name, content)).rejects.toMatchObject({
@@ -79,6 +80,7 @@ describe('limits', () => {
     ['depth in JSON', 'a.json', '['.repeat(200_000) + ']'.repeat(200_000), /limit of 32 levels/],
     ['depth in TOML', 'a.toml', `a = ${'['.repeat(200_000)}`, /limit of 32 levels/],
     ['depth in a TOML key', 'a.toml', `${'a.'.repeat(100_000)}a = 1`, /limit of 32 levels/],
+    ['a key repeated 190,000 times', 'a.yaml', 'a: 1\n'.repeat(190_000), /limit of 50,000 keys and values/],
     ['an alias bomb', 'a.yaml', bomb((aliases) => `[${aliases}]`), /aliases expand past/],
     ['a merge bomb', 'a.yaml', bomb((aliases) => `{<<: [${aliases}]}`), /aliases expand past/],
     ['aliases of a long text', 'a.yaml', `a: &a ${'x'.repeat(100_000)}\nb: [${Array(99).fill('*a')}]`, /1 MiB/],
