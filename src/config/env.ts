@@ -1,3 +1,4 @@
+import querystring from 'node:querystring';
 import { invalid, StageError } from '../core/result.ts';
 import type { Env } from '../os/env.ts';
 import { secretsInCredentialFiles } from './credential-files.ts';
@@ -8,10 +9,14 @@ const REFERENCE = /\$\{([A-Za-z_]\w*)(?::-([^{}]*))?\}/g;
 /** What has settings that may hold a secret. */
 type SecretHolder = Hook | McpServer | ModelSpec;
 
-/** `key` must be a word of its own, so that `apiKey` counts and `MONKEY` does not. */
-const SECRET_NAME = /(token|secret|passw(or)?d|passphrase|credential|(?<![a-z])(api|access|private)?key)s?(?![a-z])/;
+/** A short word must stand alone, so that `apiKey` and `GH_PAT` count and `MONKEY` and `PATH` do not. */
+const SECRET_NAME =
+  /(token|secret|passw(or)?d|passphrase|credential|(?<![a-z])((api|access|private)?key|(pg|db)?pass|pat|auth))s?(?![a-z])|_pwd?$/;
 /** Names that only say where a secret is, or mean another kind of key. */
-const NOT_SECRET_NAME = /_(file|path|dir|name)$|^git_config_key_/;
+const NOT_SECRET_NAME =
+  /_(file|path|dir|name|sock)$|^git_config_key_|(^|_)auth_(url|user|type|mode|method|host|domain|provider)$/;
+/** The password in a URL, and in a connection string such as `Server=db;Password=…`. */
+const EMBEDDED_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@|(?:^|[\s;?&])(?:password|pwd)=([^\s;&]+)/gi;
 const SECRET_HEADER = /auth|cookie|signature/i;
 
 /** Redacting anything shorter would mangle ordinary text, and show by that what the secret is. */
@@ -62,6 +67,7 @@ export function secretsOf({ task, hooks }: { task: Task; hooks: Hooks }, env: En
     ...valuesOf([...Object.keys(env).filter(soundsSecret), ...endpoints.flatMap((one) => variablesOf(one))]),
     ...endpoints.flatMap(literalsOf),
     ...secretsInCredentialFiles(env),
+    ...valuesOf(Object.keys(env)).flatMap(passwordsIn),
   ];
   // Even a declared key may be a placeholder, such as `ollama`, but a longer one is believed whatever it looks like.
   const secrets = [
@@ -91,6 +97,12 @@ const literalsOf = (endpoint: SecretHolder): string[] =>
   settingsOf(endpoint)
     .filter(([name, value]) => (soundsSecret(name) || SECRET_HEADER.test(name)) && value.search(REFERENCE) < 0)
     .map(([, value]) => value.replace(/^(bearer|basic|token) +/i, ''));
+
+/** Each as it is written, and as a program that decodes the URL would print it. */
+function passwordsIn(value: string): string[] {
+  const passwords = [...value.matchAll(EMBEDDED_PASSWORD)].map(([, inUrl, named]) => inUrl ?? named ?? '');
+  return [...passwords, ...passwords.map((password) => querystring.unescape(password))];
+}
 
 function soundsSecret(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase();

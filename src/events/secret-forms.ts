@@ -42,6 +42,7 @@ export function formsOf(value: string): string[] {
 
 /** Tokens that have a known prefix. Bare hex and base64 are left alone: they are mostly hashes. */
 export const TOKEN_SHAPES: RegExp[] = [
+  /ghs_\d{1,20}_[\w-]{10,1000}\.[\w-]{10,5000}\.[\w-]{10,1000}/,
   /gh[pousr]_[A-Za-z0-9]{36,255}/,
   /github_pat_\w{40,255}/,
   /glpat-[\w-]{20,255}/,

@@ -44,6 +44,15 @@ test.each([
   ['PGPASSWORD', 'hunter2', true],
   ['npm_config_authToken', 'abc-def-ghi', true],
   ['AWS_SECRET_ACCESS_KEY', '/Xq9JalrXUtnFEMI/K7MDENG+bPxRfiCYzzzzzzz', true],
+  ['DB_PASS', 'c0rrect-horse', true],
+  ['GH_PAT', 'c0rrect-horse', true],
+  ['NPM_AUTH', 'c0rrect-horse', true],
+  ['npm_config__auth', 'c0rrect-horse', true],
+  ['MYSQL_PWD', 'c0rrect-horse', true],
+  ['PWD', 'work-folder', false],
+  ['BYPASS', 'internal-hosts', false],
+  ['GIT_AUTHOR_EMAIL', 'me@example.com', false],
+  ['AUTH_URL', 'https://login.example.com', false],
   ['USE_TOKEN', 'true', false],
   ['POSTGRES_PASSWORD', 'postgres', false],
   ['MAX_TOKENS', '128000', false],
@@ -77,4 +86,15 @@ test("a model's headers, a server's arguments and the clouds' credential files h
   };
   const names = ['database', 'gateway', 'literal', 'oidc', 'private', 'request', 'secret'];
   expect(await secrets(task, env)).toEqual(names.map((name) => `${name}-123`));
+});
+
+test.each([
+  ['postgres://app:c0rrect%2Fhorse@db:5432/app', ['c0rrect%2Fhorse', 'c0rrect/horse']],
+  ['redis://:c0rrect@horse@cache', ['c0rrect@horse']],
+  ['Server=db;User Id=app;Password=c0rrect-horse;', ['c0rrect-horse']],
+  ['jdbc:mysql://db/app?user=app&password=c0rrect-horse', ['c0rrect-horse']],
+  ['postgres://postgres:postgres@localhost/test', []],
+  ['https://example.com:8443/people/@someone', []],
+])('the password in %s is a secret, whatever the variable is called', async (value, found) => {
+  expect(await secrets({}, { DATABASE: value })).toEqual(found);
 });

@@ -16,6 +16,7 @@ const PEM = `-----BEGIN RSA ${'PRIVATE'} KEY-----\n${filler(64)}\n${filler(30)}=
 const TOKENS = [
   `ghp_${filler(36)}`,
   `ghs_${filler(36)}`,
+  `ghs_123456_eyJ${filler(30)}.eyJ${filler(200)}.${filler(86)}`,
   `github_pat_${filler(82)}`,
   `glpat-${filler(20)}`,
   `sk-ant-api03-${filler(95)}`,
