@@ -35,7 +35,7 @@ const hook = once((): z.ZodType<Hook> => {
     .meta({ id: 'hook' });
 });
 
-const byPoint = <T>(value: (point: HookPoint) => T): Record<HookPoint, T> =>
+export const byPoint = <T>(value: (point: HookPoint) => T): Record<HookPoint, T> =>
   Object.fromEntries(HOOK_POINTS.map((point) => [point, value(point)])) as Record<HookPoint, T>;
 
 export const mergeHooks = (all: Hooks[]): Hooks => byPoint((point) => all.flatMap((hooks) => hooks[point]));

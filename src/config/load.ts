@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { digestOf } from '../core/digest.ts';
 import { invalid, StageError } from '../core/result.ts';
+import { fnmatch } from '../gate/fnmatch.ts';
 import type { Policy } from '../gate/policy.ts';
 import { forDigest, TASK_KEYS } from './digest.ts';
 import { allOrProblems, openDocument, readNamedFile, validate } from './document.ts';
@@ -12,9 +13,10 @@ import { nameFromFile } from './name.ts';
 import { type Document, type Problem, valueAt } from './outline.ts';
 import { loadPolicy, type PolicyOptions, resolvePolicy } from './policy.ts';
 import { placeholdersOf } from './prompt.ts';
-import type { Hooks, Task } from './task.ts';
+import type { Hooks, ModelSpec, Task } from './task.ts';
 import { taskSchema } from './task-schema.ts';
 import { displayName } from './text.ts';
+import { unusedPolicies } from './unused-policies.ts';
 import { ineffectiveHooks, warningsOf } from './warnings.ts';
 
 export interface ConfigOptions extends PolicyOptions {
@@ -41,6 +43,8 @@ export interface Config {
   /** Real paths of the task, its prompt file and output schema, the policies and their signers files. */
   files: string[];
   warnings: string[];
+  /** Those of the warnings that a plan shows too. */
+  risks: string[];
 }
 
 /** Throws one `StageError` that lists every problem in the task, its policies and the flags. */
@@ -49,8 +53,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const taskFile = path.resolve(cwd, options.task);
   const folder = path.dirname(taskFile);
   const document = await openDocument(taskFile, displayName(taskFile, cwd));
-  const named = texts().safeParse(valueAt(document.value, ['policy'])).data ?? [];
-  const policy = [...named.map((reference) => resolvePolicy(reference, folder)), ...(options.policy ?? [])];
+  const policy = [...policiesOf(document), ...(options.policy ?? [])];
 
   const [{ written, files }, layers, override] = await allOrProblems([
     readTask(document, options),
@@ -59,10 +62,20 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     checkInputs(document, options.inputs ?? {}),
   ]);
   const { hooks, model, memory, ...rest } = written;
+  const models = override ?? (model && resolveModels(model, folder));
+  if (models && options.needsModel !== false)
+    for (const one of [models.plan, models.act]) checkModel(one, layers.policy);
+  const used = [...new Set([...files, ...layers.files])];
+  const risks = (await unusedPolicies(folder, used))
+    .map((file) => path.basename(file))
+    .map(
+      (name) =>
+        `The policy ${name} lies beside the task, but nothing uses it. To apply it, add "policy: ${name}" to the task.`,
+    );
   return {
     task: {
       ...rest,
-      model: override ?? (model && resolveModels(model, folder)),
+      model: models,
       memory: memory.dir ? { ...memory, dir: path.resolve(folder, memory.dir) } : memory,
     },
     taskFile,
@@ -70,9 +83,24 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     hooks: mergeHooks([layers.hooks, hooks]),
     inputs: { ...written.inputs, ...options.inputs },
     digests: { task: digestOf(forDigest(written, document.value, TASK_KEYS)), policy: layers.digest },
-    files: [...new Set([...files, ...layers.files])],
-    warnings: [...layers.warnings, ...(await warningsOf(document, ineffectiveHooks(hooks)))],
+    files: used,
+    risks,
+    warnings: [...layers.warnings, ...(await warningsOf(document, ineffectiveHooks(hooks))), ...risks],
   };
+}
+
+/** The policies that a task file names, as built-in names and absolute paths. */
+export function policiesOf(task: Document): string[] {
+  const named = texts().safeParse(valueAt(task.value, ['policy'])).data ?? [];
+  return named.map((reference) => resolvePolicy(reference, path.dirname(task.file)));
+}
+
+function checkModel({ provider, name }: ModelSpec, policy: Policy): void {
+  const model = `${provider}/${name}`;
+  const layer = policy.find(({ models }) => models && !models.some((pattern) => fnmatch(pattern, model)));
+  if (!layer) return;
+  const next = layer.models?.length ? `Use one that matches ${layer.models.join(' or ')}.` : 'It allows none.';
+  throw new StageError(invalid(`The policy at ${layer.source(['models'])} does not allow the model ${model}. ${next}`));
 }
 
 /** All that a task file says, with its paths as they are written. */

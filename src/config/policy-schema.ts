@@ -132,6 +132,9 @@ export const policySchema = once(() =>
       .prefault({})
       .describe('What the agent may reach.'),
     sandbox: choice(['auto', 'required', 'off']).default('auto').describe('auto uses a sandbox where there is one.'),
+    models: texts()
+      .optional()
+      .describe('fnmatch patterns over provider/name, such as anthropic/*. No other model may be used.'),
     approvals: approvals().prefault({}).describe('Who may approve, and for how long an approval holds.'),
     hooks: hooks(),
   }),

@@ -7,7 +7,7 @@ import type { Env } from '../os/env.ts';
 import { installed } from '../os/installation.ts';
 import { forDigest, POLICY_KEYS } from './digest.ts';
 import { allOrProblems, openDocument, readNamedFile, validate } from './document.ts';
-import { mergeHooks } from './hooks.ts';
+import { byPoint, mergeHooks } from './hooks.ts';
 import { type Key, valueAt } from './outline.ts';
 import { BY_OPERATION, policySchema } from './policy-schema.ts';
 import { applySwitches } from './switches.ts';
@@ -20,6 +20,10 @@ const BUILT_IN = ['default', 'read-only', 'strict', 'trusted'];
 export interface PolicyOptions {
   /** Built-in names, and files from `cwd`. With none, the built-in `default`. */
   policy?: string[];
+  /** Layers on top of those, or of `default`. One that says the same as an earlier layer is left out. */
+  addedPolicy?: string[];
+  /** What messages call a policy that was copied to a temporary file, by that file's path. */
+  policyNames?: Record<string, string>;
   yes?: boolean;
   cwd: string;
   env: Env;
@@ -43,18 +47,47 @@ interface LoadedLayer extends Pick<LoadedPolicy, 'hooks' | 'files' | 'warnings'>
 export async function loadPolicy(options: PolicyOptions): Promise<LoadedPolicy> {
   const references = options.policy?.length ? options.policy : ['default'];
   const unique = new Set(references.map((reference) => resolvePolicy(reference, options.cwd)));
-  const layers = await allOrProblems([...unique].map((reference) => loadLayer(reference, options)));
+  const added = [...(options.addedPolicy ?? []), ...machinePolicy(options)].map((one) =>
+    resolvePolicy(one, options.cwd),
+  );
+  const loaded = await allOrProblems([...unique, ...added].map((reference) => loadLayer(reference, options)));
+  const layers = withoutRepeats(loaded, unique.size);
   const digested = layers.map((layer) => layer.digested);
   return {
     policy: layers.map(({ settings, source }) => ({ ...settings, source })),
     hooks: mergeHooks(layers.map((layer) => layer.hooks)),
-    files: layers.flatMap((layer) => layer.files),
+    files: loaded.flatMap((layer) => layer.files),
     digest: digestOf({
       layers: digested.map(({ hooks: _, ...settings }) => settings),
       hooks: mergeHooks(digested.map(({ hooks }) => hooks)),
     }),
     warnings: layers.flatMap((layer) => layer.warnings),
   };
+}
+
+function machinePolicy({ env, cwd }: PolicyOptions): string[] {
+  const reference = env.GATED_RUNNER_POLICY?.trim();
+  if (!reference) return [];
+  const resolved = resolvePolicy(reference, cwd);
+  if (BUILT_IN.includes(resolved) || fs.existsSync(resolved)) return [resolved];
+  throw new StageError(
+    invalid(`GATED_RUNNER_POLICY names ${resolved}, which does not exist. Correct it, or unset it.`),
+  );
+}
+
+/** From the layer at `first` on, drops the layers and hooks that came before, so that no hook fires twice. */
+function withoutRepeats(layers: LoadedLayer[], first: number): LoadedLayer[] {
+  return layers.flatMap((layer, index) => {
+    if (index < first) return layer;
+    const earlier = layers.slice(0, index);
+    const same = (a: unknown, b: unknown): boolean => digestOf(a) === digestOf(b);
+    if (earlier.some(({ settings, hooks }) => same([settings, hooks], [layer.settings, layer.hooks]))) return [];
+    const known = mergeHooks(earlier.map(({ hooks }) => hooks));
+    return {
+      ...layer,
+      hooks: byPoint((point) => layer.hooks[point].filter((hook) => !known[point].some((one) => same(one, hook)))),
+    };
+  });
 }
 
 /** A built-in name, or else an absolute path. The name wins, so that no file in a repository can pose as `strict`. */
@@ -65,7 +98,7 @@ export function resolvePolicy(reference: string, from: string): string {
 async function loadLayer(reference: string, options: PolicyOptions): Promise<LoadedLayer> {
   const builtIn = BUILT_IN.includes(reference);
   const file = builtIn ? builtInFile(reference) : reference;
-  const name = builtIn ? reference : displayName(file, options.cwd);
+  const name = options.policyNames?.[reference] ?? (builtIn ? reference : displayName(file, options.cwd));
   if (!fs.existsSync(file)) throw await missing(name);
 
   const document = await openDocument(file, name);

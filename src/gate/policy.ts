@@ -86,6 +86,8 @@ export interface Settings {
   limits: Partial<Limits> & CommandLimits;
   network: { allow: string[]; private: string[] };
   sandbox: 'auto' | 'required' | 'off';
+  /** fnmatch patterns over `provider/name`. Without it, any model may be used. */
+  models?: string[];
   approvals: ApprovalRules;
 }
 
