@@ -17,6 +17,7 @@ const NOT_SECRET_NAME =
   /_(file|path|dir|name|sock)$|^git_config_key_|(^|_)auth_(url|user|type|mode|method|host|domain|provider)$/;
 /** The password in a URL, and in a connection string such as `Server=db;Password=…`. */
 const EMBEDDED_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@|(?:^|[\s;?&])(?:password|pwd)=([^\s;&]+)/gi;
+const OTLP_HEADERS = ['OTEL_EXPORTER_OTLP_HEADERS', 'OTEL_EXPORTER_OTLP_TRACES_HEADERS'];
 const SECRET_HEADER = /auth|cookie|signature/i;
 
 /** Redacting anything shorter would mangle ordinary text, and show by that what the secret is. */
@@ -67,6 +68,7 @@ export function secretsOf({ task, hooks }: { task: Task; hooks: Hooks }, env: En
     ...valuesOf([...Object.keys(env).filter(soundsSecret), ...endpoints.flatMap((one) => variablesOf(one))]),
     ...endpoints.flatMap(literalsOf),
     ...secretsInCredentialFiles(env),
+    ...valuesOf(OTLP_HEADERS).flatMap(headerValuesIn),
     ...valuesOf(Object.keys(env)).flatMap(passwordsIn),
   ];
   // Even a declared key may be a placeholder, such as `ollama`, but a longer one is believed whatever it looks like.
@@ -97,6 +99,10 @@ const literalsOf = (endpoint: SecretHolder): string[] =>
   settingsOf(endpoint)
     .filter(([name, value]) => (soundsSecret(name) || SECRET_HEADER.test(name)) && value.search(REFERENCE) < 0)
     .map(([, value]) => value.replace(/^(bearer|basic|token) +/i, ''));
+
+/** Of `name=value,name=value`. */
+const headerValuesIn = (pairs: string): string[] =>
+  pairs.split(',').map((pair) => querystring.unescape(pair.slice(pair.indexOf('=') + 1)).trim());
 
 /** Each as it is written, and as a program that decodes the URL would print it. */
 function passwordsIn(value: string): string[] {
