@@ -10,6 +10,8 @@ export interface Trail {
   listener: Listener;
   /** Ends this stage's part of the trail and returns the head digest. Throws `StageError` if any record was lost. */
   seal(): string;
+  /** The hash of the last record so far. */
+  head(): string | undefined;
 }
 
 /** The last record, and the file's size after it. */
@@ -80,6 +82,7 @@ export function openTrail(file: string): Trail {
       write(event);
       if (failure && !CANNOT_STOP.has(event.type)) throw failure;
     },
+    head: () => end?.hash,
     seal() {
       write({ type: 'seal', ts: now() });
       sealed = true;

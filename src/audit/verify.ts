@@ -32,6 +32,7 @@ export async function verifyTrail(file: string, digest?: string): Promise<Verifi
   let sealed = false;
   let interruptions = 0;
   let expectedAt: number | undefined;
+  let published = false;
 
   function verdict(state: Verification['state'], message: string, line = last.seq + 1): Verification {
     const ok = state === 'sealed';
@@ -51,13 +52,15 @@ export async function verifyTrail(file: string, digest?: string): Promise<Verifi
     sealed = record.type === 'seal';
     if (record.type === 'interrupted') interruptions++;
     if (record.hash === expected) expectedAt = record.seq;
+    published ||= record.type === 'published' && record.audit_digest === expected;
   }
 
   if (expected !== undefined && expectedAt === undefined) {
     const cause = 'No record has the expected digest: the trail was cut short or rewritten, or belongs to another run.';
     return verdict('broken', `${cause} It ends after line ${last.seq}. Compare it with another copy.`);
   }
-  if (expectedAt !== undefined && expectedAt < last.seq) {
+  // The digest in a commit is taken before the push, so the trail always goes on after it.
+  if (expectedAt !== undefined && expectedAt < last.seq && !published) {
     const cause = `The expected digest is that of line ${expectedAt}, but the trail goes on at line ${expectedAt + 1}.`;
     return verdict('broken', `${cause} If a later stage ran, use the digest from its result.`, expectedAt + 1);
   }
@@ -66,5 +69,7 @@ export async function verifyTrail(file: string, digest?: string): Promise<Verifi
     return verdict('unfinished', `The trail is intact but unfinished: line ${last.seq + 1} should be a seal. ${cause}`);
   }
   const gaps = interruptions > 0 ? ` Stages that were interrupted on the way: ${interruptions}.` : '';
-  return verdict('sealed', `The trail is intact and sealed: ${last.seq} records, head ${last.hash}.${gaps}`);
+  const covered =
+    published && expectedAt ? ` The digest is the published one, and covers lines 1 to ${expectedAt}.` : '';
+  return verdict('sealed', `The trail is intact and sealed: ${last.seq} records, head ${last.hash}.${gaps}${covered}`);
 }

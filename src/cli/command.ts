@@ -5,7 +5,7 @@ import type { Category } from '../gate/policy.ts';
 export interface Args {
   task: string;
   id: string;
-  file: string;
+  files: string[];
   dirs: string[];
   /** What follows `--`. */
   '--'?: (string | number)[];

@@ -33,9 +33,9 @@ export const TOOL_COMMANDS: CliCommand[] = [
     run: lazily('explain'),
   },
   {
-    usage: 'audit <action> <file>',
-    describe: 'Print (show) or check (verify) an audit trail',
-    positionals: { action: 'show or verify', file: 'An audit.jsonl' },
+    usage: 'audit <action> <files..>',
+    describe: 'Print (show) or check (verify) audit trails',
+    positionals: { action: 'show or verify', files: 'An audit.jsonl, or several of one change' },
     flags: {
       digest: value("For verify: the result's audit_digest"),
       format: value('For show', { choices: ['text', 'markdown'] }),
@@ -43,6 +43,7 @@ export const TOOL_COMMANDS: CliCommand[] = [
     },
     examples: [
       ['runner audit verify .runner/task/audit.jsonl --digest DIGEST', 'Prove that nothing was changed or cut'],
+      ['runner audit verify artifacts/*/audit.jsonl', 'Prove that the stages of a change form one history'],
     ],
     run: lazily('audit'),
   },

@@ -57,18 +57,24 @@ export async function explain(args: Args, signal: AbortSignal): Promise<number> 
   return 0;
 }
 
-export async function audit({ action, file, digest, format, json }: Args): Promise<number> {
+export async function audit({ action, files, digest, format, json }: Args): Promise<number> {
   if (action !== 'show' && action !== 'verify')
     throw new StageError(invalid(`audit takes show or verify, not "${action}".`));
   if (action === 'show') {
-    const text = await (await import('../report/audit.ts')).renderAudit(file, format === 'markdown' ? format : 'text');
+    const { renderAudit } = await import('../report/audit.ts');
+    const texts = await Promise.all(files.map((file) => renderAudit(file, format === 'markdown' ? format : 'text')));
+    const text = texts.join('\n\n');
     if (json) printJson({ version: 1, text });
     else print(text);
     return 0;
   }
-  const verification = await (await import('../audit/verify.ts')).verifyTrail(file, digest);
+  const verification =
+    files.length > 1
+      ? await (await import('../audit/history.ts')).verifyHistory(files, digest)
+      : await (await import('../audit/verify.ts')).verifyTrail(String(files[0]), digest);
+  const each = 'trails' in verification ? verification.trails.map(({ file, message }) => `${file}: ${message}`) : [];
   if (json) printJson(verification, 2);
-  else print(verification.message);
+  else print([...each, verification.message].join('\n'));
   return verification.ok ? 0 : 1;
 }
 

@@ -1,3 +1,5 @@
+import type { Provenance } from './provenance.ts';
+
 export type Stage =
   'plan' | 'approve' | 'reject' | 'edit' | 'claim' | 'act' | 'publish' | 'run' | 'retry' | 'continue' | 'mcp';
 
@@ -45,6 +47,8 @@ export interface Outcome {
   status: Status;
   reason?: Reason;
   summary: string;
+  /** An earlier run ended like this, and nothing was tried again. */
+  repeated?: boolean;
 }
 
 export type SandboxLevel = 'bubblewrap' | 'none';
@@ -65,6 +69,8 @@ export interface Denial {
   /** The command, path or URL that the call was about. */
   subject: string;
   rule: string;
+  /** The file and line of that rule. */
+  source?: string;
   reason: string;
 }
 
@@ -89,7 +95,7 @@ export interface Receipt {
 }
 
 /** `result.json`. Its paths are absolute, except those in `changed`. */
-export interface Result extends Outcome {
+export interface Result extends Outcome, Provenance {
   version: 1;
   stage: Stage;
   task: string;
@@ -109,6 +115,8 @@ export interface Result extends Outcome {
   audit_path?: string;
   /** The hash of the trail's last record, for `runner audit verify --digest`. */
   audit_digest?: string;
+  /** The in-toto statement of a published change. */
+  attestation_path?: string;
   branch?: string;
   pr_url?: string;
   /** The model's answer, if the task has an `output` schema and the stage did not fail. */

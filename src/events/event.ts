@@ -1,3 +1,4 @@
+import type { RunOrigin } from '../core/provenance.ts';
 import type { Check, Outcome, Receipt, SandboxLevel, Stage, Usage } from '../core/result.ts';
 
 interface AboutCall {
@@ -6,8 +7,19 @@ interface AboutCall {
   operation: 'get' | 'set';
   /** The command, path or URL that the call is about. */
   subject: string;
+  /** A command's folder, if that is not the workspace. */
+  cwd?: string;
   /** Set on the calls of a sub-agent. */
   agent?: string;
+}
+
+/** A trail of version 0.1.0 has only the id and the revision. */
+export interface AboutPlan {
+  plan_id: string;
+  revision: number;
+  scope?: Record<'commands' | 'paths' | 'hosts' | 'tools', string[]>;
+  requested_by?: string[];
+  base_commit?: string;
 }
 
 export type EventBody =
@@ -18,10 +30,16 @@ export type EventBody =
       task: string;
       task_digest: string;
       policy_digest: string;
+      origin?: RunOrigin;
+      /** The digest of the trail of the stage before, where that ran on another machine. */
+      previous_trail?: string;
     }
+  /** The task has opened an issue of its own. */
+  | { type: 'thread'; thread: string; thread_url: string }
   /** The stage works on this plan, wherever it was made. */
-  | { type: 'plan_loaded'; plan_id: string; revision: number }
-  | { type: 'plan_ready'; plan_id: string; revision: number; summary: string }
+  | ({ type: 'plan_loaded' } & AboutPlan)
+  | ({ type: 'plan_ready'; summary: string } & AboutPlan)
+  | { type: 'plan_edited'; plan_id: string; by: string; fields: string[] }
   | {
       type: 'approval';
       plan_id: string;
@@ -30,7 +48,9 @@ export type EventBody =
       /** The standing approval's name, or where the comment is. */
       rule?: string;
       trust: string[];
+      notes?: string[];
     }
+  | { type: 'approval_refused'; plan_id?: string; by: string; reason: string }
   | { type: 'rejection'; plan_id: string; by: string; feedback: string; closed: boolean }
   | { type: 'drift'; from: string; to: string }
   | { type: 'sandbox'; level: SandboxLevel }
@@ -47,8 +67,9 @@ export type EventBody =
   | ({ type: 'check'; kind: 'when' | 'probe' | 'verify'; duration_ms: number } & Check)
   /** The model's answer, which fits the task's `output` schema. */
   | { type: 'output'; value: unknown }
-  | { type: 'patch'; digest: string; files: string[] }
-  | { type: 'published'; branch: string; commit: string; pr_url?: string }
+  | { type: 'patch'; digest: string; files: string[]; deleted?: string[] }
+  /** `audit_digest` is the one that the commit and the pull request carry. */
+  | { type: 'published'; branch: string; commit: string; pr_url?: string; audit_digest?: string }
   | ({ type: 'hook_delivery'; kind: 'http' | 'command'; duration_ms: number } & Receipt)
   | { type: 'warning'; message: string }
   | ({ type: 'session_end'; plan_id?: string; usage: Usage; duration_ms: number; output?: unknown } & Outcome);

@@ -1,11 +1,11 @@
+import type { Provenance } from '../core/provenance.ts';
 import type { Result } from '../core/result.ts';
 import { addUsage, NO_USAGE } from '../core/usage.ts';
 import type { RunEvent } from './event.ts';
+import { provenanceFrom } from './provenance.ts';
 
-type Tally = Pick<
-  Result,
-  'plan_id' | 'model' | 'changed' | 'denied' | 'checks' | 'sandbox' | 'usage' | 'branch' | 'pr_url' | 'output'
->;
+type Tally = Provenance &
+  Pick<Result, 'plan_id' | 'model' | 'changed' | 'denied' | 'checks' | 'sandbox' | 'usage' | 'branch' | 'pr_url' | 'output'>;
 
 function count(tally: Tally, event: RunEvent): Partial<Tally> {
   switch (event.type) {
@@ -25,8 +25,8 @@ function count(tally: Tally, event: RunEvent): Partial<Tally> {
     case 'published':
       return { branch: event.branch, pr_url: event.pr_url };
     case 'tool_call': {
-      const { decision, tool_id, subject, rule, reason } = event;
-      return decision === 'deny' ? { denied: [...tally.denied, { tool_id, subject, rule, reason }] } : {};
+      const { decision, tool_id, subject, rule, source, reason } = event;
+      return decision === 'deny' ? { denied: [...tally.denied, { tool_id, subject, rule, source, reason }] } : {};
     }
     case 'check': {
       const { kind, command, exit_code, output } = event;
@@ -41,6 +41,6 @@ function count(tally: Tally, event: RunEvent): Partial<Tally> {
 /** The facts of a result come from the events, so that it cannot disagree with the audit trail. */
 export function tallyOf(events: readonly RunEvent[]): Tally {
   const tally: Tally = { plan_id: undefined, changed: [], denied: [], checks: [], sandbox: 'none', usage: NO_USAGE };
-  for (const event of events) Object.assign(tally, count(tally, event));
+  for (const event of events) Object.assign(tally, count(tally, event), provenanceFrom(event, tally));
   return tally;
 }

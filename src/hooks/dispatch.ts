@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hook, HookPoint } from '../config/task.ts';
-import type { Payload } from './payload.ts';
+import type { HookMessage } from './attempt.ts';
 import type { HookDelivery, HookOptions, HookSender } from './sender.ts';
 
 export interface Dispatcher {
   /** Queues the payload behind those that the hook has yet to get, and resolves when it has been sent or given up. */
-  send(point: HookPoint, hook: Hook, payload: Payload): Promise<HookDelivery>;
+  send(point: HookPoint, hook: Hook, message: HookMessage): Promise<HookDelivery>;
   /** Resolves when the commands that a run waits for have ended. */
   idle(): Promise<void>;
   /** Resolves when every delivery has been reported. Those still pending after `ms` are reported as failed. */
@@ -53,13 +53,13 @@ export function createDispatcher(options: DispatcherOptions): Dispatcher {
     return queue;
   }
 
-  function send(point: HookPoint, hook: Hook, payload: Payload): Promise<HookDelivery> {
+  function send(point: HookPoint, hook: Hook, message: HookMessage): Promise<HookDelivery> {
     const queue = queueOf(hook);
     const waited = blocksRun(point, hook);
 
     async function deliver(turn: unknown, signal: AbortSignal): Promise<HookDelivery> {
       await turn;
-      const delivery = await (await queue.sender).deliver(payload, signal);
+      const delivery = await (await queue.sender).deliver(message, signal);
       queue.length--;
       options.report(point, hook, delivery);
       return delivery;

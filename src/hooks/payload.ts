@@ -1,4 +1,5 @@
 import type { HookPoint } from '../config/task.ts';
+import type { Provenance } from '../core/provenance.ts';
 import { exitCode, type Reason, type Stage, type Status, type Usage } from '../core/result.ts';
 import { clip } from '../core/wording.ts';
 import type { RunEvent } from '../events/event.ts';
@@ -10,7 +11,8 @@ export interface HookSession {
 }
 
 /** The fields that every payload has. */
-export interface RunStatus extends HookSession {
+export interface RunStatus extends HookSession, Provenance {
+  pr_url?: string;
   plan_id: string | null;
   status: Status | 'running';
 }

@@ -1,9 +1,5 @@
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hook } from '../config/task.ts';
-import { plainJson } from '../core/plain.ts';
 import { messageOf, type Receipt } from '../core/result.ts';
 import { clip } from '../core/wording.ts';
 import type { Redactor } from '../events/redact.ts';
@@ -11,7 +7,7 @@ import type { Env } from '../os/env.ts';
 import type { HookAttempt, HookMessage } from './attempt.ts';
 import { commandTransport } from './command.ts';
 import { bodyOf, httpTransport } from './http.ts';
-import type { Payload } from './payload.ts';
+import { saveUndelivered } from './outbox.ts';
 
 export interface HookOptions {
   env: Env;
@@ -31,23 +27,13 @@ export interface HookDelivery {
 /** Sends payloads to one hook, and never throws. */
 export interface HookSender {
   /** Gives up once `signal` is aborted, and names the signal's reason as the cause. */
-  deliver(payload: Payload, signal: AbortSignal): Promise<HookDelivery>;
+  deliver(message: HookMessage, signal: AbortSignal): Promise<HookDelivery>;
 }
 
 const BACKOFF_MS = [250, 1000];
 const MAX_RETRY_AFTER_MS = 5000;
 const MAX_REASON = 500;
 const GONE = 410;
-
-/** Keeps the body for sending by hand, without the URL's path or the headers, which are secrets. */
-function save(dir: string, receipt: Receipt, body: object): void {
-  try {
-    fs.mkdirSync(dir, { recursive: true });
-    fs.appendFileSync(path.join(dir, 'undelivered.jsonl'), `${plainJson({ version: 1, ...receipt, body })}\n`);
-  } catch (error) {
-    receipt.error += `; it could not be saved either: ${messageOf(error)}`;
-  }
-}
 
 export function createSender(hook: Hook, { env, cwd, dir, redactor }: HookOptions): HookSender {
   const { url, send } = hook.type === 'http' ? httpTransport(hook, env) : commandTransport(hook, env, cwd);
@@ -73,9 +59,8 @@ export function createSender(hook: Hook, { env, cwd, dir, redactor }: HookOption
   }
 
   return {
-    async deliver(payload, signal) {
+    async deliver({ id, payload }, signal) {
       const started = performance.now();
-      const id = `msg_${randomUUID()}`;
       const { attempts, http_status, error, veto } = await sendWithRetries({ id, payload }, signal);
       const receipt: Receipt = {
         id,
@@ -86,7 +71,7 @@ export function createSender(hook: Hook, { env, cwd, dir, redactor }: HookOption
         http_status,
         error: brief(error),
       };
-      if (error && hook.type === 'http' && !hook.blocking) save(dir, receipt, bodyOf(hook, payload));
+      if (error && hook.type === 'http' && !hook.blocking) saveUndelivered(dir, receipt, bodyOf(hook, payload));
       return { receipt, veto: brief(veto), duration_ms: Math.round(performance.now() - started) };
     },
   };

@@ -48,22 +48,29 @@ export function renderCommands({ commands }: Scope, events: readonly RunEvent[])
   return section('Commands', [fit(rows, 5000, (shown) => table(['Command', 'Plan', 'Actual'], shown))]);
 }
 
-export function renderFiles(scope: Scope | undefined, changed: string[]): string {
+export function renderFiles(scope: Scope | undefined, changed: string[], deleted: string[] = []): string {
+  const gone = new Set(deleted);
   const outside = changed.filter((file) => scope && !coversPath(scope.paths, file));
   const inside = changed.filter((file) => !scope || coversPath(scope.paths, file));
   const unused = scope?.paths.filter((glob) => !changed.some((file) => coversPath([glob], file))) ?? [];
   const items = [
-    ...outside.map((file) => `${shortCode(file)}: **changed, not in the plan's paths**`),
-    ...inside.map((file) => `${shortCode(file)}: changed`),
+    ...outside.map(
+      (file) => `${shortCode(file)}: **${gone.has(file) ? 'deleted' : 'changed'}, not in the plan's paths**`,
+    ),
+    // Deletions come first, so that a long list does not hide them.
+    ...inside.filter((file) => gone.has(file)).map((file) => `${shortCode(file)}: **deleted**`),
+    ...inside.filter((file) => !gone.has(file)).map((file) => `${shortCode(file)}: changed`),
     ...unused.map((glob) => `${shortCode(glob)}: planned, unchanged`),
   ];
-  return section(`Files: ${changed.length} changed`, [bullets(items, 4000)]);
+  return section(`Files: ${changed.length} changed${gone.size > 0 ? `, of which ${gone.size} deleted` : ''}`, [
+    bullets(items, 4000),
+  ]);
 }
 
 export function renderDenials(denied: Denial[]): string {
-  const rows = denied.map(({ tool_id, subject, rule, reason }) => [
+  const rows = denied.map(({ tool_id, subject, rule, source, reason }) => [
     shortCode(`${tool_id} ${subject}`),
-    shortCode(rule),
+    `${shortCode(rule)}${source ? ` in ${shortCode(source)}` : ''}`,
     // What follows the cause is advice for the model.
     prose(oneLine(reason.replace(/ Do (not retry|the task without).*/s, ''))),
   ]);

@@ -3,6 +3,7 @@ import { verifyTrail } from '../audit/verify.ts';
 import { plain } from '../core/plain.ts';
 import { addUsage, NO_USAGE } from '../core/usage.ts';
 import type { EventOf, RunEvent } from '../events/event.ts';
+import { tallyOf } from '../events/tally.ts';
 import { code, prose, table } from '../plan/markdown.ts';
 import { callsIn, outcomeOf, type ToolCallRecord } from './calls.ts';
 import { cost, duration, oneLine, statusOf, tokens } from './format.ts';
@@ -19,6 +20,8 @@ interface StageSummary {
 
 const NOTED = new Set<RunEvent['type']>([
   'approval',
+  'approval_refused',
+  'plan_edited',
   'rejection',
   'drift',
   'connection',
@@ -35,6 +38,7 @@ function summarise(events: RunEvent[]): StageSummary {
 
   const [start] = all('session_start');
   const [end] = all('session_end');
+  const where = tallyOf(events);
   const calls = callsIn(events);
   const requests = all('model_request');
   const usage = end?.usage ?? requests.map((request) => request.usage).reduce(addUsage, NO_USAGE);
@@ -49,6 +53,12 @@ function summarise(events: RunEvent[]): StageSummary {
   const facts = {
     Started: start?.ts,
     Session: start?.session_id,
+    Repository: where.repository,
+    Thread: where.thread_url,
+    'Started by': where.actor,
+    'CI run': where.ci_run_url,
+    Base: where.base_commit,
+    Follows: start?.previous_trail,
     Plan: distinct(events.map((event) => ('plan_id' in event ? event.plan_id : undefined))),
     Model: distinct(all('model_selected').map((event) => event.model)),
     Sandbox: distinct(all('sandbox').map((event) => event.level)),
@@ -85,7 +95,9 @@ function asText({ title, facts, calls, notes, ending }: StageSummary): string {
   const blocks = [
     facts.map(([name, value]) => `${name}: ${line(value)}`),
     calls.flatMap((call, index) => [
-      line(`[${index + 1}] ${toolOf(call)}(${call.subject && JSON.stringify(call.subject)})`),
+      line(
+        `[${index + 1}] ${toolOf(call)}(${call.subject && JSON.stringify(call.subject)})${call.cwd ? ` in ${call.cwd}` : ''}`,
+      ),
       `    → ${line(outcomeOf(call))}`,
     ]),
     notes,
@@ -98,7 +110,7 @@ function asMarkdown({ title, facts, calls, notes, ending }: StageSummary): strin
   const rows = calls.map((call, index) => [
     String(index + 1),
     code(toolOf(call)),
-    call.subject && code(oneLine(call.subject, 1000)),
+    call.subject && `${code(oneLine(call.subject, 1000))}${call.cwd ? ` in ${code(oneLine(call.cwd))}` : ''}`,
     prose(outcomeOf(call)),
   ]);
   const blocks = [

@@ -1,4 +1,4 @@
-import { code } from '../plan/markdown.ts';
+import { code, prose } from '../plan/markdown.ts';
 import { oneLine } from './format.ts';
 
 export type ReportBlock = string | false | undefined;
@@ -15,6 +15,9 @@ export const details = (summary: string, body: string, open = false): string =>
   `<details${open ? ' open' : ''}><summary>${summary}</summary>\n\n${body}\n\n</details>`;
 
 export const shortCode = (text: string): string => code(oneLine(text, 160));
+
+/** A link that shows its own address. Anything but a plain web address stays text. */
+export const link = (url: string): string => (/^https?:\/\/[\w.:/#%~-]+$/.test(url) ? `<${url}>` : prose(url));
 
 const MAX_ITEMS = 20;
 

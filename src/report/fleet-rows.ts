@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { readTrail } from '../audit/read.ts';
+import { verifyTrail } from '../audit/verify.ts';
 import { once } from '../config/fields.ts';
 import { parseOrNothing } from '../config/json.ts';
 import { invalid, messageOf, StageError } from '../core/result.ts';
@@ -10,9 +11,13 @@ import type { RunEvent } from '../events/event.ts';
 import { tallyOf } from '../events/tally.ts';
 import { errorCode } from '../os/files.ts';
 
-/** One run folder. A result that cannot be read has the status `unreadable`, and its `summary` says why. */
+/** One run folder. With the status `unreadable` or `broken_trail`, its `summary` says what is wrong. */
 export interface RunRow {
   dir: string;
+  repository: string | null;
+  /** The pull request, or else the thread, or else the CI run. */
+  url: string | null;
+  approved_by: string[];
   task: string | null;
   stage: string | null;
   status: string;
@@ -29,6 +34,9 @@ const SKIPPED = new Set(['.git', 'node_modules']);
 
 const unreadable = (dir: string, summary: string): RunRow => ({
   dir,
+  repository: null,
+  url: null,
+  approved_by: [],
   task: null,
   stage: null,
   status: 'unreadable',
@@ -42,9 +50,9 @@ const unreadable = (dir: string, summary: string): RunRow => ({
 const DECISIONS: Record<string, string> = { approve: 'approved', reject: 'rejected' };
 
 /** A result is the last stage's alone. The trail has them all, so it gives the sums. */
-async function historyOf(trail: string): Promise<ReturnType<typeof tallyOf>> {
+async function historyOf(trail: string, intact: number): Promise<ReturnType<typeof tallyOf>> {
   const events: RunEvent[] = [];
-  for await (const record of readTrail(trail)) events.push(record as RunEvent);
+  for await (const record of readTrail(trail)) if (events.length < intact) events.push(record as RunEvent);
   return tallyOf(events);
 }
 
@@ -53,9 +61,15 @@ async function rowOf(dir: string): Promise<RunRow> {
   if (!parsed.success) return unreadable(dir, 'result.json is damaged, or is not a result of version 1.');
   const { task, stage, status, reason, summary, pr_url } = parsed.data;
   const trail = path.join(dir, 'audit.jsonl');
-  const { plan_id, denied, usage } = fs.existsSync(trail) ? await historyOf(trail) : parsed.data;
-  return {
+  const verified = fs.existsSync(trail) ? await verifyTrail(trail, parsed.data.audit_digest) : undefined;
+  const history = verified && (await historyOf(trail, verified.records));
+  const { plan_id, denied, usage } = history ?? parsed.data;
+  const { repository, thread_url, ci_run_url, approved_by } = { ...history, ...parsed.data };
+  const row: RunRow = {
     dir,
+    repository: repository ?? null,
+    url: pr_url ?? history?.pr_url ?? thread_url ?? ci_run_url ?? null,
+    approved_by: approved_by ?? [],
     task,
     stage,
     status: (status === 'succeeded' && DECISIONS[stage]) || status,
@@ -66,6 +80,9 @@ async function rowOf(dir: string): Promise<RunRow> {
     cost_usd: usage.cost_usd,
     pr_url,
   };
+  return verified && !verified.ok
+    ? { ...row, status: 'broken_trail', reason: row.status, summary: verified.message }
+    : row;
 }
 
 const resultSchema = once(() =>
@@ -80,6 +97,11 @@ const resultSchema = once(() =>
     denied: z.array(z.unknown()),
     usage: z.object({ cost_usd: z.number().nullable() }),
     pr_url: z.string().optional(),
+    thread_url: z.string().optional(),
+    ci_run_url: z.string().optional(),
+    repository: z.string().optional(),
+    approved_by: z.array(z.string()).optional(),
+    audit_digest: z.string().optional(),
   }),
 );
 

@@ -1,8 +1,9 @@
 import { plain, plainJson } from '../core/plain.ts';
 import { count } from '../core/wording.ts';
 import { code, prose, table } from '../plan/markdown.ts';
+import { link } from './blocks.ts';
 import { findRuns, type RunRow } from './fleet-rows.ts';
-import { cost, oneLine, statusOf } from './format.ts';
+import { columns, cost, oneLine, statusOf } from './format.ts';
 
 interface Totals {
   runs: number;
@@ -13,7 +14,7 @@ interface Totals {
   unknown_costs: number;
 }
 
-const HEAD = ['Run', 'Task', 'Stage', 'Status', 'Plan', 'Denials', 'Cost'];
+const HEAD = ['Run', 'Repository', 'Task', 'Stage', 'Status', 'Plan', 'Denials', 'Cost', 'Approved by', 'Link'];
 
 function totalsOf(rows: RunRow[]): Totals {
   const statuses = new Map<string, number>();
@@ -36,15 +37,18 @@ function headline({ runs, statuses, denials, cost_usd, unknown_costs }: Totals):
 }
 
 const cellsOf = (row: RunRow): string[] =>
-  [row.dir, row.task, row.stage, statusOf(row), row.plan_id, row.denials, cost(row.cost_usd)].map((cell) =>
-    oneLine(String(cell ?? '-')),
-  );
-
-function columns(rows: string[][]): string {
-  const widths = HEAD.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
-  const line = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
-  return rows.map((row) => line(row).trimEnd()).join('\n');
-}
+  [
+    row.dir,
+    row.repository,
+    row.task,
+    row.stage,
+    statusOf(row),
+    row.plan_id,
+    row.denials,
+    cost(row.cost_usd),
+    row.approved_by.join(', ') || null,
+    row.url,
+  ].map((cell) => oneLine(String(cell ?? '-')));
 
 /** One table of the results at or under `dirs`. */
 export async function renderFleet(dirs: string[], format: 'text' | 'markdown' | 'json'): Promise<string> {
@@ -54,9 +58,10 @@ export async function renderFleet(dirs: string[], format: 'text' | 'markdown' | 
 
   const rows = runs.map(cellsOf);
   const problems = runs
-    .filter((row) => row.status === 'unreadable')
+    .filter((row) => row.status === 'unreadable' || row.status === 'broken_trail')
     .map((row) => oneLine(`${row.dir}: ${row.summary}`, 500));
-  const marked = (row: string[]): string[] => row.map((cell, column) => (column === 0 ? code(cell) : prose(cell)));
+  const marked = (row: string[]): string[] =>
+    row.map((cell, column) => (column === 0 ? code(cell) : column === HEAD.length - 1 ? link(cell) : prose(cell)));
   const blocks =
     format === 'text'
       ? [columns([HEAD, ...rows]), problems.join('\n'), headline(totals)]

@@ -26,3 +26,11 @@ export function tokens({ input_tokens, cache_read_tokens, output_tokens }: Usage
 
 export const statusOf = ({ status, reason }: { status: string; reason?: string }): string =>
   reason ? `${status} (${reason})` : status;
+
+/** Rows of cells, aligned with spaces. */
+export function columns(rows: string[][]): string {
+  const width = (column: number): number => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
+  const widths = rows[0]?.map((_, column) => width(column)) ?? [];
+  const line = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
+  return rows.map((row) => line(row).trimEnd()).join('\n');
+}

@@ -11,6 +11,7 @@ export function outputsOf(result: Result): Record<string, string> {
     'patch-path': result.patch_path ?? '',
     'audit-path': result.audit_path ?? '',
     'audit-digest': result.audit_digest ?? '',
+    'attestation-path': result.attestation_path ?? '',
     webhooks: plainJson(result.webhooks),
     'pr-url': result.pr_url ?? '',
     'cost-usd': result.usage.cost_usd === null ? '' : String(Number(result.usage.cost_usd.toFixed(6))),

@@ -17,8 +17,15 @@ function describe(event: RunEvent): string | undefined {
     case 'approval': {
       const by = event.by.length > 0 ? ` by ${event.by.join(', ')}` : '';
       const trust = event.trust.length > 0 ? `, trusting ${event.trust.join(', ')}` : '';
-      return `Approved${by} (${event.via})${trust}${event.rule ? `: ${event.rule}` : ''}`;
+      const notes = event.notes?.length ? `. Note: ${event.notes.join('; ')}` : '';
+      return `Approved${by} (${event.via})${trust}${event.rule ? `: ${event.rule}` : ''}${notes}`;
     }
+    case 'approval_refused':
+      return `The approval by ${event.by} does not count: ${event.reason}`;
+    case 'plan_edited':
+      return `${event.by} edited plan ${event.plan_id}: ${event.fields.join(', ')}`;
+    case 'thread':
+      return `Opened ${event.thread_url}`;
     case 'rejection':
       return `${event.closed ? 'Rejected and closed' : 'Rejected'} by ${event.by}${event.feedback && `: ${event.feedback}`}`;
     case 'drift':
@@ -47,8 +54,11 @@ function describe(event: RunEvent): string | undefined {
       const result = `exit ${event.exit_code} (${duration(event.duration_ms)})`;
       return `${event.exit_code === 0 ? '✓' : '✗'} ${event.kind}: ${oneLine(event.command, 120)} → ${result}`;
     }
-    case 'patch':
-      return `Changed ${count(event.files.length, 'file')}${event.files.length > 0 ? `: ${event.files.join(', ')}` : ''}`;
+    case 'patch': {
+      const deleted = new Set(event.deleted);
+      const files = event.files.map((file) => (deleted.has(file) ? `${file} (deleted)` : file));
+      return `Changed ${count(files.length, 'file')}${files.length > 0 ? `: ${files.join(', ')}` : ''}`;
+    }
     case 'published':
       return `Published ${event.commit.slice(0, 12)} to ${event.branch}${event.pr_url ? `: ${event.pr_url}` : ''}`;
     case 'warning':

@@ -80,7 +80,7 @@ export function renderRunReport(run: ReportedRun): string {
     ),
     followed && `**The plan:** ${prose(oneLine(followed.summary, 300))}`,
     renderChecks(followed?.checks ?? [], followed?.evidence ?? [], result.checks),
-    renderFiles(followed, result.changed),
+    renderFiles(followed, result.changed, events.findLast((event) => event.type === 'patch')?.deleted),
     followed && renderCommands(followed, acting),
     renderDenials(result.denied),
     section('Warnings', [bullets(warningsOf(run), 2000)]),

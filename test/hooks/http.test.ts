@@ -135,22 +135,6 @@ test('on_event goes in order, matches event types, and does not feed on deliveri
   expect(some.requests).toMatchObject([{ body: { event: 'session_event', record: { type: 'tool_result' } } }]);
 });
 
-test('a Slack hook tells of the plan and the end, and pings nobody', async () => {
-  const { url, requests } = await startReceiver(() => ({ body: 'ok' }));
-  const run = startSession({ on_event: [{ url, format: 'slack' }] });
-  run.emit({ type: 'plan_ready', plan_id: 'p1', revision: 1, summary: `<!channel> ${'&'.repeat(1900)}` });
-  run.result();
-  await run.end({ status: 'failed', reason: 'verify' });
-
-  expect(requests.map(({ body }) => body.text)).toEqual([
-    'fix: a plan is ready for review',
-    'fix: act ended: failed (verify)',
-  ]);
-  const [, summary, plan] = requests[0].body.blocks.map((block) => block.text.text);
-  expect(summary).toMatch(/^&lt;!channel&gt;.{0,2984}$/);
-  expect(plan).toBe('Plan p1');
-});
-
 describe('a blocking webhook', () => {
   test.each([
     [{ body: { decision: 'allow' } }, undefined],

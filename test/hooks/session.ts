@@ -17,24 +17,24 @@ const withDefaults = (hook) => ({
 });
 
 /** Hooks on a real event stream, wired as a stage wires them. */
-export function startSession(declared, { env = {}, secrets = [], signal } = {}) {
-  const dir = scratch();
+export function startSession(declared, { env = {}, secrets = [], dir = scratch(), origin, read_only, ...setup } = {}) {
   const redactor = createRedactor(secrets);
   const { emit, subscribe } = createStream(redactor);
   const session = { session_id: 's1', task: 'fix', stage: 'act' };
   const hooks = openHooks({
     hooks: Object.fromEntries(HOOK_POINTS.map((point) => [point, (declared[point] ?? []).map(withDefaults)])),
     env: { PATH: process.env.PATH, ...env },
-    ...{ session, cwd: dir, dir, emit, redactor, signal },
+    ...{ session, cwd: dir, dir, emit, redactor, ...setup },
   });
   const events = [];
   subscribe({ listener: hooks.listener });
   subscribe({ listener: (event) => events.push(event) });
-  emit({ type: 'session_start', ...session, task_digest: 't', policy_digest: 'p' });
+  emit({ type: 'session_start', ...session, task_digest: 't', policy_digest: 'p', origin, read_only });
 
   return {
     ...hooks,
     emit,
+    dir,
     file: (name) => (fs.existsSync(path.join(dir, name)) ? read(dir, name) : undefined),
     of: (type) => events.filter((event) => event.type === type),
     result(fields = {}) {

@@ -31,6 +31,16 @@ test('a failure leads with its reason, opens the output and marks files outside 
   expect(report).toContain("`other.js`: **changed, not in the plan's paths**");
 });
 
+test('a deleted file is called deleted, and a rule has its file and line', () => {
+  const run = sample();
+  run.result.changed = ['src/sum.js', 'src/sum.test.js'];
+  run.result.denied = [{ ...run.result.denied[0], source: 'policy.yaml:4' }];
+  run.events.find(({ type }) => type === 'patch').deleted = ['src/sum.test.js'];
+  const report = renderRunReport(run);
+  expect(report).toContain('- `src/sum.test.js`: **deleted**\n- `src/sum.js`: changed');
+  expect(report).toContain('| `rules[0]` in `policy.yaml:4` |');
+});
+
 test('an unknown cost is never zero', () => {
   const run = sample();
   run.result.usage = { ...USAGE, cost_usd: null };
