@@ -53,6 +53,8 @@ outputs:
     description: The path of the audit trail.
   audit-digest:
     description: The hash of the trail's last record, for `runner audit verify --digest`.
+  attestation-path:
+    description: The path of the in-toto statement of a change that was published.
   webhooks:
     description: The receipts of webhook deliveries, as JSON.
   pr-url:

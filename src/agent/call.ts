@@ -116,9 +116,11 @@ export function prepareCall(runtime: ToolRuntime, call: ToolCall): PreparedCall 
   if ('problem' in parsed) return malformed(SAY.badArguments(parsed.problem));
 
   const { written, input } = parsed;
-  const decision = decide({ tool_id: tool.name, effects: tool.effects(input) }, runtime.gate);
+  const effects = tool.effects(input);
+  const cwd = effects.find((effect) => effect.kind === 'run')?.cwd;
+  const decision = decide({ tool_id: tool.name, effects }, runtime.gate);
   const subject = tool.subject(input);
-  const about = { call_id: call.id, tool_id: tool.name, operation: decision.operation, subject, agent };
+  const about = { call_id: call.id, tool_id: tool.name, operation: decision.operation, subject, cwd, agent };
 
   return {
     parallel: decision.operation === 'get' && !decision.probe && !tool.alone?.(input),

@@ -17,7 +17,7 @@ import {
 
 /** Everything that can happen to a task's state, whether a command or a comment asked for it. */
 export type Transition =
-  | { type: 'explore'; lease: Lease }
+  | { type: 'explore'; lease: Lease; planned_at?: string }
   | { type: 'propose'; plan: Plan; work?: SavedPatch; spent?: Spent }
   | { type: 'find_nothing' }
   | { type: 'set_back'; setback: NonNullable<State['setback']> }
@@ -104,6 +104,7 @@ const voided = (state: State): State => ({
   revisions: state.revisions,
   publication: state.publication,
   thread: state.thread,
+  history: state.history,
   worktree: state.worktree,
   retired: [...new Set([...state.retired, ...state.revisions.slice(-1).map((plan) => plan.id)])],
 });
@@ -135,8 +136,12 @@ export function transition(state: State, move: Transition, { holder, now }: Acto
   const lost = refused('used', 'Another run took this task over, because this one had stopped renewing its claim.');
 
   switch (move.type) {
-    case 'explore':
-      return lease?.stage === 'act' ? NOT_OPEN.acting : { ...state, lease: move.lease, worktree: move.lease.worktree };
+    case 'explore': {
+      const history = move.planned_at ? { ...state.history, planned_at: move.planned_at } : state.history;
+      return lease?.stage === 'act'
+        ? NOT_OPEN.acting
+        : { ...state, lease: move.lease, worktree: move.lease.worktree, history };
+    }
     case 'propose':
       return propose(state, move);
     case 'find_nothing':

@@ -12,6 +12,7 @@ const outcomeShape: Shape<Outcome> = {
   status: z.enum(STATUSES),
   reason: z.enum(REASONS).optional(),
   summary: z.string(),
+  repeated: z.boolean().optional(),
 };
 
 export const outcomeSchema = record(outcomeShape);
@@ -58,7 +59,13 @@ const lease = record<stored.Lease>({
   planning: planning.optional(),
 });
 
-const denial = record<Denial>({ tool_id: z.string(), subject: z.string(), rule: z.string(), reason: z.string() });
+const denial = record<Denial>({
+  tool_id: z.string(),
+  subject: z.string(),
+  rule: z.string(),
+  source: z.string().optional(),
+  reason: z.string(),
+});
 
 const acted = record<stored.ActRecord>({
   ...outcomeShape,
@@ -75,12 +82,27 @@ const publication = record<stored.Publication>({
   commit: z.string(),
   base: z.string().optional(),
   pr_url: z.string().optional(),
+  audit_digest: z.string().optional(),
 });
 
 const setback = record<stored.Setback>({
   outcome: outcomeSchema,
   planning: planning.optional(),
   not_started: z.boolean().optional(),
+});
+
+const approvers = record<stored.ApproverRules>({
+  permission: z.enum(['read', 'triage', 'write', 'maintain', 'admin']),
+  users: strings,
+  teams: strings,
+  count: z.number(),
+  self: z.boolean(),
+});
+
+const history = record<stored.TaskHistory>({
+  planned_at: z.string().optional(),
+  trail: z.hash('sha256').optional(),
+  approvers: z.array(approvers).optional(),
 });
 
 export const stateSchema = record<stored.State>({
@@ -100,5 +122,6 @@ export const stateSchema = record<stored.State>({
   thread: z.strictObject({ issue: z.number().optional(), handled: z.array(z.number()).optional() }).optional(),
   base: z.string().optional(),
   setback: setback.optional(),
+  history: history.optional(),
   worktree: z.boolean().optional(),
 });

@@ -1,5 +1,5 @@
 import type { Outcome, Result } from '../core/result.ts';
-import type { Category } from '../gate/policy.ts';
+import type { ApprovalRules, Category } from '../gate/policy.ts';
 import { NOTHING_SPENT, type Spent } from '../plan/budget.ts';
 import type { Plan, PlanRequest, SavedWork } from '../plan/plan.ts';
 
@@ -82,12 +82,27 @@ export interface Publication {
   /** The commit that it was built on. */
   base?: string;
   pr_url?: string;
+  /** The trail's digest that the commit carries. */
+  audit_digest?: string;
 }
 
 /** A planning that failed. */
 export interface Setback extends Pick<ActRecord, 'not_started'> {
   outcome: Outcome;
   planning?: PlanningRecord;
+}
+
+/** The part of a policy layer that says whose approvals count. */
+export type ApproverRules = Pick<ApprovalRules, 'permission' | 'users' | 'teams' | 'count' | 'self'>;
+
+/** What outlives a plan. */
+export interface TaskHistory {
+  /** When the last planning began, in ISO 8601. */
+  planned_at?: string;
+  /** The digest of the last stage's audit trail. */
+  trail?: string;
+  /** Of that stage's policy. Only `runner queue` reads it, and it grants nothing. */
+  approvers?: ApproverRules[];
 }
 
 /** All that outlives a job. */
@@ -117,6 +132,7 @@ export interface State {
   /** A digest of the commit, task, policy and inputs at which act ended or the plan was closed. */
   base?: string;
   setback?: Setback;
+  history?: TaskHistory;
   /** The last planning or act was in a disposable worktree, so whatever takes it up must be too. */
   worktree?: boolean;
 }

@@ -19,7 +19,7 @@ interface TrailLinks {
   /** The hashes of its first and last records. Copies of one run folder share the first. */
   first?: string;
   last?: string;
-  /** The hashes of its seals, and the digests that it published. */
+  /** The hashes of all its records. */
   digests: Set<string>;
   /** The digests that its stages name as coming before them. */
   follows: { digest: string; seq: number }[];
@@ -31,8 +31,7 @@ async function linksOf(file: string): Promise<TrailLinks> {
     links.first ??= record.hash;
     links.started ||= record.ts;
     links.last = record.hash;
-    if (record.type === 'seal') links.digests.add(record.hash);
-    if (record.type === 'published' && record.audit_digest) links.digests.add(record.audit_digest);
+    links.digests.add(record.hash);
     if (record.type === 'session_start' && record.previous_trail) {
       links.follows.push({ digest: record.previous_trail, seq: record.seq });
     }

@@ -12,6 +12,8 @@ export interface Trail {
   seal(): string;
   /** The hash of the last record so far. */
   head(): string | undefined;
+  /** The digest that the file had before this stage, if it was sealed. */
+  continues(): string | undefined;
 }
 
 /** The last record, and the file's size after it. */
@@ -59,15 +61,25 @@ function findEnd(file: string): TrailEnd {
   return last.type === 'seal' && rest.length === 0 ? end : recordInterruption(file, rest, end);
 }
 
+/** The digest of the trail in `file`, if there is one and it ends with a seal. */
+export function lastSeal(file: string): string | undefined {
+  const size = sizeOf(file);
+  const line = size > 0 ? readTail(file, size).line : undefined;
+  const last = line && decode(line);
+  return last?.type === 'seal' ? last.hash : undefined;
+}
+
 /** Continues the chain in `file`, or starts one. The file is first touched by the first event. */
 export function openTrail(file: string): Trail {
   let end: TrailEnd | undefined;
   let failure: StageError | undefined;
   let sealed = false;
+  let continues: string | undefined;
 
   function write(entry: TrailEntry): void {
     if (failure || sealed) return;
     try {
+      if (!end) continues = lastSeal(file);
       end = append(file, entry, end ?? findEnd(file));
     } catch (error) {
       const remedy = 'Fix that, move the file aside or choose another folder with --dir, then run again.';
@@ -83,6 +95,7 @@ export function openTrail(file: string): Trail {
       if (failure && !CANNOT_STOP.has(event.type)) throw failure;
     },
     head: () => end?.hash,
+    continues: () => continues,
     seal() {
       write({ type: 'seal', ts: now() });
       sealed = true;

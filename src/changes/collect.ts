@@ -4,7 +4,7 @@ import { someOf } from '../core/wording.ts';
 import type { GateContext } from '../gate/call.ts';
 import { checkScope } from '../gate/scope.ts';
 import type { Git } from '../git/git.ts';
-import { isNested, type Trees } from '../git/trees.ts';
+import { ABSENT, isNested, type Trees } from '../git/trees.ts';
 import { writeAtomic } from '../os/files.ts';
 import { literalGlob, NO_SCOPE } from '../plan/draft.ts';
 import type { RunContext } from '../runtime/context.ts';
@@ -36,7 +36,8 @@ export async function collectPatch(
 ): Promise<{ work: SavedPatch; leak?: Outcome }> {
   let work = await savePatch(trees, changes, note);
   let leak: Outcome | undefined;
-  const leaking = await leaks(context, gate, await changesIn(trees, changes), work);
+  const changed = await changesIn(trees, changes);
+  const leaking = await leaks(context, gate, changed, work);
   if (leaking.length > 0) {
     const tree = await trees.revert(changes.tree, leaking);
     await trees.move(changes.tree, tree);
@@ -47,8 +48,9 @@ export async function collectPatch(
       `The patch was refused because it held a secret. The changes to ${files} were undone.`,
     );
   }
+  const deleted = changed.filter((one) => one.after.mode === ABSENT && !leaking.includes(one)).map(({ path }) => path);
   writeAtomic(context.folder.patch, patchOf(work));
-  context.emit({ type: 'patch', digest: work.digest, files: work.files });
+  context.emit({ type: 'patch', digest: work.digest, files: work.files, deleted });
   await warnOfIgnored(context, git, work);
   return { work, leak };
 }

@@ -141,6 +141,9 @@ export const budget = once(() =>
 
 export const limits = once(() =>
   budget().extend({
+    daily_cost_usd: numeric(z.number().positive())
+      .optional()
+      .describe('US dollars for the task in any 24 hours, over all its threads. The price of the model must be known.'),
     memory_mb: count().optional().describe('Memory for one command, with all that it starts.'),
     processes: count().optional().describe('Processes that one command may have at a time.'),
   }),

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { digestOf } from '../core/digest.ts';
+import { fnmatch } from '../core/fnmatch.ts';
 import { invalid, StageError } from '../core/result.ts';
-import { fnmatch } from '../gate/fnmatch.ts';
 import type { Policy } from '../gate/policy.ts';
 import { forDigest, TASK_KEYS } from './digest.ts';
 import { allOrProblems, openDocument, readNamedFile, validate } from './document.ts';
@@ -44,7 +44,7 @@ export interface Config {
   files: string[];
   warnings: string[];
   /** Those of the warnings that a plan shows too. */
-  risks: string[];
+  risks?: string[];
 }
 
 /** Throws one `StageError` that lists every problem in the task, its policies and the flags. */

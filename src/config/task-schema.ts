@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import {
   choice,
+  duration,
   flag,
   headers,
   hosts,
@@ -96,6 +97,9 @@ export const taskSchema = once(() =>
     tools: list(choice(TOOL_GROUPS)).default([]).describe('Optional groups of tools, off unless listed.'),
     edit_tool: choice(['search_replace', 'patch']).default('search_replace').describe('How the model edits files.'),
     when: text().optional().describe('A precheck. Exit 1 means that there is nothing to do; above 1, failure.'),
+    every: duration()
+      .optional()
+      .describe('The least time between two plannings that `runner run` starts, such as 24h.'),
     probes: texts().default([]).describe('Commands that plan mode may run, on a throw-away copy.'),
     verify: texts().default([]).describe('Commands that the runner runs after act. All must pass.'),
     hosts: hosts().default([]).describe('The network for when, probes and verify.'),

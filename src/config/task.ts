@@ -89,7 +89,9 @@ export interface Task {
   env: string[];
   /** Ports of the host's loopback. */
   services?: number[];
-  limits: Partial<Limits> & CommandLimits;
+  /** In seconds. */
+  every?: number;
+  limits: Partial<Limits> & CommandLimits & { daily_cost_usd?: number };
   mcp_servers: Record<string, McpServer>;
   web_search?: WebSearch;
   memory: Memory;

@@ -33,6 +33,8 @@ export type EventBody =
       origin?: RunOrigin;
       /** The digest of the trail of the stage before, where that ran on another machine. */
       previous_trail?: string;
+      /** The job may write nothing to the forge, and a later one reports how it ended. */
+      read_only?: boolean;
     }
   /** The task has opened an issue of its own. */
   | { type: 'thread'; thread: string; thread_url: string }
@@ -69,7 +71,14 @@ export type EventBody =
   | { type: 'output'; value: unknown }
   | { type: 'patch'; digest: string; files: string[]; deleted?: string[] }
   /** `audit_digest` is the one that the commit and the pull request carry. */
-  | { type: 'published'; branch: string; commit: string; pr_url?: string; audit_digest?: string }
+  | {
+      type: 'published';
+      branch: string;
+      commit: string;
+      pr_url?: string;
+      audit_digest?: string;
+      approved_by?: string[];
+    }
   | ({ type: 'hook_delivery'; kind: 'http' | 'command'; duration_ms: number } & Receipt)
   | { type: 'warning'; message: string }
   | ({ type: 'session_end'; plan_id?: string; usage: Usage; duration_ms: number; output?: unknown } & Outcome);

@@ -5,7 +5,10 @@ import type { RunEvent } from './event.ts';
 import { provenanceFrom } from './provenance.ts';
 
 type Tally = Provenance &
-  Pick<Result, 'plan_id' | 'model' | 'changed' | 'denied' | 'checks' | 'sandbox' | 'usage' | 'branch' | 'pr_url' | 'output'>;
+  Pick<
+    Result,
+    'plan_id' | 'model' | 'changed' | 'denied' | 'checks' | 'sandbox' | 'usage' | 'branch' | 'pr_url' | 'output'
+  >;
 
 function count(tally: Tally, event: RunEvent): Partial<Tally> {
   switch (event.type) {

@@ -14,6 +14,10 @@ export interface Thread {
   readOnly: boolean;
   /** A pull request: the plan pins the commit, and instructions come from the trusted checkout. */
   pinned: boolean;
+  /** Absent until a task that keeps its own issue has opened it. */
+  link?: { thread: string; thread_url: string };
+  /** This job may write nothing, and a later one publishes. */
+  readOnly?: boolean;
   /** Who asked for a plan. */
   requester?: string;
   /** The title, body and comments, for the planning model. Untrusted. */

@@ -83,7 +83,7 @@ export interface Settings {
   command_blacklist: string[];
   /** `cooldown` is in seconds. */
   rate_limit?: { per_minute: number; cooldown?: number };
-  limits: Partial<Limits> & CommandLimits;
+  limits: Partial<Limits> & CommandLimits & { daily_cost_usd?: number };
   network: { allow: string[]; private: string[] };
   sandbox: 'auto' | 'required' | 'off';
   /** fnmatch patterns over `provider/name`. Without it, any model may be used. */

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { HOOK_POINTS, type Hook, type HookPoint, type Hooks } from '../config/task.ts';
+import { fnmatch } from '../core/fnmatch.ts';
 import type { Receipt } from '../core/result.ts';
 import { count } from '../core/wording.ts';
 import type { Emit, Listener, RunEvent } from '../events/event.ts';
 import { provenanceFrom } from '../events/provenance.ts';
 import { matchesTool } from '../gate/aliases.ts';
-import { fnmatch } from '../core/fnmatch.ts';
 import type { HookMessage } from './attempt.ts';
 import { createDispatcher } from './dispatch.ts';
 import { hookKey, openOutbox, saveUndelivered } from './outbox.ts';
@@ -28,8 +28,6 @@ export interface HooksSetup extends HookOptions {
   emit: Emit;
   /** The task publishes its changes, so they need no person until then. */
   publishes?: boolean;
-  /** A later job of the same workflow run reports how this stage ended. */
-  handsOver?: boolean;
   /** Cancels the run. Webhooks and `on_session_end` commands still go out. */
   signal?: AbortSignal;
 }
@@ -60,7 +58,7 @@ export function openHooks(options: HooksSetup): RunningHooks {
   const receipts: Receipt[] = [];
   const warnings = new Map<Hook, string>();
   const outbox = openOutbox(options.dir);
-  const facts = { hasResult: false, handsOver: options.handsOver ?? false };
+  const facts = { hasResult: false, handsOver: false };
 
   function report(point: HookPoint, hook: Hook, { receipt, duration_ms }: HookDelivery): void {
     if (hook.type === 'http') receipts.push(receipt);
@@ -122,7 +120,10 @@ export function openHooks(options: HooksSetup): RunningHooks {
 
   function listener(event: RunEvent): void {
     if (run.status !== 'running' || isAboutHooks(event)) return;
-    if (event.type === 'session_start') sendUnsent();
+    if (event.type === 'session_start') {
+      facts.handsOver = event.read_only ?? false;
+      sendUnsent();
+    }
     Object.assign(run, provenanceFrom(event, run));
     if (event.type === 'published') run.pr_url = event.pr_url;
     facts.hasResult ||= event.type === (options.publishes ? 'published' : 'patch');

@@ -5,6 +5,7 @@ import { sha256 } from '../core/digest.ts';
 import type { Outcome } from '../core/result.ts';
 import { failed, refused } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
+import { approversOf } from '../events/provenance.ts';
 import { scopeOf } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
@@ -19,6 +20,8 @@ export interface ApprovedPatch {
   plan: Plan;
   grant: Grant;
   patch: Buffer;
+  /** Of the latest audit trail. */
+  audit_digest?: string;
 }
 
 /** `into` is the branch that a pull request would be merged into. A push to a pull request has none. */
@@ -43,9 +46,9 @@ const resultTrailers = ({ plan, patch }: ApprovedPatch): string[] => [
 const taskTrailer = (context: RunContext): string => `Runner-Task: "${keyOf(context)}"`;
 
 function messageOf(context: RunContext, approved: ApprovedPatch, subject: string): string {
-  const { grant } = approved;
-  const approvers = grant.via === 'standing' ? [`standing approval ${grant.rule}`] : grant.by;
-  const trailers = approvers.map((name) => `Approved-by: ${name.replace(/\s+/g, ' ')}`);
+  const { grant, audit_digest } = approved;
+  const trailers = approversOf(grant).map((name) => `Approved-by: ${name.replace(/\s+/g, ' ')}`);
+  if (audit_digest) trailers.unshift(`Runner-Trail: ${audit_digest}`);
   return `${[subject, '', taskTrailer(context), ...resultTrailers(approved), ...trailers].join('\n')}\n`;
 }
 

@@ -9,7 +9,7 @@ const MAX_REPORT = 60_000;
 export function descriptionOf(
   { thread }: RunContext,
   { acted }: State,
-  { plan, grant }: ApprovedPatch,
+  { plan, grant, audit_digest }: ApprovedPatch,
   { base }: Pushed,
 ): string {
   const { issue, own } = thread ?? {};
@@ -19,6 +19,7 @@ export function descriptionOf(
   const lead = [
     issue && `${own ? 'From' : 'Closes'} #${issue.id}.`,
     `Plan ${code(plan.id)}, approved by ${approver}.`,
+    audit_digest && `Audit trail ${code(audit_digest)}.`,
     base && base !== planned && `It was made on ${code(planned.slice(0, 12))}, and the base has moved since.`,
     Object.keys(plan.basis.uncommitted).length > 0 && 'It was made beside uncommitted changes, which are not here.',
   ];

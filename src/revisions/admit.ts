@@ -64,8 +64,8 @@ export async function claim(
   const resume = state.phase === 'stopped';
   const claimed = await run.taskState.advance({ type: 'claim', id: plan.id, lease, grant, resume });
   if (isOutcome(claimed)) return claimed;
-  const { by, via, rule, trust } = grant;
-  emit({ type: 'approval', plan_id: plan.id, by, via, rule, trust });
+  const { by, via, rule, trust, notes } = grant;
+  emit({ type: 'approval', plan_id: plan.id, by, via, rule, trust, notes });
   if (now.commit !== plan.basis.commit) emit({ type: 'drift', from: plan.basis.commit, to: now.commit });
   return undefined;
 }

@@ -60,6 +60,7 @@ export async function composePlan(run: Run, state: State, proposal: Proposal, wo
     checks: task.verify,
     risks: [
       ...(await replacementRisk(run, state)),
+      ...(context.config.risks ?? []),
       ...risksOf(draft, task.verify),
       ...(thread?.risks({ paths: draft.paths, publish: task.publish }) ?? []),
     ],

@@ -12,7 +12,7 @@ import type { Plan } from '../plan/plan.ts';
 import { renderPlan } from '../plan/render.ts';
 import { commandLine } from '../runtime/command-line.ts';
 import type { RunContext } from '../runtime/context.ts';
-import { savePlan } from '../runtime/plan-file.ts';
+import { aboutPlan, savePlan } from '../runtime/plan-file.ts';
 import type { Run } from '../runtime/run.ts';
 import { composePlan, type Proposal } from './compose.ts';
 
@@ -72,6 +72,6 @@ export async function propose(run: Run, state: State, proposal: Proposal): Promi
   savePlan(folder, plan);
   if (folder.planFile !== folder.plan) writeJson(folder.planFile, plan);
   for (const outdated of [folder.approval, folder.attempt, folder.draft]) remove(outdated);
-  emit({ type: 'plan_ready', plan_id: plan.id, revision: plan.revision, summary: plan.question ?? plan.summary });
+  emit({ type: 'plan_ready', ...aboutPlan(plan), summary: plan.question ?? plan.summary });
   return awaiting(context, plan);
 }

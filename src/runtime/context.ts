@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { openTrail, type Trail } from '../audit/trail.ts';
 import { secretsOf } from '../config/env.ts';
 import type { Config } from '../config/load.ts';
 import { cancelled, invalid, type Stage, StageError } from '../core/result.ts';
@@ -14,6 +15,7 @@ import { type Env, trustedEnv } from '../os/env.ts';
 import { realPath } from '../os/files.ts';
 import type { StageOptions } from './options.ts';
 import { type RunFolder, runFolder } from './run-folder.ts';
+import { openSpending, type Spending } from './spending.ts';
 
 /** What one invocation shares: its configuration, its events and its cancellation. */
 export interface RunContext {
@@ -35,6 +37,9 @@ export interface RunContext {
   events: RunEvent[];
   redactor: Redactor;
   hooks: RunningHooks;
+  trail: Trail;
+  /** Set where there is a daily limit. */
+  spending?: Spending;
   /** Its reason is always a `StageError`. */
   signal: AbortSignal;
   now(): number;
@@ -82,6 +87,8 @@ export function createContext(invocation: Invocation, options: StageOptions, con
   const stream = createStream(redactor);
   const shared = { env, redactor, emit: stream.emit, signal: cancellation(options.signal) };
   const session = { session_id: invocation.id, task: config.task.name, stage: invocation.stage };
-  const hooks = openHooks({ ...shared, hooks: config.hooks, session, cwd: checkout, dir: folder.dir });
-  return { ...invocation, ...shared, options, config, checkout, folder, stream, hooks, now: options.now ?? Date.now };
+  const publishes = config.task.publish !== 'none';
+  const hooks = openHooks({ ...shared, hooks: config.hooks, session, cwd: checkout, dir: folder.dir, publishes });
+  const context = { ...invocation, ...shared, options, config, checkout, folder, now: options.now ?? Date.now };
+  return { ...context, stream, hooks, trail: openTrail(folder.audit), spending: openSpending(context) };
 }

@@ -5,7 +5,9 @@ import { readDocument } from '../config/document.ts';
 import { parseOrNothing } from '../config/json.ts';
 import { invalid, type Outcome, refused } from '../core/result.ts';
 import { fits } from '../core/schema.ts';
+import type { AboutPlan } from '../events/event.ts';
 import { jsonText, readIfExists, writeAtomic, writeJson } from '../os/files.ts';
+import { scopeOf } from '../plan/draft.ts';
 import { isIntact } from '../plan/id.ts';
 import type { Plan } from '../plan/plan.ts';
 import { renderPlan } from '../plan/render.ts';
@@ -44,9 +46,17 @@ export function savePlan(folder: RunFolder, plan: Plan): void {
   writeJson(folder.plan, plan);
 }
 
+export const aboutPlan = (plan: Plan): AboutPlan => ({
+  plan_id: plan.id,
+  revision: plan.revision,
+  scope: scopeOf(plan),
+  requested_by: plan.requested_by,
+  base_commit: plan.basis.commit,
+});
+
 /** From here on the stage's events and files are about this plan. */
 export function loadPlan({ folder, events, emit }: RunContext, plan: Plan): void {
   savePlan(folder, plan);
   if (events.some((event) => 'plan_id' in event && event.plan_id === plan.id)) return;
-  emit({ type: 'plan_loaded', plan_id: plan.id, revision: plan.revision });
+  emit({ type: 'plan_loaded', ...aboutPlan(plan) });
 }

@@ -15,6 +15,7 @@ const NAMES = {
   /** The edits that `retry` took out of the working tree. */
   discarded: 'discarded.patch',
   audit: 'audit.jsonl',
+  attestation: 'attestation.json',
   result: 'result.json',
   report: 'report.md',
   revisions: 'revisions',

@@ -4,9 +4,10 @@ import { livePlanIn } from '../approval/machine.ts';
 import type { Approval } from '../approval/state.ts';
 import { isOutcome, type Outcome, refused } from '../core/result.ts';
 import { writeJson } from '../os/files.ts';
-import { MAX_REMARK, remarkTooLong, reviewerName } from '../revisions/reviewer.ts';
+import { MAX_REMARK, remarkTooLong } from '../revisions/reviewer.ts';
 import { commandLine } from '../runtime/command-line.ts';
 import type { ApproveOptions } from '../runtime/options.ts';
+import { actorOf } from '../runtime/origin.ts';
 import { loadPlan } from '../runtime/plan-file.ts';
 import type { Run } from '../runtime/run.ts';
 
@@ -29,7 +30,7 @@ export async function approve(
   }
 
   const at = new Date(context.now()).toISOString();
-  const name = by ?? (await reviewerName(options.env, workspace.git));
+  const name = by ?? (await actorOf(options.env, workspace.git));
   const approval: Approval = { by: name, at, note: redactor.text(note), trust };
   if (key !== undefined) {
     const { sign } = await import('../approval/signature.ts');
@@ -37,7 +38,10 @@ export async function approve(
   }
   // Alone it may be too few, but it must be one that counts.
   const alone = await fileGrant(plan.id, [approval], config.policy, env);
-  if (isOutcome(alone) && alone.reason === 'unauthorized') return alone;
+  if (isOutcome(alone) && alone.reason === 'unauthorized') {
+    context.emit({ type: 'approval_refused', plan_id: plan.id, by: name, reason: alone.summary });
+    return alone;
+  }
 
   const shared = taskState.store.shared ? approval : undefined;
   const next = await taskState.advance({ type: 'approve', id: plan.id, approval: shared });
@@ -48,7 +52,14 @@ export async function approve(
 
   const grant = await fileGrant(plan.id, [...next.approvals, ...approvals], config.policy, env);
   const via = config.policy.some((layer) => layer.approvals.signers !== undefined) ? 'signature' : 'file';
-  context.emit({ type: 'approval', plan_id: plan.id, by: isOutcome(alone) ? [name] : alone.by, via, trust });
+  context.emit({
+    type: 'approval',
+    plan_id: plan.id,
+    by: isOutcome(alone) ? [name] : alone.by,
+    via,
+    trust,
+    notes: note ? [note] : [],
+  });
   const then = isOutcome(grant) ? grant.summary : `Carry it out with: ${commandLine(context, 'act')}`;
   return { status: 'succeeded', summary: `Approved revision ${plan.revision}. ${then}` };
 }

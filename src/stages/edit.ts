@@ -16,6 +16,7 @@ import { propose } from '../revisions/propose.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { actContext, workspaceRules } from '../runtime/gate-context.ts';
 import type { EditOptions } from '../runtime/options.ts';
+import { actorOf } from '../runtime/origin.ts';
 import { readIntactPlan } from '../runtime/plan-file.ts';
 import type { Run } from '../runtime/run.ts';
 
@@ -84,6 +85,10 @@ export async function edit(run: Run, editing: EditOptions): Promise<Outcome> {
   // Sealing it on today's files would pass old findings off as fresh.
   const stale = await staleness(context, workspace, plan, changes);
   if (stale) return stale;
+  const fields = Object.entries(draft).flatMap(([key, value]) =>
+    canonicalJson(value) === canonicalJson(plan[key as keyof Draft]) ? [] : key,
+  );
+  context.emit({ type: 'plan_edited', plan_id: plan.id, by: await actorOf(options.env, workspace.git), fields });
   // An edit may change anything, so an edited amendment is shown whole, like a first plan.
   const whole = { ...plan, ...draft, amendment: undefined, question: undefined };
   return propose(run, state, { ...whole, read: plan.basis.read, changes, note: plan.work?.note, spent: state.spent });

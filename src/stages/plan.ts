@@ -38,7 +38,8 @@ export async function makePlan(run: Run, how?: Recovery): Promise<Outcome> {
   const budget = createBudgetTracker(limitsFor('plan', config.task.limits, config.policy), planning.spent);
   const resume = same && how === 'continue' ? lastTranscript(folder, 'plan') : undefined;
 
-  const state = await taskState.advance({ type: 'explore', lease: { ...newLease(run, 'plan'), planning } });
+  const planned_at = new Date(context.now()).toISOString();
+  const state = await taskState.advance({ type: 'explore', lease: { ...newLease(run, 'plan'), planning }, planned_at });
   if (isOutcome(state)) return state;
   const leasedAt = context.events.length;
   const outcome = await explore(run, { state, carried, request, budget, resume }).catch(endedBy(context.signal));

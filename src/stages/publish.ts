@@ -4,6 +4,7 @@ import { patchOf } from '../changes/saved-patch.ts';
 import { sha256 } from '../core/digest.ts';
 import { invalid, isOutcome, type Outcome, outcomeOf, refused } from '../core/result.ts';
 import { writeAtomic } from '../os/files.ts';
+import { recordPublication } from '../publishing/attestation.ts';
 import type { ApprovedPatch } from '../publishing/branch.ts';
 import { pushResult } from '../publishing/branch.ts';
 import { subjectOf } from '../publishing/commit.ts';
@@ -14,6 +15,7 @@ import { commandLine } from '../runtime/command-line.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { loadPlan } from '../runtime/plan-file.ts';
 import type { Run } from '../runtime/run.ts';
+import { latestTrail } from '../runtime/trail-link.ts';
 
 /** Commits the saved patch and opens or updates its pull request. It runs no model and none of the repository's code. */
 export async function publish(run: Run): Promise<Outcome> {
@@ -24,8 +26,8 @@ export async function publish(run: Run): Promise<Outcome> {
   const approved = await approvedPatch(context, state);
   if (isOutcome(approved)) return approved;
   if (state.phase === 'published' && state.publication) {
-    const { branch, commit, pr_url } = state.publication;
-    context.emit({ type: 'published', branch, commit, pr_url });
+    const { branch, pr_url } = state.publication;
+    recordPublication(context, state, approved, state.publication);
     return { status: 'no_changes', summary: `This result has been published already: ${pr_url ?? branch}` };
   }
   const outcome = await pushAndPropose(run, state, approved).catch(outcomeOf);
@@ -55,7 +57,7 @@ async function approvedPatch(context: RunContext, state: State): Promise<Approve
     return refused('tampered', 'The saved patch is damaged. Make a new plan with `runner plan`.');
   }
   writeAtomic(context.folder.patch, patch);
-  return { plan, grant, patch };
+  return { plan, grant, patch, audit_digest: latestTrail(context) };
 }
 
 async function pushAndPropose(
@@ -69,15 +71,15 @@ async function pushAndPropose(
 
   const pushed = await pushResult(context, workspace, approved);
   if (isOutcome(pushed)) return pushed;
-  const { into, ...publication } = pushed;
-  const { branch, commit } = publication;
+  const { into, branch, commit, base } = pushed;
   const text = {
     title: subjectOf(plan.summary),
     body: context.redactor.text(descriptionOf(context, state, approved, pushed)),
   };
   const pr_url = (into ? await forge?.propose(branch, into, text) : context.thread?.issue?.pull)?.url;
-  const recorded = await taskState.advance({ type: 'publish', id: plan.id, publication: { ...publication, pr_url } });
+  const publication = { branch, commit, base, pr_url, audit_digest: approved.audit_digest };
+  const recorded = await taskState.advance({ type: 'publish', id: plan.id, publication });
   if (isOutcome(recorded)) return recorded;
-  context.emit({ type: 'published', branch, commit, pr_url });
+  recordPublication(context, state, approved, publication);
   return { status: 'succeeded', summary: `Pushed ${commit.slice(0, 12)} to ${branch}${pr_url ? `: ${pr_url}` : '.'}` };
 }

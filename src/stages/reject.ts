@@ -4,9 +4,10 @@ import { recoverKilledAct } from '../changes/attempt.ts';
 import { isOutcome, type Outcome } from '../core/result.ts';
 import { remove } from '../os/files.ts';
 import { baseDigest } from '../revisions/basis.ts';
-import { MAX_REMARK, remarkTooLong, reviewerName } from '../revisions/reviewer.ts';
+import { MAX_REMARK, remarkTooLong } from '../revisions/reviewer.ts';
 import { commandLine } from '../runtime/command-line.ts';
 import type { RejectOptions } from '../runtime/options.ts';
+import { actorOf } from '../runtime/origin.ts';
 import { loadPlan } from '../runtime/plan-file.ts';
 import type { Run } from '../runtime/run.ts';
 
@@ -21,7 +22,7 @@ export async function reject(run: Run, { id, by, feedback = '', close = false }:
   if (isOutcome(plan)) return plan;
   loadPlan(context, plan);
 
-  const name = by ?? (await reviewerName(context.options.env, workspace.git));
+  const name = by ?? (await actorOf(context.options.env, workspace.git));
   const rejected = await taskState.advance({
     type: 'reject',
     id: plan.id,

@@ -6,6 +6,7 @@ import { awaitsMerge } from '../publishing/merged.ts';
 import { admit } from '../revisions/admit.ts';
 import { baseDigest } from '../revisions/basis.ts';
 import { holdsWork } from '../revisions/carry-over.ts';
+import type { RunContext } from '../runtime/context.ts';
 import type { Run } from '../runtime/run.ts';
 import { carryOut } from './act.ts';
 import { makePlan } from './plan.ts';
@@ -24,6 +25,7 @@ const wasInterrupted = ({ status, not_started }: ActRecord): boolean => status =
 const stillFailing = ({ status, reason, summary }: Outcome): Outcome => ({
   status: status === 'invalid' ? status : 'failed',
   reason,
+  repeated: true,
   summary: `The last run failed. Nothing is tried again until the base changes, or \`runner retry\` or \`runner continue\` is run.\n${summary}`,
 });
 
@@ -47,7 +49,9 @@ async function planOrAct(run: Run, state: State): Promise<Outcome> {
   const settled =
     (underWay ? undefined : await precheck(run.context, run.workspace)) ??
     (await actIfDue(run, state)) ??
-    (await whyNotPlan(run, state));
+    (await whyNotPlan(run, state)) ??
+    tooSoon(run.context, state) ??
+    (await dayUsedUp(run.context));
   if (settled) return settled;
   const planned = await makePlan(run, state.setback?.outcome.status === 'cancelled' ? 'continue' : undefined);
   if (planned.status !== 'planned') return planned;
@@ -58,14 +62,29 @@ async function planOrAct(run: Run, state: State): Promise<Outcome> {
 /** Acts on the plan that is approved or was interrupted. Undefined when there is none, or it is out of date. */
 async function actIfDue(run: Run, state: State): Promise<Outcome | undefined> {
   if (state.phase === 'stopped' && !state.setback && state.acted && wasInterrupted(state.acted)) {
-    const outcome = await recover(run, 'continue');
+    const outcome = (await dayUsedUp(run.context)) ?? (await recover(run, 'continue'));
     return isOutdated(outcome) ? undefined : outcome;
   }
   if (state.phase !== 'proposed') return undefined;
   const approved = await admit(run, state, 'proposed');
-  if (!isOutcome(approved)) return carryOut(run, approved);
+  if (!isOutcome(approved)) return (await dayUsedUp(run.context)) ?? carryOut(run, approved);
   if (isOutdated(approved)) return undefined;
   return approved.reason === 'missing' ? waiting(approved.summary) : approved;
+}
+
+/** The task's `every`. A planning that was interrupted may go on at once. */
+function tooSoon({ config: { task }, now }: RunContext, { history, setback }: State): Outcome | undefined {
+  if (!task.every || !history?.planned_at) return undefined;
+  if (setback && wasInterrupted({ ...setback.outcome, not_started: setback.not_started })) return undefined;
+  const due = new Date(Date.parse(history.planned_at) + task.every * 1000);
+  return now() < due.getTime()
+    ? waiting(`The task's \`every\` allows the next planning at ${due.toISOString()}.`)
+    : undefined;
+}
+
+async function dayUsedUp({ spending }: RunContext): Promise<Outcome | undefined> {
+  const usedUp = await spending?.usedUp();
+  return usedUp && waiting(usedUp.summary);
 }
 
 /** Why no new plan is due in this state, if none is. */

@@ -56,7 +56,7 @@ test.each([
   ['an old failure', [], { status: 'failed', repeated: true }, {}],
   ['an approval', [], {}, {}],
   ['a change that the next stage publishes', [PATCH], {}, { publishes: true }],
-  ['a plan that the next job posts', [PLAN], { status: 'planned' }, { handsOver: true }],
+  ['a plan that the next job posts', [PLAN], { status: 'planned' }, { read_only: true }],
 ])('%s gets none', async (_, events, outcome, setup) => {
   expect(await bodiesOf(events, outcome, setup)).toEqual([]);
 });
