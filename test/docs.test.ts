@@ -33,7 +33,8 @@ const load = (kind, file, cwd) =>
   kind === 'task' ? loadConfig({ task: file, cwd, env: {} }) : loadPolicy({ policy: [file], cwd, env: {} });
 
 test.each(blocks)('$kind $index of $page loads', async ({ text, name, kind }) => {
-  expect((await load(kind, name, scratch({ ...NAMED, [name]: text }))).warnings).toEqual([]);
+  const named = Object.fromEntries(Object.entries(NAMED).filter(([file]) => text.split(/[\s,[\]"']/).includes(file)));
+  expect((await load(kind, name, scratch({ ...named, [name]: text }))).warnings).toEqual([]);
 });
 
 const examples = under('examples').filter(
@@ -43,6 +44,10 @@ const examples = under('examples').filter(
 test.each(examples)('%s loads', async (name) => {
   const kind = /^prompt(_file)?:/m.test(read(ROOT, name)) ? 'task' : 'policy';
   expect((await load(kind, name, ROOT)).warnings).toEqual([]);
+});
+
+test.each(examples.filter((name) => /^prompt(_file)?:/m.test(read(ROOT, name))))('%s names its policy', (name) => {
+  expect(read(ROOT, name)).toMatch(/^policy: /m);
 });
 
 test.each(PAGES)('the links in %s lead somewhere', (page) => {

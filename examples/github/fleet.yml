@@ -43,7 +43,7 @@ jobs:
       - uses: OWNER/gated-runner@v1
         with:
           task: central/.github/runner/upgrade.yaml
-          policy: central/.github/runner/organisation.yaml
+          policy: central/policies/organisation.yaml
           workspace: target
           repository: ${{ github.repository_owner }}/${{ matrix.repository }}
           github-token: ${{ steps.token.outputs.token }}

@@ -1,6 +1,7 @@
-# Save as .github/runner/fix-ci.yaml
-prompt: The tests fail on this pull request. Find the cause and mend it. Do not weaken or skip a test.
+# Save as .github/runner/fix-ci.yaml, beside policy.yaml
+prompt: The tests fail on this pull request. Find the cause and fix it. Do not weaken or skip a test.
 model: anthropic/claude-sonnet-5-5
+policy: policy.yaml
 # The pull request may change dependencies, so they are installed from its head, in the sandbox.
 when: "! (npm ci && npm test)"
 probes: [npm ci, npm test]

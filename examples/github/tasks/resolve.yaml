@@ -1,6 +1,7 @@
-# Save as .github/runner/resolve.yaml
+# Save as .github/runner/resolve.yaml, beside policy.yaml
 prompt: Do what the issue or the request asks, with the smallest change that does it well. Add a test where one fits.
 model: anthropic/claude-sonnet-5-5
+policy: policy.yaml
 probes: [npm ci, npm test]
 verify: [npm ci, npm test]
 hosts: [registry.npmjs.org]

@@ -1,6 +1,8 @@
-# Save as .github/runner/upgrade.yaml
-prompt: Upgrade the outdated dependencies, within their major versions, and mend whatever that breaks.
+# Save as .github/runner/upgrade.yaml, beside policy.yaml
+prompt: Upgrade the outdated dependencies, within their major versions, and fix whatever that breaks.
 model: anthropic/claude-sonnet-5-5
+policy: policy.yaml
+every: 20h # A little under a day, since schedules start late.
 # `npm outdated` needs the packages installed. An install that fails is not "nothing to do", so it exits 2.
 when: "npm ci || exit 2; ! npm outdated"
 probes: [npm ci, npm outdated, npm test]
