@@ -51,12 +51,12 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const toolchain = findToolchain(filesAt(root));
   const registries = findRegistries(toolchain?.ecosystem, filesAt(root), env);
   const privateHosts = own ? [] : await privateAmong(registries.hosts, options.resolver);
-  const secrets = [keyVariable(model) ?? [], (own?.task ?? registries).setup_env ?? []].flat();
+  const secrets = [secretFor(model) ?? [], (own?.task ?? registries).setup_env ?? []].flat();
   const files = {
     [TASK]: starterTask(model, path.basename(POLICY), toolchain, registries),
     // A task that is already there has chosen its own policy.
     ...(!own && { [POLICY]: starterPolicy(privateHosts) }),
-    [WORKFLOW]: starterWorkflow(TASK, secretFor(model), toolchain),
+    [WORKFLOW]: starterWorkflow(TASK, secrets, toolchain),
   };
   const written = Object.entries(files).flatMap(([name, text]) => (create(path.join(root, name), text) ? [name] : []));
   const kept = Object.keys(files).filter((name) => !written.includes(name));
@@ -66,7 +66,7 @@ export async function init(options: InitOptions): Promise<InitResult> {
     ...(written.includes(TASK) ? taskSteps(model, toolchain, env) : []),
     ...(privateHosts.length > 0 ? [privateStep(privateHosts, written.includes(POLICY))] : []),
     `Try the set-up and the tests: runner check ${shown(TASK)} --run`,
-    ...(written.includes(WORKFLOW) ? workflowSteps(secretFor(model)) : []),
+    ...(written.includes(WORKFLOW) ? workflowSteps(secrets, registries) : []),
     ...(answers ? [] : [`${shown(WORKFLOW)} does not run this task. Rename it, and run \`runner init\` again.`]),
   ];
   const summary = [

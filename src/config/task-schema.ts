@@ -96,13 +96,16 @@ export const taskSchema = once(() =>
     policy: texts().default([]).describe('Layers: files, from the task file, or default, read-only, strict, trusted.'),
     tools: list(choice(TOOL_GROUPS)).default([]).describe('Optional groups of tools, off unless listed.'),
     edit_tool: choice(['search_replace', 'patch']).default('search_replace').describe('How the model edits files.'),
+    rehearse: flag().optional().describe('Let the model do the work on a throw-away tree. The plan is then its diff.'),
+    setup: texts().optional().describe('Commands that install dependencies: before the model, and on the clean tree.'),
+    setup_env: list(variable()).optional().describe('Variables that only setup gets, and only on an unchanged tree.'),
     when: text().optional().describe('A precheck. Exit 1 means that there is nothing to do; above 1, failure.'),
     every: duration()
       .optional()
       .describe('The least time between two plannings that `runner run` starts, such as 24h.'),
     probes: texts().default([]).describe('Commands that plan mode may run, on a throw-away copy.'),
     verify: texts().default([]).describe('Commands that the runner runs after act. All must pass.'),
-    hosts: hosts().default([]).describe('The network for when, probes and verify.'),
+    hosts: hosts().default([]).describe('The network for setup, when, probes, verify and a rehearsal.'),
     env: list(variable()).default([]).describe('The only variables that commands get, beyond a harmless base.'),
     services: list(port()).optional().describe("Ports of the host's loopback that commands reach as localhost."),
     limits: z.lazy(limits).default({}).describe("The budget. A policy's limits are ceilings on it."),

@@ -82,6 +82,11 @@ export interface Task {
   model?: Models;
   tools: ToolGroup[];
   edit_tool: 'search_replace' | 'patch';
+  /** The planning model does the work on a throw-away tree, and the plan is its diff. */
+  rehearse?: boolean;
+  setup?: string[];
+  /** Variables that only `setup` gets. */
+  setup_env?: string[];
   when?: string;
   probes: string[];
   verify: string[];

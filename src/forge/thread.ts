@@ -16,8 +16,6 @@ export interface Thread {
   pinned: boolean;
   /** Absent until a task that keeps its own issue has opened it. */
   link?: { thread: string; thread_url: string };
-  /** This job may write nothing, and a later one publishes. */
-  readOnly?: boolean;
   /** Who asked for a plan. */
   requester?: string;
   /** The title, body and comments, for the planning model. Untrusted. */
