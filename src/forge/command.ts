@@ -1,11 +1,11 @@
 import { stripHidden } from '../core/plain.ts';
 import { markerOf } from './marker.ts';
 
-const VERBS = ['plan', 'approve', 'reject', 'retry', 'continue'] as const;
+const VERBS = ['plan', 'approve', 'reject', 'retry', 'continue', 'ask'] as const;
 
 export interface CommentCommand {
-  /** `help` stands for any word that is not a command. */
-  verb: (typeof VERBS)[number] | 'help';
+  /** `help` stands for any word that is not a command, and `hint` for an approval that is not written as one. */
+  verb: (typeof VERBS)[number] | 'help' | 'hint';
   /** All that follows the verb, to the end of the comment. */
   text: string;
 }
@@ -47,6 +47,15 @@ export function parseCommand(body: string): CommentCommand | undefined {
   const rest = own.slice(found.index + found[0].length).trimEnd();
   const text = rest.endsWith('>') ? before(rest, HTML_TRAILER) : rest;
   return { verb: VERBS.find((verb) => verb === word) ?? 'help', text: text.trim() };
+}
+
+/** A short comment that ends with an approval, in backticks or after a few words such as "LGTM". */
+const MISPLACED_APPROVAL = /^[^>]{0,80}?(?<![\w/])\/runner approve\b[ `]*([0-9a-f]{8,})?\W*$/i;
+
+/** The same, or `hint` where the author meant to approve and would otherwise wait in vain. */
+export function commandOrHint(body: string): CommentCommand | undefined {
+  const misplaced = markerOf(body) ? null : MISPLACED_APPROVAL.exec(before(stripHidden(body), MAIL_FOOTER).trim());
+  return parseCommand(body) ?? (misplaced ? { verb: 'hint', text: misplaced[1] ?? '' } : undefined);
 }
 
 /** The first word, without the backticks and punctuation around it, and what follows. */

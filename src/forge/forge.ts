@@ -14,7 +14,20 @@ export interface Person {
   bot: boolean;
 }
 
+/** Where a comment on a pull request's diff lies. */
+export interface Inline {
+  /** The same for all the comments of one discussion. */
+  discussion: string;
+  path: string;
+  line?: number;
+  /** The lines of the diff that it is about, where the forge gives them. */
+  hunk?: string;
+  resolved: boolean;
+}
+
+/** A comment in the conversation, the text of a review, or a comment on the diff. */
 export interface Comment {
+  /** Unique in the thread. It says nothing of the order. */
   id: number;
   /** Whatever else the adapter needs to find the comment again. */
   handle: string;
@@ -23,7 +36,18 @@ export interface Comment {
   body: string;
   /** ISO 8601. */
   created: string;
+  /** No earlier than the last edit, though other things move it too. */
   updated: string;
+  review?: 'approved' | 'changes_requested' | 'commented';
+  inline?: Inline;
+}
+
+export interface FailedJob {
+  name: string;
+  step?: string;
+  url: string;
+  /** As the forge gives it. Empty when it has expired. */
+  log: string;
 }
 
 export interface PullRequest {
@@ -55,13 +79,17 @@ export interface Forge {
   /** The thread's part in the names of its state ref and its branch. */
   key(thread: ThreadId): string;
 
-  /** Oldest first. */
+  /** Oldest first. Those of a pull request include its reviews and the comments on its diff. */
   comments(thread: ThreadId): Promise<Comment[]>;
   edited(comment: Comment): Promise<boolean>;
   post(thread: ThreadId, body: string): Promise<Comment>;
+  /** Answers a comment on the diff, in its discussion. */
+  replyTo(thread: ThreadId, comment: Comment, body: string): Promise<void>;
+  /** Hides one of the runner's comments as outdated or, where the forge cannot, changes its text to `body`. */
+  supersede(thread: ThreadId, comment: Comment, body: string): Promise<void>;
   /** Shows that the comment was heard. */
   acknowledge(thread: ThreadId, comment: Comment): Promise<void>;
-  /** The text as `post`, `openIssue` and `propose` send it: without anything that the forge would execute. */
+  /** The text as every write sends it: without anything that the forge would execute. */
   sanitize(text: string): string;
 
   /** Undefined for somebody who has no access. */
@@ -69,6 +97,8 @@ export interface Forge {
   inTeam(team: string, login: string): Promise<boolean>;
   /** Who released a job of the CI run through a protected environment. */
   releasedBy(run: number): Promise<Person[]>;
+  /** The failed jobs of that CI run, or of the newest runs on that commit. At most `most`, since each log is a download. */
+  failedJobs(of: { run: number } | { commit: string }, most: number): Promise<FailedJob[]>;
 
   openPullFrom(branch: string): Promise<PullRequest | undefined>;
   /** Opens the branch's pull request, or updates the one that is open. */

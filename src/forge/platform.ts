@@ -21,7 +21,10 @@ export interface Trigger {
   only?: boolean;
   /** The forge lets only a writer cause the event. */
   byWriter?: boolean;
+  /** `id` is the `Comment`'s, and `command` comes from `commandOrHint`. */
   comment?: { id: number; command: CommentCommand };
+  /** The CI run whose failure caused the event. */
+  failedRun?: number;
   /** The thread's text when the event happened. Its author may have changed it since. */
   seen?: IssueText;
 }

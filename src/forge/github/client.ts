@@ -4,12 +4,17 @@ import { messageOf } from '../../core/result.ts';
 import { deadline } from '../../net/deadline.ts';
 import { createFetch } from '../../net/fetch.ts';
 import type { Env } from '../../os/env.ts';
-import { ForgeError } from '../error.ts';
+import { absent, ForgeError } from '../error.ts';
 import type { ForgeOptions } from '../platform.ts';
 import type { GitHubAccess } from './access.ts';
 import { remedyFor } from './remedies.ts';
 
-export type GitHubClient = ReturnType<typeof getOctokit>;
+/** The client, and the repository as its calls name it. */
+export interface GitHubApi extends Pick<ReturnType<typeof getOctokit>, 'rest' | 'paginate' | 'request'> {
+  here: { owner: string; repo: string };
+  /** Undefined where the server has no GraphQL. */
+  graphql<T>(query: string, variables: object): Promise<T | undefined>;
+}
 
 export interface GitHubConnection extends GitHubAccess, ForgeOptions {
   env: Env;
@@ -44,11 +49,11 @@ export function rateLimitWait(
 }
 
 /** A write that met an outage may have happened all the same, so only reads are sent again. */
-const outageWait = ({ status }: RequestFailure, method: string, attempt: number): number | undefined =>
-  method === 'GET' && (status === 0 || status >= 500) ? 250 * 2 ** attempt : undefined;
+const outageWait = ({ status }: RequestFailure, isRead: boolean, attempt: number): number | undefined =>
+  isRead && (status === 0 || status >= 500) ? 250 * 2 ** attempt : undefined;
 
 /** Octokit, through the owner's proxy, waiting out rate limits, and throwing only `ForgeError`. */
-export function connect({ token, apiUrl, env, signal, onWait }: GitHubConnection): GitHubClient {
+export function connect({ token, apiUrl, graphqlUrl, owner, repo, env, signal, onWait }: GitHubConnection): GitHubApi {
   const send = createFetch(env);
   const fetch: typeof send = (url, init) => {
     // A request made after a cancellation is the one that tells the thread of it.
@@ -65,7 +70,8 @@ export function connect({ token, apiUrl, env, signal, onWait }: GitHubConnection
         signal?.throwIfAborted();
         const failure = failureOf(error);
         const limited = rateLimitWait(failure, attempt, Date.now());
-        const wait = limited ?? outageWait(failure, options.method, attempt);
+        const isRead = options.method === 'GET' || String(options.query).startsWith('query');
+        const wait = limited ?? outageWait(failure, isRead, attempt);
         const { pathname } = new URL(client.request.endpoint.parse(options).url);
         const said = `${options.method} ${pathname} failed: ${failure.status || 'no answer'}, ${failure.message}.`;
         const seconds = Math.ceil((wait ?? 0) / 1000);
@@ -78,5 +84,13 @@ export function connect({ token, apiUrl, env, signal, onWait }: GitHubConnection
       }
     }
   });
-  return client;
+
+  async function graphql<T>(query: string, variables: object): Promise<T | undefined> {
+    const answer = graphqlUrl && (await client.request(`POST ${graphqlUrl}`, { query, variables }).catch(absent));
+    if (!answer) return undefined;
+    const { data, errors } = answer.data;
+    if (errors?.length || !data) throw new ForgeError(200, `GitHub refused a query: ${errors?.[0]?.message}.`);
+    return data;
+  }
+  return { rest: client.rest, paginate: client.paginate, request: client.request, here: { owner, repo }, graphql };
 }

@@ -1,11 +1,11 @@
-import { absent, ForgeError } from '../error.ts';
+import { absent } from '../error.ts';
 import type { Forge, Role } from '../forge.ts';
 import { ROLES } from '../permission.ts';
 import { connect, type GitHubConnection } from './client.ts';
-import { commentOf, personOf, pullOf } from './records.ts';
+import { githubComments } from './comments.ts';
+import { failedJobs } from './jobs.ts';
+import { personOf, pullOf } from './records.ts';
 import { WORKFLOW_FILES } from './remedies.ts';
-
-const LAST_EDIT = 'query ($id: ID!) { node(id: $id) { ... on IssueComment { lastEditedAt } } }';
 
 /** No token can ask about these two settings, so the reviewer hears of them before the work is paid for. */
 const SETTINGS =
@@ -13,14 +13,16 @@ const SETTINGS =
   '"Allow GitHub Actions to create and approve pull requests" in the repository settings.</sub>';
 
 /** Uses the part of GitHub's API that Gitea shares, wherever there is a choice. */
-export function githubForge(connection: GitHubConnection): Forge {
-  const { rest, paginate, request } = connect(connection);
-  const here = { owner: connection.owner, repo: connection.repo };
+export function githubForge(connection: GitHubConnection, api = connect(connection)): Forge {
+  const { rest, paginate, here } = api;
 
   // One look-up a person, however many comments they have written.
   const roles = new Map<string, Role | undefined>();
 
   const forge: Forge = {
+    ...githubComments(api),
+    failedJobs: (of, most) => failedJobs(api, of, most),
+
     async issue({ id }) {
       const { data } = await rest.issues.get({ ...here, issue_number: id });
       const pull = data.pull_request ? pullOf((await rest.pulls.get({ ...here, pull_number: id })).data) : undefined;
@@ -32,28 +34,6 @@ export function githubForge(connection: GitHubConnection): Forge {
     openIssue: async (text) => ({ kind: 'issue', id: (await rest.issues.create({ ...here, ...text })).data.number }),
 
     key: ({ id }) => `${id}`,
-
-    comments: async ({ id }) =>
-      (await paginate(rest.issues.listComments, { ...here, issue_number: id, per_page: 100 })).map(commentOf),
-
-    async edited({ handle, created, updated }) {
-      if (created !== updated || !connection.graphqlUrl) return created !== updated;
-      // The timestamps miss an edit in the comment's first second.
-      const query = { query: LAST_EDIT, variables: { id: handle } };
-      const answer = await request(`POST ${connection.graphqlUrl}`, query).catch(absent);
-      // A server without GraphQL has only the timestamps.
-      if (!answer) return false;
-      const { data, errors } = answer.data;
-      if (data?.node) return data.node.lastEditedAt !== null;
-      throw new ForgeError(200, `GitHub did not say whether a comment was edited: ${errors?.[0]?.message}. Try again.`);
-    },
-
-    post: async ({ id }, body) =>
-      commentOf((await rest.issues.createComment({ ...here, issue_number: id, body })).data),
-
-    async acknowledge(_, { id }) {
-      await rest.reactions.createForIssueComment({ ...here, comment_id: id, content: 'eyes' });
-    },
 
     sanitize: (text) => text,
 

@@ -1,5 +1,5 @@
 /* From what GitHub's API sends to the types that every forge shares. */
-import type { Comment, Person, PullRequest } from '../forge.ts';
+import type { Comment, Inline, Person, PullRequest } from '../forge.ts';
 
 type RawUser = { login: string; type?: string; id?: number } | null;
 
@@ -27,6 +27,46 @@ export const commentOf = (raw: RawComment): Comment => ({
   body: raw.body ?? '',
   created: raw.created_at,
   updated: raw.updated_at,
+});
+
+/** Reviews and comments on the diff are numbered apart from other comments, and from each other. */
+export const reviewId = (id: number): number => -2 * id;
+export const inlineId = (id: number): number => -2 * id - 1;
+export const idAtForge = (id: number): number => (id < 0 ? Math.floor(-id / 2) : id);
+
+export interface RawReview extends Omit<RawComment, 'created_at' | 'updated_at'> {
+  state: string;
+  submitted_at?: string;
+  /** Only Gitea has these two. */
+  updated_at?: string;
+  comments_count?: number;
+}
+
+const VERDICTS: Record<string, Comment['review']> = {
+  APPROVED: 'approved',
+  CHANGES_REQUESTED: 'changes_requested',
+  COMMENTED: 'commented',
+  REQUEST_CHANGES: 'changes_requested',
+  COMMENT: 'commented',
+};
+
+/** Nothing for a review that is pending or dismissed, or that has only comments on the diff. */
+export function reviewOf(raw: RawReview): Comment[] {
+  const { state, submitted_at: created_at = '', updated_at = created_at } = raw;
+  const review = VERDICTS[state];
+  if (!review || !raw.body) return [];
+  return [{ ...commentOf({ ...raw, created_at, updated_at }), id: reviewId(raw.id), review }];
+}
+
+export interface RawInline extends RawComment {
+  path: string;
+  diff_hunk: string;
+}
+
+export const inlineOf = (raw: RawInline, place: Pick<Inline, 'discussion' | 'line' | 'resolved'>): Comment => ({
+  ...commentOf(raw),
+  id: inlineId(raw.id),
+  inline: { ...place, path: raw.path, hunk: raw.diff_hunk },
 });
 
 interface RawBranch {
