@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { build, transform } from 'esbuild';
 import { separateCloudSdks } from './bundle/clouds.mjs';
 import { licencesOf } from './bundle/licences.mjs';
-import { oneCoreChunk, onlyUsedApis, requireBuiltins } from './bundle/start-up.mjs';
+import { oneCoreChunk, requireBuiltins } from './bundle/start-up.mjs';
 import { writeTypes } from './bundle/types.mjs';
 
 const root = path.resolve(import.meta.dirname, '..');
@@ -35,7 +35,6 @@ const { metafile, outputFiles } = await build({
     oneCoreChunk(['src/stages/api.ts', 'src/stages/plan.ts', 'src/stages/act.ts']),
     requireBuiltins,
     separateCloudSdks,
-    onlyUsedApis,
   ],
   alias: {
     debug: './scripts/bundle/debug.cjs',

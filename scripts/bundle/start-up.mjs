@@ -1,5 +1,4 @@
 // esbuild plugins that shorten the time to a run's first model request.
-import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
 
@@ -36,19 +35,5 @@ export const requireBuiltins = {
     build.onLoad({ namespace: 'required', filter: /./ }, ({ path: name }) => ({
       contents: `module.exports = require('${name}');`,
     }));
-  },
-};
-
-/** OpenAI's client builds every API that the vendor has. All but the two that we call become empty classes. */
-export const onlyUsedApis = {
-  name: 'only-used-apis',
-  setup(build) {
-    build.onLoad({ filter: /openai\/resources\// }, ({ path: file }) => {
-      if (/resources\/(chat|responses)\/|index\.mjs$/.test(file)) return undefined;
-      const classes = [...fs.readFileSync(file, 'utf8').matchAll(/^export class \w+/gm)];
-      return classes.length > 0
-        ? { contents: classes.map(([declaration]) => `${declaration} {}`).join('\n') }
-        : undefined;
-    });
   },
 };
