@@ -2,6 +2,7 @@ import type { Outcome, Result } from '../core/result.ts';
 import type { ApprovalRules, Category } from '../gate/policy.ts';
 import { NOTHING_SPENT, type Spent } from '../plan/budget.ts';
 import type { Plan, PlanRequest, SavedWork } from '../plan/plan.ts';
+import type { Holder } from '../store/holder.ts';
 
 export type Phase =
   /** Nothing has been planned. */
@@ -36,13 +37,6 @@ export interface Grant {
   trust: Category[];
   /** A standing approval's limit on the patch. */
   diff_lines?: number;
-}
-
-export interface Holder {
-  /** A session, or a CI run whose jobs hand the claim on. */
-  id: string;
-  /** Lets a process on the same machine see at once that the holder is dead. */
-  process?: { machine: string; pid: number; started: string };
 }
 
 /** What a planning was asked and has spent, so that it can be taken up again. */

@@ -33,9 +33,9 @@ kill -KILL 0
 `;
 
 // Opens a port on the sandbox's loopback, hands the socket to the runner and leaves, so no relay has to stay.
-const LISTEN = `const [, port] = require('node:process').argv;
+const LISTEN = `const { argv: [, port], exit } = require('node:process');
 const server = require('node:net').createServer().listen(port, '127.0.0.1', () =>
-  process.send(port, server, () => process.exit()));`;
+  process.send(port, server, () => exit()));`;
 
 export interface OuterSandboxOptions {
   bwrap: string;

@@ -1,7 +1,13 @@
 import fs from 'node:fs';
 import os from 'node:os';
-import type { Holder } from '../approval/state.ts';
 import { errorCode } from '../os/files.ts';
+
+export interface Holder {
+  /** A session, or a CI run whose jobs hand the claim on. */
+  id: string;
+  /** Lets a process on the same machine see at once that the holder is dead. */
+  process?: { machine: string; pid: number; started: string };
+}
 
 /** What a file under /proc says, or nothing on a system without it. */
 function proc(read: () => string): string {

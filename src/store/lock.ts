@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Holder } from '../approval/state.ts';
 import { folderStore } from './folder.ts';
-import { isRunning } from './holder.ts';
+import { type Holder, isRunning } from './holder.ts';
 
 const PATIENCE_MS = 2000;
 

@@ -11,7 +11,7 @@ import { type FilePatch, parseDiff } from './text/unified-diff.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
 /** What a file holds and what it will hold. Undefined is no file. */
-interface Change {
+interface PatchedFile {
   file: string;
   before: Content | undefined;
   after: Content | undefined;
@@ -47,9 +47,9 @@ export const applyPatch = defineTool({
 });
 
 /** Works out every change in memory, so that a hunk that does not fit leaves all files as they were. */
-function prepare(patches: FilePatch[], context: ToolContext): Change[] {
-  const changes = new Map<string, Change>();
-  function changeOf(path: string): Change {
+function prepare(patches: FilePatch[], context: ToolContext): PatchedFile[] {
+  const changes = new Map<string, PatchedFile>();
+  function changeOf(path: string): PatchedFile {
     const file = located(
       judged(context.decide({ tool_id: 'apply_patch', effects: [{ kind: 'write', path }] })),
       context,
@@ -87,8 +87,8 @@ const withMode = ({ bytes, attributes }: Content, executable: boolean): Content 
   attributes: { uid: attributes?.uid, gid: attributes?.gid, mode: executable ? 0o755 : 0o644 },
 });
 
-function commit(changes: Change[], context: ToolContext): void {
-  const done: Change[] = [];
+function commit(changes: PatchedFile[], context: ToolContext): void {
+  const done: PatchedFile[] = [];
   try {
     for (const change of changes) {
       save(change.file, change.after, context);

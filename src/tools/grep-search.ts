@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { clip, count } from '../core/wording.ts';
 import { statOf } from './files/access.ts';
 import { judged, located, mayRead } from './files/judged.ts';
-import { gitRecords, pathspecOf } from './search/git-records.ts';
+import { gitRecords, pathspecOf } from './git/records.ts';
 import { listing, MAX_MATCHES, shownPath } from './search/results.ts';
 import { defineTool, type Tool, type ToolContext, type ToolSetup } from './tool.ts';
 

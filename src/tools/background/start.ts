@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { expandHome } from '../files/judged.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import type { Task, Tasks } from './tasks.ts';
+import type { BackgroundTask, Tasks } from './tasks.ts';
 
 const MAX_RUNNING = 8;
 
@@ -23,7 +23,7 @@ export const startTask = (tasks: Tasks): Tool =>
       }
       const { shell, hosts, signal } = context;
       const command = await shell.start(script, { cwd: expandHome(working_dir || '.', context), hosts, signal });
-      const task: Task = { command, started: Date.now() };
+      const task: BackgroundTask = { command, started: Date.now() };
       void command.done.then((result) => (task.result = result));
       const id = tasks.push(task);
       return { text: `Started background task ${id}.`, outcome: `task ${id}` };

@@ -5,14 +5,14 @@ import { isHuge } from '../files/seen.ts';
 import type { ToolContext, ToolSetup } from '../tool.ts';
 import type { Writer } from './writer.ts';
 
-export interface Change {
+export interface StatusEntry {
   /** Relative to the workspace. */
   name: string;
   /** The two letters of `git status --short`: the index's, then the working tree's. */
   state: string;
 }
 
-export async function changesIn(git: Writer, paths: string[] = []): Promise<Change[]> {
+export async function changesIn(git: Writer, paths: string[] = []): Promise<StatusEntry[]> {
   const status = await git.ask([
     'status',
     '--porcelain',

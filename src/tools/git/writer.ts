@@ -6,9 +6,9 @@ import { inside, realPath } from '../../os/files.ts';
 import { type ProcessResult, runProcess } from '../../os/process.ts';
 import { commandResult } from '../command-result.ts';
 import { statOf } from '../files/access.ts';
-import { gitRecords } from '../search/git-records.ts';
 import type { ToolContext, ToolResult, ToolSetup } from '../tool.ts';
 import { gitEnvironment } from './environment.ts';
+import { gitRecords } from './records.ts';
 
 const TIMEOUT_SECONDS = 120;
 const MAX_OUTPUT_CHARS = 30_000;

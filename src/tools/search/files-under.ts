@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { statOf } from '../files/access.ts';
 import { located } from '../files/judged.ts';
-import { gitRecords, pathspecOf, type Searcher } from './git-records.ts';
+import { gitRecords, pathspecOf, type Searcher } from '../git/records.ts';
 
 const LS_FILES = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--deduplicate'];
 

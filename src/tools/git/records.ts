@@ -7,7 +7,7 @@ import { inside } from '../../os/files.ts';
 import { enterOptions, namespaceOf } from '../../os/namespace.ts';
 import { statOf } from '../files/access.ts';
 import { located } from '../files/judged.ts';
-import { gitEnvironment } from '../git/environment.ts';
+import { gitEnvironment } from './environment.ts';
 
 const SEARCH_SECONDS = 30;
 const MAX_FIELD_CHARS = 65_536;
