@@ -7,7 +7,7 @@ import { createLoopDetector } from '../../src/agent/loop-detector.ts';
 import { NO_USAGE } from '../../src/core/usage.ts';
 import { createRateLimiter } from '../../src/gate/rate.ts';
 import { NOTHING_SPENT } from '../../src/plan/budget.ts';
-import { context } from '../gate/harness.ts';
+import { openGate } from '../gate/harness.ts';
 
 export const BRIEF = 'THE TASK AND THE PLAN';
 export const OVERFLOW = { kind: 'overflow', error: 'Too many tokens.' };
@@ -56,7 +56,6 @@ export function scripted(turns, { tools = [], limits = {}, window = 10_000, earl
     budget: createBudgetTracker(budget, NOTHING_SPENT),
     runtime: {
       tools: [tool('echo', (text) => text), ...tools, finish()],
-      gate: context(),
       context: { signal: signal ?? new AbortController().signal },
       rates: createRateLimiter(),
       read: new Set(),
@@ -66,7 +65,8 @@ export function scripted(turns, { tools = [], limits = {}, window = 10_000, earl
       detectLoop: createLoopDetector(),
     },
   };
-  return { run: () => runLoop(agent), requests, events, history };
+  const run = async () => runLoop({ ...agent, runtime: { ...agent.runtime, gate: (await openGate()).context } });
+  return { run, requests, events, history };
 }
 
 /** The text of each tool result in a conversation. */
