@@ -17,6 +17,9 @@ async function destination(run: Run, { issue, own, forge }: ThreadEvent, isNew: 
   const task = run.context.config.task.name;
   const opened = await forge.openIssue({ title: `Runner: ${task}`, body: marked({ task }, OWN_ISSUE) });
   await run.taskState.update(async (state) => ({ ...state, thread: { ...state.thread, issue: opened.id } }));
+  // The issue is open, whether or not its address can be looked up.
+  const url = (await forge.issue(opened).catch(() => undefined))?.url;
+  if (url) run.context.emit({ type: 'thread', thread: forge.key(opened), thread_url: url });
   return opened;
 }
 

@@ -2,6 +2,7 @@ import type { Outcome } from '../core/result.ts';
 import type { Env } from '../os/env.ts';
 import type { CommentCommand } from './command.ts';
 import type { Forge, IssueText, Person, ThreadId } from './forge.ts';
+import type { ForgeHost } from './host.ts';
 
 export interface ForgeEvent {
   name: string;
@@ -55,6 +56,8 @@ export interface Platform {
   trigger(event: ForgeEvent): Promise<Trigger | Outcome>;
   /** The API of the repository at `remote`, a host and a path, unless a variable names another. Undefined without access. */
   open(remote: string, options: ForgeOptions): Promise<Forge | undefined>;
+  /** The API across repositories, which needs no checkout. Undefined without access. */
+  host?(options: ForgeOptions): Promise<ForgeHost | undefined>;
   /** What to set when `open` finds no access. */
   noAccess: string;
 }

@@ -14,8 +14,6 @@ export interface Thread {
   readOnly: boolean;
   /** A pull request: the plan pins the commit, and instructions come from the trusted checkout. */
   pinned: boolean;
-  /** Absent until a task that keeps its own issue has opened it. */
-  link?: { thread: string; thread_url: string };
   /** Who asked for a plan. */
   requester?: string;
   /** The title, body and comments, for the planning model. Untrusted. */

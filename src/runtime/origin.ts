@@ -29,7 +29,7 @@ export async function originOf({ options: { env }, thread }: RunContext, git: Gi
   ]);
   return {
     repository: repositoryOf(remote?.trim() ?? '') || undefined,
-    ...thread?.link,
+    ...(thread?.issue && { thread: thread.forge.key(thread.issue), thread_url: thread.issue.url }),
     actor,
     ci_run_url: ciRunUrl(env),
     base_commit: head?.trim() || undefined,

@@ -2,7 +2,9 @@ import type { Comment, Forge } from '../forge.ts';
 import { connect, type GitHubApi, type GitHubConnection } from '../github/client.ts';
 import { githubComments } from '../github/comments.ts';
 import { githubForge } from '../github/forge.ts';
+import { type GitHubServer, githubHost } from '../github/host.ts';
 import { idAtForge, inlineOf, type RawInline, type RawReview, reviewOf } from '../github/records.ts';
+import type { ForgeHost } from '../host.ts';
 
 /** `position` is a line of the new file and `original_position` one of the old. The other is 0. */
 interface GiteaInline extends RawInline {
@@ -47,3 +49,8 @@ export function giteaForge(connection: GitHubConnection): Forge {
     pushRisks: () => [],
   };
 }
+
+export const giteaHost = (server: GitHubServer): ForgeHost => ({
+  ...githubHost(server, giteaForge),
+  postIntervalMs: 0,
+});

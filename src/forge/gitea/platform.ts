@@ -1,5 +1,5 @@
 import type { Env } from '../../os/env.ts';
-import { accessOf } from '../github/access.ts';
+import { accessOf, serverOf } from '../github/access.ts';
 import { githubPlatform } from '../github/platform.ts';
 import type { Platform } from '../platform.ts';
 
@@ -11,5 +11,9 @@ export const giteaPlatform = (env: Env): Platform => ({
   async open(remote, options) {
     const access = accessOf(env, remote);
     return access && (await import('./forge.ts')).giteaForge({ ...access, ...options, env });
+  },
+  async host(options) {
+    const server = serverOf(env);
+    return server && (await import('./forge.ts')).giteaHost({ ...server, ...options, env });
   },
 });

@@ -15,21 +15,25 @@ export interface GitHubAccess {
 export const tokenOf = (env: Env): string | undefined =>
   env['INPUT_GITHUB-TOKEN']?.trim() || env.GITHUB_TOKEN || env.GH_TOKEN || undefined;
 
+/** The API that the variables name, or else github.com's. */
+export function serverOf(env: Env): Omit<GitHubAccess, 'owner' | 'repo'> | undefined {
+  const token = tokenOf(env);
+  const apiUrl = env.GITHUB_API_URL?.replace(/\/+$/, '') || 'https://api.github.com';
+  const graphqlUrl = env.GITHUB_API_URL ? env.GITHUB_GRAPHQL_URL : `${apiUrl}/graphql`;
+  return token ? { token, apiUrl, ...(graphqlUrl && { graphqlUrl }) } : undefined;
+}
+
 /**
  * `remote` is the host and path of the checkout's remote. It stands in for the variables of GitHub Actions, but only
  * on github.com: a token is never sent to an address that was guessed.
  */
 export function accessOf(env: Env, remote: string): GitHubAccess | undefined {
-  const token = tokenOf(env);
-  if (!token) return undefined;
-  const onGitHub = remote.toLowerCase().startsWith('github.com/');
-  const apiUrl = env.GITHUB_API_URL?.replace(/\/+$/, '') || (onGitHub ? 'https://api.github.com' : undefined);
-  if (!apiUrl) return undefined;
+  const server = serverOf(env);
+  if (!server || !(env.GITHUB_API_URL || remote.toLowerCase().startsWith('github.com/'))) return undefined;
   const [owner, repo] = (env.GITHUB_REPOSITORY || remote.replace(/\.git$/, '')).split('/').slice(-2);
   if (!owner || !repo)
     throw new StageError(invalid('The repository is unknown. Set GITHUB_REPOSITORY to `owner/name`.'));
-  const graphqlUrl = env.GITHUB_API_URL ? env.GITHUB_GRAPHQL_URL : `${apiUrl}/graphql`;
-  return { token, owner, repo, apiUrl, ...(graphqlUrl && { graphqlUrl }) };
+  return { ...server, owner, repo };
 }
 
 /** Lets git use the token without writing it to disk, in place of any that `actions/checkout` left behind. */

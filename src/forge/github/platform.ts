@@ -1,6 +1,6 @@
 import type { Env } from '../../os/env.ts';
 import type { CiRun, Platform } from '../platform.ts';
-import { accessOf, withGitCredentials } from './access.ts';
+import { accessOf, serverOf, withGitCredentials } from './access.ts';
 import { triggerOf } from './trigger.ts';
 
 function ciRunOf(env: Env): CiRun | undefined {
@@ -19,6 +19,10 @@ export const githubPlatform = (env: Env): Platform => ({
   async open(remote, options) {
     const access = accessOf(env, remote);
     return access && (await import('./forge.ts')).githubForge({ ...access, ...options, env });
+  },
+  async host(options) {
+    const server = serverOf(env);
+    return server && (await import('./host.ts')).githubHost({ ...server, ...options, env });
   },
   noAccess: 'Set GITHUB_TOKEN or GH_TOKEN, and GITHUB_API_URL too unless the remote `origin` is on github.com.',
 });
