@@ -57,7 +57,7 @@ export function scripted(turns, { tools = [], limits = {}, window = 10_000, earl
     runtime: {
       tools: [tool('echo', (text) => text), ...tools, finish()],
       context: { signal: signal ?? new AbortController().signal },
-      rates: createRateLimiter(),
+      rates: createRateLimiter(Date.now),
       read: new Set(),
       hooks: { beforeTool: async () => veto, idle: async () => {} },
       emit: (event) => void events.push(event),
