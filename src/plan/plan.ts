@@ -68,6 +68,8 @@ export interface Plan extends Draft {
   risks: string[];
   /** What the policy and the task allow beyond this plan. */
   beyond: string[];
+  /** All that act may do beyond the lists above, and what it may not, in sentences. */
+  allows?: string[];
   sandbox: SandboxLevel;
   publish: 'pull_request' | 'push' | 'none';
   budget: Limits;

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
-import { isOpen, NOWHERE, partsOfEntry } from '../gate/entries.ts';
+import { NOWHERE, partsOfEntry } from '../gate/entries.ts';
 import { coversPath, planGlob, shorten } from '../gate/globs.ts';
+import { type OpenReach, reachOf } from './open-entries.ts';
 import type { Scope } from './plan.ts';
 
 const TESTS = /(^|\/)(tests?|specs?|__tests__|testdata|conftest\.py)(\/|$)|[._](test|spec)\.|(^|\/)test_|Tests?\.\w+$/;
@@ -24,6 +25,7 @@ export function risksOf({ commands, paths, hosts, tools }: Scope, checks: string
     items.length > 0 ? [`${lead}: ${[...new Set(items)].join(', ')}`] : [];
   const partsOf = (entry: string): ReturnType<typeof partsOfEntry> => partsOfEntry(entry, NOWHERE);
   const matching = (pattern: RegExp): string[] => paths.filter((path) => pattern.test(planGlob(path)));
+  const open = (reach: OpenReach): string[] => commands.filter((entry) => reachOf(entry) === reach);
   return [
     ...note('It may edit tests', matching(TESTS)),
     ...note('It may edit CI files', matching(CI_FILES)),
@@ -32,10 +34,9 @@ export function risksOf({ commands, paths, hosts, tools }: Scope, checks: string
       [...commands, ...checks].flatMap((entry) => scriptsOf(entry)).filter((file) => coversPath(paths, file)),
     ),
     ...note('It has broad globs', matching(/^\*\*|^\*$|^[^/]+\/\*\*(\/\*)?$/)),
-    ...note(
-      'It may add any arguments to',
-      commands.filter((entry) => partsOf(entry).some((part) => isOpen(part) && part.words.length <= 2)),
-    ),
+    ...note('A final `*` means any arguments, not a glob, so it may change any file with', open('files')),
+    ...note('It may run any code with', open('code')),
+    ...note('It may add any arguments to', open('arguments')),
     ...note('It uses the network', hosts),
     ...note('It uses tools that act outside the repository', tools),
     ...commands.flatMap((entry) =>

@@ -57,6 +57,7 @@ export const planSchema = record<Plan>({
   evidence: z.array(checkSchema),
   risks: strings,
   beyond: strings,
+  allows: strings.optional(),
   sandbox: sandboxSchema,
   publish: z.enum(['pull_request', 'push', 'none']),
   budget,

@@ -1,6 +1,7 @@
 import { currentPlan, type SavedPatch, type State } from '../approval/state.ts';
 import type { ChangeSet } from '../changes/saved-patch.ts';
-import { beyondPlan } from '../gate/describe.ts';
+import { beyondPlan, unlisted } from '../gate/unlisted.ts';
+import { allowsOf } from '../plan/allows.ts';
 import type { Spent } from '../plan/budget.ts';
 import { draftOf } from '../plan/draft.ts';
 import { seal } from '../plan/id.ts';
@@ -65,9 +66,10 @@ export async function composePlan(run: Run, state: State, proposal: Proposal, wo
       ...(thread?.risks({ paths: draft.paths, publish: task.publish }) ?? []),
     ],
     beyond: [
-      ...beyondPlan(policy),
+      ...beyondPlan(unlisted(policy, task)),
       ...(task.hosts.length > 0 ? [`the checks may reach ${task.hosts.join(', ')}`] : []),
     ],
+    allows: allowsOf({ ...draft, sandbox }, policy, task),
     publish: task.publish === 'none' ? task.publish : (thread?.publish ?? task.publish),
     expires: expiryOf(context),
     approve_with: commandLine(context, 'approve'),

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { beyondPlan, describeAllowed } from '../../src/gate/describe.ts';
+import { describeAllowed } from '../../src/gate/describe.ts';
 import { checkScope, coversCommand, coversPath, usesEntry, withinScope } from '../../src/gate/scope.ts';
-import { NO_PLAN, openGate, policyOf } from './harness.ts';
+import { NO_PLAN, openGate } from './harness.ts';
 
 const scope = (some) => ({ ...NO_PLAN, ...some });
 
@@ -78,14 +78,6 @@ it('tells covering a script from being used in one', () => {
   const script = 'npm ci && npm test | tail';
   expect([coversCommand(['npm ci'], script), coversCommand(['npm ci', 'npm test'], script)]).toEqual([false, true]);
   expect([usesEntry('npm ci', script), usesEntry('make | tail', script)]).toEqual([true, false]);
-});
-
-it('tells the reviewer what needs no plan entry', async () => {
-  const lint = { rules: [{ command: 'npm run lint', decision: 'allow' }] };
-  expect(beyondPlan(await policyOf('default'))).toEqual([]);
-  expect(beyondPlan(await policyOf('trusted'))).toContain('any shell command');
-  expect(beyondPlan(await policyOf(lint))).toEqual(['the command npm run lint']);
-  expect(beyondPlan(await policyOf(lint, 'trusted', 'default'))).toEqual([]);
 });
 
 it('tells the model what it may run', async () => {

@@ -4,7 +4,15 @@ import { risksOf } from '../../src/plan/risks.ts';
 const risks = (scope, checks = []) => risksOf({ commands: [], paths: [], hosts: [], tools: [], ...scope }, checks);
 
 it('has nothing to say of a narrow plan', () => {
-  expect(risks({ commands: ['npm test -- *'], paths: ['src/latest.ts'] }, ['npm test'])).toEqual([]);
+  expect(
+    risks(
+      {
+        commands: ['npm test -- *', 'rm -f tmp/*', 'node --test *', 'python -m pytest *'],
+        paths: ['src/latest.ts'],
+      },
+      ['npm test'],
+    ),
+  ).toEqual([]);
 });
 
 it.each([
@@ -13,7 +21,14 @@ it.each([
   [{ paths: ['tools/*.sh'], commands: ['cd tools && bash gen.sh'] }, 'also runs: tools/gen.sh'],
   [{ paths: ['package.json'] }, 'also runs: package.json'],
   [{ paths: ['src/**'] }, 'broad globs: src/**'],
-  [{ commands: ['npx *'] }, 'any arguments to: npx *'],
+  [{ commands: ['make *'] }, 'any arguments to: make *'],
+  ...['cd tmp && rm -f *', 'sed -i *', "sed -i 's/a/b/' *", 'cp -r a *', 'chmod +x *', 'git rm -r *'].map((entry) => [
+    { commands: [entry] },
+    `may change any file with: ${entry}`,
+  ]),
+  ...['npx *', 'node -e *', 'python3 -m *', 'bash -c *', 'uv run *', 'timeout 60 *', 'env A=b *', 'find . *'].map(
+    (entry) => [{ commands: [entry] }, `any code with: ${entry}`],
+  ),
   [{ hosts: ['example.com'] }, 'network: example.com'],
   [{ commands: ['git reset --hard'] }, 'discards uncommitted changes'],
 ])('notes %j', (scope, note) => {
