@@ -4,7 +4,9 @@ import { PassThrough } from 'node:stream';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { expect, test } from 'vitest';
-import { planAndApprove, runner, stage, startRunner, submit } from '../support/cli.ts';
+import { SAY } from '../../src/agent/prompts.ts';
+import { runner, startRunner, submit } from '../support/cli.ts';
+import { planAndApprove, stage } from '../support/library.ts';
 import { read, repository, writeFiles } from '../support/scratch.ts';
 
 /** The SDK's client on the built command. Its stream transport is the same both ways, and leaves us the exit code. */
@@ -27,10 +29,10 @@ async function connect(root, args = [], env = {}) {
 
 const resultIn = (root, task) => JSON.parse(read(root, `.runner/${task}/result.json`));
 
-function project() {
+function project(task = {}) {
   return repository({
     'a.txt': 'broken\n',
-    'task.yaml': { prompt: 'Fix a.txt', model: 'replay/script.json', verify: ['grep -q fixed a.txt'] },
+    'task.yaml': { prompt: 'Fix a.txt', model: 'replay/script.json', verify: ['grep -q fixed a.txt'], ...task },
     'script.json': { plan: [submit({ paths: ['a.txt'] })], act: [] },
   });
 }
@@ -82,6 +84,36 @@ test('an approved plan is claimed once, bounds the client, and is verified', asy
   expect(resultIn(root, 'task')).toMatchObject({ status: 'succeeded', changed: ['a.txt'] });
   expect(await stage(root, 'act')).toMatchObject({ status: 'not_approved', reason: 'used' });
   expect(await (await connect(root, ['task.yaml'])).names()).not.toContain('write_file');
+});
+
+/** Makes the calls one after another under an approved plan, and gives each answer and the result. */
+async function actWith(calls, task) {
+  const root = project(task);
+  await planAndApprove(root);
+  const { call, done } = await connect(root, ['task.yaml']);
+  const answers = [];
+  for (const [name, input] of calls) answers.push((await call(name, input)).text);
+  await done;
+  return { answers, result: resultIn(root, 'task') };
+}
+
+test('a client has as many calls as the budget gives our own loop', async () => {
+  const searches = [...'abcde'].map((pattern) => ['grep_search', { pattern }]);
+  const { answers, result } = await actWith(searches, { limits: { iterations: 2, tool_calls_per_iteration: 2 } });
+  expect(answers.map((text) => text.includes('limits.iterations'))).toEqual([false, false, false, false, true]);
+  expect(result).toMatchObject({ status: 'needs_approval', summary: expect.stringContaining('limits.iterations') });
+});
+
+test('a client that repeats itself is warned, and then stopped', async () => {
+  const { answers, result } = await actWith(Array(5).fill(['read_file', { path: 'a.txt' }]));
+  expect(answers[2]).toContain(SAY.loop);
+  expect(result).toMatchObject({ status: 'failed', reason: 'stuck' });
+});
+
+test('a client gets a failed check back twice, and then the act fails', async () => {
+  const { answers, result } = await actWith([...'123'].map((summary) => ['finish', { summary }]));
+  expect(answers.map((text) => text.includes(SAY.fixChecks))).toEqual([true, true, false]);
+  expect(result).toMatchObject({ status: 'failed', reason: 'verify' });
 });
 
 test('leaving without finish is no success', async () => {

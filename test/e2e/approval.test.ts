@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { seal } from '../../src/plan/id.ts';
 import { call, stage as command, DIST, finish, preload, runner, submit } from '../support/cli.ts';
 import { example, FIX, json, look, PLAN, RUN, shell, trail, write } from '../support/example.ts';
 import { stage } from '../support/library.ts';
@@ -97,6 +98,16 @@ test.each([
   for (const name of [`${RUN}/plan.json`, `${RUN}/approval.json`]) writeFiles(root, { [name]: save(read(root, name)) });
   fix();
   expect((await stage(root, 'act')).status).toBe('succeeded');
+});
+
+test('a plan file that carries a result is refused, though its id is right', async () => {
+  const { root, say } = await example();
+  say(PLAN);
+  await stage(root, 'plan');
+  const { id: _, ...plan } = json(root, `${RUN}/plan.json`);
+  const forged = scratch({ 'plan.json': seal({ ...plan, status: 'succeeded' }) });
+  const acted = await stage(root, 'act', ['--plan-file', `${forged}/plan.json`]);
+  expect(acted).toMatchObject({ code: 3, status: 'not_approved', summary: expect.stringContaining('status') });
 });
 
 describe('staleness', () => {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { call, stage as command, finish, startRunner } from '../support/cli.ts';
-import { example, FIX, hang, PLAN } from '../support/example.ts';
-import { stage } from '../support/library.ts';
-import { addRemote, clone, commit, git, read } from '../support/scratch.ts';
+import { example, FILES, FIX, hang, PLAN, RUN } from '../support/example.ts';
+import { planAndApprove, stage } from '../support/library.ts';
+import { addRemote, clone, commit, git, read, repository } from '../support/scratch.ts';
 
 const GIVE_UP = call('finish', { summary: 'No idea', gave_up: true });
 
@@ -81,6 +81,31 @@ test('a failed planning is paid for once, and an outage is tried again', async (
   expect((await tick()).reason).toBe('incomplete');
   commit(project.root, { 'other.txt': 'moved' });
   expect((await tick(PLAN)).status).toBe('planned');
+});
+
+test('a failed act that spent no tokens is not resumed, and its report sets the plan against the work', async () => {
+  const root = repository({
+    ...FILES,
+    'task.yaml': { prompt: 'Fix the value.', model: 'replay/script.json', verify: ['bash check.sh'] },
+    'script.json': { plan: [PLAN], act: [GIVE_UP] },
+  });
+  await planAndApprove(root);
+  expect(await stage(root, 'run')).toMatchObject({
+    reason: 'incomplete',
+    usage: { input_tokens: 0, output_tokens: 0 },
+  });
+  expect(read(root, `${RUN}/report.md`)).toContain('`value.txt`: planned, unchanged');
+  const again = await stage(root, 'run');
+  expect(again).toMatchObject({ code: 1, summary: expect.stringContaining('Nothing is tried again') });
+  expect(again.events.map(({ type }) => type)).not.toContain('model_request');
+});
+
+test('an act that an outage kept from starting is resumed', async () => {
+  const project = await example();
+  const tick = ticker(project);
+  await project.approved();
+  expect((await tick({ status: 401 })).reason).toBe('model');
+  expect((await tick(FIX, finish())).status).toBe('succeeded');
 });
 
 test('a precheck that exits above 1 is a failure', async () => {

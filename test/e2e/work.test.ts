@@ -252,3 +252,21 @@ test('a folder of tracked files is refused as the run folder', async () => {
   expect((await stage(root, 'plan', ['--dir', 'ci'])).code).toBe(2);
   expect(fs.readdirSync(`${root}/ci`)).toEqual(['report.md']);
 });
+
+test.each([
+  ['in a quoted arrow', 'echo "finished -> docs"', 'docs/guide.md'],
+  ['before a variable', 'cat >> docs/$ID.log', 'docs/guide.md'],
+  ['as a target', 'true > docs || true', 'docs/guide.md'],
+  ['that is tracked', ': >> docs/index.md', 'docs/index.md'],
+])('a path that a hook names %s stays in the patch', async (_name, command, file) => {
+  const { root, status, changed } = await act(
+    [shell('bash build.sh'), ...FIX, finish()],
+    {
+      task: { hooks: { on_session_end: [{ command }] } },
+      files: { 'docs/index.md': '', 'build.sh': `echo new > ${file}` },
+    },
+    { paths: ['value.txt', file], commands: ['bash build.sh'] },
+  );
+  expect({ status, changed }).toEqual({ status: 'succeeded', changed: [file, 'value.txt'] });
+  expect(read(root, `${RUN}/changes.patch`)).toContain(`+++ b/${file}`);
+});
