@@ -101,7 +101,7 @@ test('a client has as many calls as the budget gives our own loop', async () => 
   const searches = [...'abcde'].map((pattern) => ['grep_search', { pattern }]);
   const { answers, result } = await actWith(searches, { limits: { iterations: 2, tool_calls_per_iteration: 2 } });
   expect(answers.map((text) => text.includes('limits.iterations'))).toEqual([false, false, false, false, true]);
-  expect(result).toMatchObject({ status: 'needs_approval', summary: expect.stringContaining('limits.iterations') });
+  expect(result).toMatchObject({ status: 'failed', reason: 'limit' });
 });
 
 test('a client that repeats itself is warned, and then stopped', async () => {

@@ -107,7 +107,7 @@ test('a plan file that carries a result is refused, though its id is right', asy
   const { id: _, ...plan } = json(root, `${RUN}/plan.json`);
   const forged = scratch({ 'plan.json': seal({ ...plan, status: 'succeeded' }) });
   const acted = await stage(root, 'act', ['--plan-file', `${forged}/plan.json`]);
-  expect(acted).toMatchObject({ code: 3, status: 'not_approved', summary: expect.stringContaining('status') });
+  expect(acted).toMatchObject({ code: 3, status: 'not_approved', summary: expect.stringContaining('is not a plan') });
 });
 
 describe('staleness', () => {

@@ -253,20 +253,27 @@ test('a folder of tracked files is refused as the run folder', async () => {
   expect(fs.readdirSync(`${root}/ci`)).toEqual(['report.md']);
 });
 
-test.each([
-  ['in a quoted arrow', 'echo "finished -> docs"', 'docs/guide.md'],
-  ['before a variable', 'cat >> docs/$ID.log', 'docs/guide.md'],
-  ['as a target', 'true > docs || true', 'docs/guide.md'],
-  ['that is tracked', ': >> docs/index.md', 'docs/index.md'],
-])('a path that a hook names %s stays in the patch', async (_name, command, file) => {
-  const { root, status, changed } = await act(
-    [shell('bash build.sh'), ...FIX, finish()],
-    {
-      task: { hooks: { on_session_end: [{ command }] } },
-      files: { 'docs/index.md': '', 'build.sh': `echo new > ${file}` },
-    },
-    { paths: ['value.txt', file], commands: ['bash build.sh'] },
-  );
-  expect({ status, changed }).toEqual({ status: 'succeeded', changed: [file, 'value.txt'] });
-  expect(read(root, `${RUN}/changes.patch`)).toContain(`+++ b/${file}`);
+describe('what a hook names is not left out of the work', () => {
+  const hooks = (...commands) => ({ hooks: { on_session_end: commands.map((command) => ({ command })) } });
+
+  test('when it is a folder', async () => {
+    const task = hooks('echo "finished -> docs"', 'cat >> docs/$ID.log', 'true > docs || true');
+    const { root, status } = await act(
+      [write('docs/guide.md'), ...FIX, finish()],
+      { task, files: { 'docs/index.md': '' } },
+      { paths: ['value.txt', 'docs/guide.md'] },
+    );
+    expect(status).toBe('succeeded');
+    expect(read(root, `${RUN}/changes.patch`)).toContain('+++ b/docs/guide.md');
+  });
+
+  test('or a tracked file', async () => {
+    const { status, changed } = await act(
+      [shell('bash build.sh'), ...FIX, finish()],
+      { task: hooks(': >> other.txt'), files: { 'build.sh': 'echo new > other.txt' } },
+      { commands: ['bash build.sh'] },
+    );
+    expect(changed).toEqual(['other.txt', 'value.txt']);
+    expect(status).not.toBe('succeeded');
+  });
 });
