@@ -7,6 +7,10 @@ export interface Args {
   id: string;
   files: string[];
   dirs: string[];
+  repos: string[];
+  approve?: string[];
+  only?: string[];
+  except?: string[];
   /** What follows `--`. */
   '--'?: (string | number)[];
   json: boolean;

@@ -72,6 +72,24 @@ export const TOOL_COMMANDS: CliCommand[] = [
     run: lazily('report'),
   },
   {
+    usage: 'queue <repos..>',
+    describe: 'List what awaits a person across repositories, and approve it',
+    positionals: { repos: 'Repositories such as acme/api, or organisations' },
+    flags: {
+      format: value('How to print the list', { choices: ['text', 'markdown', 'json'] }),
+      approve: value("A group's id from the list, or a plan's: approve it by comment, as yourself", { array: true }),
+      only: value('Approve only in this repository', { array: true }),
+      except: value('Do not approve in this repository', { array: true }),
+      note: value('A note to add to each approval'),
+      ...JSON_FLAG,
+    },
+    examples: [
+      ['runner queue acme', 'Every waiting plan of the organisation, grouped by its change'],
+      ['runner queue acme --approve ID --except acme/billing', 'Approve a group but for one repository'],
+    ],
+    run: lazily('queue'),
+  },
+  {
     usage: 'mcp [task]',
     describe: 'Serve the tools, behind the gate, to an MCP client on stdio',
     positionals: { task: 'A task whose approved plan to serve' },

@@ -102,6 +102,9 @@ export async function report({ dirs, format, json }: Args): Promise<number> {
   return 0;
 }
 
+export const queue = async (args: Args, signal: AbortSignal): Promise<number> =>
+  (await import('./queue.ts')).runQueue(args, signal);
+
 export async function mcp(args: Args, signal: AbortSignal): Promise<number> {
   const { serveMcp } = await import('../stages/mcp.ts');
   const outcome = await serveMcp(optionsOf(args, signal), { stdin: process.stdin, stdout: process.stdout });

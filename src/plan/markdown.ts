@@ -10,7 +10,8 @@ const HIDDEN =
 /** Code spans stay; words that a forge would turn into a mention, a reference or a link become code spans. */
 const SPANS = /(`[^`]+`|(?<![^\s`])[^\s`]*(?:@\w|#\d|GH-\d|:\/\/|www\.)[^\s`]*)/i;
 
-const reveal = (text: string): string =>
+/** With every character that cannot be seen written as its number. */
+export const reveal = (text: string): string =>
   text.replaceAll('\r\n', '\n').replace(HIDDEN, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
 function ticksFor(text: string, least: number): string {
