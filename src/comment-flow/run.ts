@@ -39,7 +39,7 @@ async function route(options: FlowOptions): Promise<Result | Outcome> {
   const trigger: Trigger | Outcome = event && !thread ? await platform.trigger(event) : { thread, step: 'due' };
   if (isOutcome(trigger)) return trigger;
   const root = checkoutOf(options);
-  const git = openGit(root, trustedEnv(options.env, root));
+  const git = openGit(root, trustedEnv(options.env, root), signal);
   const onWait = (message: string) => onEvent?.({ type: 'warning', message, ts: new Date().toISOString() });
   const forge = await platform.open(await remoteOf(git), { signal, onWait });
 

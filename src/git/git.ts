@@ -1,42 +1,42 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { simpleGit } from 'simple-git';
-import { messageOf } from '../core/result.ts';
+import type { SimpleGit } from 'simple-git';
+import { invalid, StageError } from '../core/result.ts';
 import type { Env } from '../os/env.ts';
+import { type GitCall, GitFailure, SAFE_CONFIG, withClient } from './client.ts';
 
-export interface GitOptions {
-  env?: Env;
-  input?: string | Buffer;
-}
+export type GitOptions = Partial<Pick<GitCall, 'env' | 'input' | 'remote' | 'onOutput'>>;
 
+/** Each method throws a `GitFailure` on any exit code but 0, and a `StageError` if git had to be stopped. */
 export interface Git {
   root: string;
-  /** What git printed, untrimmed. Throws on any exit code but 0. */
+  /** For what simple-git has a method for. */
+  use<T>(task: (client: SimpleGit) => Promise<T>, options?: GitOptions): Promise<T>;
+  /** For plumbing: what git printed, untrimmed. */
   run(args: string[], options?: GitOptions): Promise<string>;
   bytes(args: string[], options?: GitOptions): Promise<Buffer>;
-  /** Undefined where `run` would throw. */
+  /** Undefined in place of a `GitFailure`. */
   try(args: string[], options?: GitOptions): Promise<string | undefined>;
+  /** Another working tree or repository, under the same limits. */
+  at(root: string): Git;
 }
 
-/** Git must not run anything on the repository's behalf, nor leave a daemon behind. */
-const SAFE_SETTINGS = {
-  'core.hooksPath': '/dev/null',
-  'core.fsmonitor': 'false',
-  'core.splitIndex': 'false',
-  'gc.auto': '0',
-  'maintenance.auto': 'false',
-  'submodule.recurse': 'false',
-};
+export interface GitLimits {
+  signal?: AbortSignal;
+  /** How long a call that starts now may take. */
+  timeoutMs?(): number;
+}
 
-export const SAFE_GIT_ARGS: string[] = Object.entries(SAFE_SETTINGS).flatMap(([key, value]) => [
-  '-c',
-  `${key}=${value}`,
-]);
+/** For a git that runs as one of the agent's commands. */
+export const SAFE_GIT_ARGS: string[] = SAFE_CONFIG.flatMap((setting) => ['-c', setting]);
 
 /** Set by a git hook that called the runner, these would point our commands at another repository or index. */
 const AMBIENT = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|CONFIG_PARAMETERS|DIFF_OPTS)$/;
 
-const SILENCE_MS = 300_000;
+const LONGEST_CALL_MS = 10 * 60_000;
+
+/** The first with `git apply --cached --3way`. */
+const OLDEST = { major: 2, minor: 32 };
 
 /** The nearest folder, from `dir` up, that holds `.git`. */
 export function findRoot(dir: string): string | undefined {
@@ -44,45 +44,44 @@ export function findRoot(dir: string): string | undefined {
   return dir === path.dirname(dir) ? undefined : findRoot(path.dirname(dir));
 }
 
-export function openGit(root: string, env: Env, abort?: AbortSignal): Git {
-  const base = Object.fromEntries(
-    Object.entries(env).filter(([name, value]) => value !== undefined && !AMBIENT.test(name)),
-  );
+/** A `catch` handler for a question that git answers with its exit code. */
+export function unlessFailed(error: unknown): undefined {
+  if (!(error instanceof GitFailure)) throw error;
+}
 
-  async function bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
-    const variables = { ...base, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...options.env };
-    let output = Buffer.alloc(0);
-    await simpleGit(root, {
-      ...(abort && { abort }),
-      timeout: { block: SILENCE_MS },
-      // ssh and credential helpers can leave a daemon that holds the pipes open.
-      completion: { onExit: /^(fetch|push|ls-remote)$/.test(args[0] ?? '') && 2000 },
-      // The arguments are ours and the environment is the owner's, so simple-git's guards have nothing to guard.
-      allowConfig: ['*'],
-      allowEnvironment: Object.keys(variables),
-      unsafe: { allowUnsafeConfigEnvCount: true },
-      input: () => options.input,
-      errors: (error, { exitCode, stdOut, stdErr }) => {
-        output = Buffer.concat(stdOut);
-        if (exitCode === 0) return error;
-        const said =
-          Buffer.concat([...stdErr, ...stdOut])
-            .toString()
-            .trim() || messageOf(error ?? `exit ${exitCode}`);
-        return Buffer.from(`git ${args[0]} failed: ${said}`);
-      },
-    })
-      .env(variables)
-      .outputHandler((_command, stdout) => {
-        // simple-git sleeps for 50 ms after a command that printed nothing.
-        stdout.once('end', () => stdout.emit('data', Buffer.alloc(0)));
-      })
-      .raw([...SAFE_GIT_ARGS, ...args]);
-    return output;
+export function openGit(root: string, env: Env, limit: AbortSignal | GitLimits = {}): Git {
+  const { signal, timeoutMs }: GitLimits = limit instanceof AbortSignal ? { signal: limit } : limit;
+  const inherited = Object.entries(env).filter(([name, value]) => value !== undefined && !AMBIENT.test(name));
+  const base = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
+
+  const use: Git['use'] = (task, options) => {
+    const time = Math.min(timeoutMs?.() ?? Infinity, LONGEST_CALL_MS);
+    return withClient({ ...options, root, env: { ...base, ...options?.env }, signal, timeoutMs: time }, task);
+  };
+
+  const run: Git['run'] = (args, options) =>
+    use((client) => client.raw(args), options).catch((error) => {
+      if (error instanceof GitFailure) error.message = `git ${args[0]} failed: ${error.message}`;
+      throw error;
+    });
+
+  async function bytes(args: string[], options?: GitOptions): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    await run(args, { ...options, onOutput: (chunk, stream) => stream === 'stdout' && chunks.push(chunk) });
+    return Buffer.concat(chunks);
   }
 
-  const run: Git['run'] = async (args, options) => (await bytes(args, options)).toString();
-  return { root, bytes, run, try: (args, options) => run(args, options).catch(() => undefined) };
+  const attempt: Git['try'] = (args, options) => run(args, options).catch(unlessFailed);
+  return { root, use, run, bytes, try: attempt, at: (other) => openGit(other, env, limit) };
+}
+
+export async function requireGit(git: Git): Promise<void> {
+  const found = await git.use((client) => client.version()).catch(unlessFailed);
+  if (found?.installed && (found.major - OLDEST.major || found.minor - OLDEST.minor) >= 0) return;
+  const has = found?.installed ? `this is git ${found.major}.${found.minor}` : 'there is none on PATH';
+  throw new StageError(
+    invalid(`The runner needs git ${OLDEST.major}.${OLDEST.minor} or later, and ${has}. Install it.`),
+  );
 }
 
 /** For the commits that the runner makes, so that a machine with no git identity works. */

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { invalid, messageOf, StageError } from '../core/result.ts';
 import { remove } from '../os/files.ts';
-import type { Git, GitOptions } from './git.ts';
+import { type Git, type GitOptions, unlessFailed } from './git.ts';
 
 /** The working tree at one moment. `tree` is the commit itself when nothing is uncommitted. */
 export interface Snapshot {
@@ -173,7 +173,7 @@ export function openTrees(git: Git, objects: string, ours: (file: string) => boo
       changes.length === 0 ? tree : edit(tree, [setEntries(changes.map(({ path, before }) => [path, before]))]),
 
     apply: (tree, patch, direction) =>
-      edit(tree, [[[...APPLY, '--cached', ...(direction === 'reverse' ? ['-R'] : [])], patch]]).catch(() => undefined),
+      edit(tree, [[[...APPLY, '--cached', ...(direction === 'reverse' ? ['-R'] : [])], patch]]).catch(unlessFailed),
 
     async move(from, to) {
       const input = await trees.patch(from, to);

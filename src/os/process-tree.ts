@@ -16,6 +16,18 @@ export function processTree(leader: number): number[] {
   return [...tree];
 }
 
+/** Kills the processes that were started with this `NAME=value` in their environment. */
+export function killProcessesWith(variable: string): void {
+  for (const { name } of entriesOf('/proc')) {
+    if (!/^\d/.test(name) || !readText(`/proc/${name}/environ`).split('\0').includes(variable)) continue;
+    try {
+      process.kill(Number(name), 'SIGKILL');
+    } catch {
+      // It has ended meanwhile.
+    }
+  }
+}
+
 /** In MiB, without mapped files. `exact` counts shared pages once, and is much slower. */
 export function memoryOf(pids: number[], exact = false): number {
   const [file, fields] = exact

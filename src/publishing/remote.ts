@@ -1,13 +1,16 @@
-import { failed, messageOf, StageError } from '../core/result.ts';
+import { failed, StageError } from '../core/result.ts';
 import { remedyFor } from '../forge/github/remedies.ts';
+import { GitFailure } from '../git/client.ts';
 import { type Git, openGit } from '../git/git.ts';
+import { defaultBranch, fetchObjects, pushCommit, remoteBranches } from '../git/transfer.ts';
 import type { RunContext } from '../runtime/context.ts';
 
 /** How much history a shallow clone fetches where it must look for the runner's last commit. */
 export const HISTORY = 200;
 
-/** The remote `origin`, reached without moving any ref in the checkout. */
-interface Remote {
+/** The remote `origin`, with its branches as they were when it was first asked. */
+export interface Remote {
+  branches(): Promise<Map<string, string>>;
   tip(branch: string): Promise<string | undefined>;
   /** `depth` is for a shallow clone. A full one stays full. */
   fetch(commit: string, depth?: number): Promise<void>;
@@ -17,29 +20,27 @@ interface Remote {
   push(commit: string, branch: string): Promise<void>;
 }
 
-const ask = (git: Git, args: string[]): Promise<string> =>
-  git.run(args).catch((error) => {
-    throw new StageError(
-      failed(
-        'publish',
-        `${messageOf(error).replace(/\nfatal: Could not read from remote.*/s, '')}\n${remedyFor(messageOf(error))}`,
-      ),
-    );
-  });
+/** A `catch` handler that adds the remedy to what the remote said. */
+export function refusedByRemote(error: unknown): never {
+  if (!(error instanceof GitFailure)) throw error;
+  const said = error.message.replace(/\nfatal: Could not read from remote.*/s, '');
+  throw new StageError(failed('publish', `${said}\n${remedyFor(error.message)}`));
+}
 
 export function openRemote(git: Git): Remote {
+  let branches: Promise<Map<string, string>> | undefined;
   const remote: Remote = {
-    async tip(branch) {
-      const ref = `refs/heads/${branch}`;
-      const rows = (await ask(git, ['ls-remote', 'origin', ref])).split('\n');
-      return rows.find((row) => row.endsWith(`\t${ref}`))?.split('\t')[0];
+    branches() {
+      branches ??= remoteBranches(git).catch(refusedByRemote);
+      return branches;
     },
+
+    tip: async (branch) => (await remote.branches()).get(branch),
 
     async fetch(commit, depth = 1) {
       if (depth === 1 && (await git.try(['cat-file', '-e', `${commit}^{tree}`])) !== undefined) return;
-      const shallow = (await git.run(['rev-parse', '--is-shallow-repository'])).trim() === 'true';
-      const flags = ['--no-tags', '--no-write-fetch-head', '--refmap=', ...(shallow ? [`--depth=${depth}`] : [])];
-      await ask(git, ['fetch', ...flags, '--end-of-options', 'origin', commit]);
+      const shallow = (await git.use((client) => client.revparse('--is-shallow-repository'))) === 'true';
+      await fetchObjects(git, commit, ...(shallow ? [`--depth=${depth}`] : [])).catch(refusedByRemote);
     },
 
     async fetchBranch(branch, depth) {
@@ -48,20 +49,17 @@ export function openRemote(git: Git): Remote {
       return tip;
     },
 
-    async push(commit, branch) {
-      await ask(git, ['push', '--no-verify', '--no-follow-tags', 'origin', `${commit}:refs/heads/${branch}`]);
-    },
+    push: (commit, branch) => pushCommit(git, commit, `refs/heads/${branch}`).catch(refusedByRemote),
   };
   return remote;
 }
 
 /** The branch that the owner's checkout follows, or else the remote's default branch. */
-export async function baseBranchOf({ checkout, env }: RunContext): Promise<string> {
-  const git = openGit(checkout, env);
+export async function baseBranchOf({ checkout, env, gitLimits }: RunContext): Promise<string> {
+  const git = openGit(checkout, env, gitLimits);
   const current = (await git.try(['symbolic-ref', '-q', '--short', 'HEAD']))?.trim();
   const followed = current && (await git.try(['config', `branch.${current}.merge`]));
-  const ref = followed || (await ask(git, ['ls-remote', '--symref', 'origin', 'HEAD']));
-  const branch = /refs\/heads\/(\S+)/.exec(ref)?.[1];
+  const branch = /refs\/heads\/(\S+)/.exec(followed ?? '')?.[1] ?? (await defaultBranch(git).catch(refusedByRemote));
   if (branch) return branch;
   throw new StageError(failed('publish', 'The remote `origin` has no default branch. Push the base branch first.'));
 }

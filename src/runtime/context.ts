@@ -13,6 +13,7 @@ import { findRoot } from '../git/git.ts';
 import { openHooks, type RunningHooks } from '../hooks/open.ts';
 import { type Env, trustedEnv } from '../os/env.ts';
 import { realPath } from '../os/files.ts';
+import { gitLimitsFor, type StageGitLimits } from './git-limits.ts';
 import type { StageOptions } from './options.ts';
 import { type RunFolder, runFolder } from './run-folder.ts';
 import { openSpending, type Spending } from './spending.ts';
@@ -42,6 +43,7 @@ export interface RunContext {
   spending?: Spending;
   /** Its reason is always a `StageError`. */
   signal: AbortSignal;
+  gitLimits: StageGitLimits;
   now(): number;
 }
 
@@ -89,6 +91,16 @@ export function createContext(invocation: Invocation, options: StageOptions, con
   const session = { session_id: invocation.id, task: config.task.name, stage: invocation.stage };
   const publishes = config.task.publish !== 'none';
   const hooks = openHooks({ ...shared, hooks: config.hooks, session, cwd: checkout, dir: folder.dir, publishes });
-  const context = { ...invocation, ...shared, options, config, checkout, folder, now: options.now ?? Date.now };
+  const gitLimits = gitLimitsFor(config, shared.signal);
+  const context = {
+    ...invocation,
+    ...shared,
+    options,
+    config,
+    checkout,
+    folder,
+    gitLimits,
+    now: options.now ?? Date.now,
+  };
   return { ...context, stream, hooks, trail: openTrail(folder.audit), spending: openSpending(context) };
 }

@@ -71,9 +71,11 @@ export async function openEnvironment(
   const left = budget && Math.min(Math.max(0, budget.deadline - Date.now()), LONGEST_TIMER_MS);
   const timer = budget && setTimeout(abort, left, overLimit('minutes', budget.limits)).unref();
   const signal = AbortSignal.any([context.signal, controller.signal]);
+  context.gitLimits.deadline = budget?.deadline;
 
   function close(): Promise<unknown> {
     clearTimeout(timer);
+    if (!signal.aborted) context.gitLimits.deadline = undefined;
     const open = [...resources];
     resources.clear();
     return Promise.allSettled(open.map((resource) => resource.close?.()));

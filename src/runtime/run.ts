@@ -1,5 +1,6 @@
 import { type Config, loadConfig } from '../config/load.ts';
 import type { Outcome } from '../core/result.ts';
+import { requireGit } from '../git/git.ts';
 import { createContext, type Invocation, newInvocation, type RunContext } from './context.ts';
 import type { StageOptions } from './options.ts';
 import { openStore, openTaskState, type TaskState } from './task-state.ts';
@@ -27,5 +28,6 @@ export async function openRun(
 ): Promise<Run> {
   const context = createContext(invocation, options, await load(options));
   const workspace = await openWorkspace(context, context.checkout);
+  await requireGit(workspace.git);
   return { context, workspace, taskState: openTaskState(context, openStore(context, workspace.git)) };
 }

@@ -5,7 +5,7 @@ import type { Config } from '../config/load.ts';
 import { failed, messageOf, type Outcome, StageError } from '../core/result.ts';
 import type { Emit, EventOf } from '../events/event.ts';
 import type { Subscriber } from '../events/stream.ts';
-import { openGit } from '../git/git.ts';
+import { type GitLimits, openGit } from '../git/git.ts';
 import type { Env } from '../os/env.ts';
 import { folderStore } from '../store/folder.ts';
 import { gitStore, stateRef } from '../store/git.ts';
@@ -31,15 +31,16 @@ interface SpendingSetup {
   checkout: string;
   folder: RunFolder;
   env: Env;
+  gitLimits: GitLimits;
   emit: Emit;
   now(): number;
 }
 
-function ledgerOf({ options, config, checkout, folder, env, now }: SpendingSetup): Ledger {
+function ledgerOf({ options, config, checkout, folder, env, gitLimits, now }: SpendingSetup): Ledger {
   const ref = stateRef(config.task.name, 'spending');
   const dir = path.join(folder.dir, 'spending');
   return options.store === 'git'
-    ? openLedger(gitStore(openGit(checkout, env), ref), `${ref} on the remote`, now)
+    ? openLedger(gitStore(openGit(checkout, env, gitLimits), ref), `${ref} on the remote`, now)
     : openLedger(folderStore(dir), dir, now);
 }
 

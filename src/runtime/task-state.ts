@@ -72,8 +72,11 @@ export function openTaskState(context: RunContext, store: Store<State>, holder =
 
   const update: TaskState['update'] = async (change) => {
     for (let swaps = 0; swaps < MAX_SWAPS; swaps++) {
-      const { value, token } = await store.read();
+      const known = swaps === 0 ? store.last?.() : undefined;
+      const { value, token } = known ?? (await store.read());
       const next = await change(parse(value));
+      // Only a swap tells whether what was known still holds, so a refusal needs a fresh read.
+      if (known && isOutcome(next)) continue;
       if (isOutcome(next) || (await store.swap(token, next))) return next;
       await sleep(Math.random() * 50 * swaps);
     }

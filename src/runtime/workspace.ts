@@ -23,12 +23,12 @@ export interface Workspace {
 }
 
 export async function openWorkspace(context: RunContext, root: string): Promise<Workspace> {
-  return workspaceAt(context, root, await logFiles(context, openGit(root, context.env)));
+  return workspaceAt(context, root, await logFiles(context, openGit(root, context.env, context.gitLimits)));
 }
 
 function workspaceAt(context: RunContext, root: string, logs: string[], copy?: Fork): Workspace {
   const { env, folder, checkout, config, options } = context;
-  const git = openGit(root, env);
+  const git = openGit(root, env, context.gitLimits);
   // What the runner, its caller and its hooks write is no part of the agent's work.
   const [dir, ...files] = [folder.dir, folder.planFile, folder.approvalFile, ...logs].map((one) =>
     inside(checkout, one),

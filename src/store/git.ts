@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { sha256 } from '../core/digest.ts';
-import { failed, messageOf, refused, StageError } from '../core/result.ts';
+import { failed, refused, StageError } from '../core/result.ts';
+import { GitFailure } from '../git/client.ts';
 import { type Git, RUNNER_IDENTITY } from '../git/git.ts';
-import type { Store } from './store.ts';
+import { fetchRef, pushCommit, TOO_LARGE } from '../git/transfer.ts';
+import { type Store, type Stored, TooLarge } from './store.ts';
 
 const FILE = 'state.json';
 
@@ -18,42 +20,51 @@ export const stateRef = (task: string, thread = 'default'): string => `refs/runn
  * The document is a parentless commit under `ref` on the remote, so a fetch costs the same however old the task is.
  * The remote does the compare-and-swap, through `--force-with-lease`.
  */
-export function gitStore<Value>(git: Git, ref: string, remote = 'origin'): Store<Value> {
-  const unreachable = (error: unknown): never => {
-    const next = `The git store needs a remote named ${remote} that this job may read and push to.`;
-    throw new StageError(failed('internal', `Could not use ${ref}: ${messageOf(error)}\n${next}`));
-  };
+export function gitStore<Value>(git: Git, ref: string): Store<Value> {
+  let last: Stored<Value> | undefined;
+
+  function unreachable(error: unknown): never {
+    if (!(error instanceof GitFailure)) throw error;
+    if (TOO_LARGE.test(error.message)) throw new TooLarge(ref, error.message);
+    const next = 'The git store needs a remote named origin that this job may read and push to.';
+    throw new StageError(failed('internal', `Could not use ${ref}: ${error.message}\n${next}`));
+  }
+
+  const head = async (): Promise<string> => (await fetchRef(git, ref).catch(unreachable)) ?? '';
+
   const line = async (args: string[], input?: string): Promise<string> =>
     (await git.run(args, { input, env: RUNNER_IDENTITY })).trim();
 
-  async function head(): Promise<string> {
-    const rows = (await line(['ls-remote', remote, ref]).catch(unreachable)).split('\n');
-    return rows.find((row) => row.endsWith(`\t${ref}`))?.split('\t')[0] ?? '';
+  async function valueAt(commit: string): Promise<Value> {
+    const text = await git.try(['cat-file', 'blob', `${commit}:${FILE}`]);
+    try {
+      return JSON.parse(text ?? '');
+    } catch {
+      throw new StageError(refused('tampered', `${ref} holds no state. Remove it with \`git push origin :${ref}\`.`));
+    }
+  }
+
+  async function push(commit: string, token: string): Promise<boolean> {
+    try {
+      await pushCommit(git, commit, ref, `--force-with-lease=${ref}:${token}`);
+      return true;
+    } catch (error) {
+      if (!(error instanceof GitFailure)) throw error;
+      const found = await head();
+      if (found !== token) return found === commit;
+      // A rival's push that has locked the ref and not yet moved it.
+      return /cannot lock ref|failed to (update ref|lock)/.test(error.message) ? false : unreachable(error);
+    }
   }
 
   return {
     shared: true,
+    last: () => last,
 
     async read() {
-      for (let fetched: string | undefined; ; ) {
-        const token = await head();
-        if (!token) return { token };
-        let text = await git.try(['cat-file', 'blob', `${token}:${FILE}`]);
-        if (text === undefined && fetched !== token) {
-          await git.run(['fetch', '--no-tags', '--no-write-fetch-head', '--refmap=', remote, ref]).catch(unreachable);
-          fetched = token;
-          text = await git.try(['cat-file', 'blob', `${token}:${FILE}`]);
-          // The ref may have moved between the two requests.
-          if (text === undefined) continue;
-        }
-        try {
-          return { value: JSON.parse(text ?? ''), token };
-        } catch {
-          throw new StageError(
-            refused('tampered', `${ref} holds no state. Remove it with \`git push ${remote} :${ref}\`.`),
-          );
-        }
-      }
+      const token = await head();
+      if (token !== last?.token) last = token ? { value: await valueAt(token), token } : { token };
+      return last;
     },
 
     async swap(token, value) {
@@ -61,22 +72,9 @@ export function gitStore<Value>(git: Git, ref: string, remote = 'origin'): Store
       const tree = await line(['mktree'], `100644 blob ${blob}\t${FILE}\n`);
       // Without the nonce, two writers could make the same commit and both be told that they won.
       const commit = await line(['commit-tree', '--no-gpg-sign', '-m', `State ${randomUUID()}`, tree]);
-      try {
-        await git.run([
-          'push',
-          '--no-verify',
-          '--no-follow-tags',
-          `--force-with-lease=${ref}:${token}`,
-          remote,
-          `${commit}:${ref}`,
-        ]);
-        return true;
-      } catch (error) {
-        const found = await head();
-        if (found !== token) return found === commit;
-        // A rival's push that has locked the ref and not yet moved it.
-        return /cannot lock ref|failed to (update ref|lock)/.test(messageOf(error)) ? false : unreachable(error);
-      }
+      const won = await push(commit, token);
+      last = won ? { value, token: commit } : undefined;
+      return won;
     },
   };
 }
