@@ -1,5 +1,5 @@
 # Used where neither the task nor a flag names a policy: reads run, and all else needs the approved plan.
-# It sets nothing, so --yes and the REQUIRE_*_CONFIRMATION variables apply to it. Every policy starts from these values:
+# It sets only `agents`, so --yes and the REQUIRE_*_CONFIRMATION variables apply to it. Every policy starts from these values:
 #
 #   approval_mode: ask
 #   default_by_operation: { get: allow, set: ask }
@@ -17,3 +17,4 @@
 #     expires: 7d
 #     drift: relevant
 #     trust: [bash, write, memory, git]
+agents: [claude, codex, gemini, command]

@@ -4,6 +4,7 @@ import { digestOf } from '../core/digest.ts';
 import { fnmatch } from '../core/fnmatch.ts';
 import { invalid, StageError } from '../core/result.ts';
 import type { Policy } from '../gate/policy.ts';
+import { agentProblems, checkAgent, ignoredWithAgent } from './agent.ts';
 import { forDigest, TASK_KEYS } from './digest.ts';
 import { allOrProblems, openDocument, readNamedFile, validate } from './document.ts';
 import { texts } from './fields.ts';
@@ -65,6 +66,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const models = override ?? (model && resolveModels(model, folder));
   if (models && options.needsModel !== false)
     for (const one of [models.plan, models.act]) checkModel(one, layers.policy);
+  if (rest.agent) checkAgent(rest.agent, layers.policy);
   const used = [...new Set([...files, ...layers.files])];
   const risks = (await unusedPolicies(folder, used))
     .map((file) => path.basename(file))
@@ -72,6 +74,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
       (name) =>
         `The policy ${name} lies beside the task, but nothing uses it. To apply it, add "policy: ${name}" to the task.`,
     );
+  const ineffective = [...ineffectiveHooks(hooks), ...ignoredWithAgent(written)];
   return {
     task: {
       ...rest,
@@ -85,7 +88,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     digests: { task: digestOf(forDigest(written, document.value, TASK_KEYS)), policy: layers.digest },
     files: used,
     risks,
-    warnings: [...layers.warnings, ...(await warningsOf(document, ineffectiveHooks(hooks))), ...risks],
+    warnings: [...layers.warnings, ...(await warningsOf(document, ineffective)), ...risks],
   };
 }
 
@@ -118,6 +121,7 @@ async function readTask(
   const outputFile = readNamedFile(document, ['output'], options.cwd);
   const problems = [
     ...missingKeys(document, options),
+    ...agentProblems(document),
     ...promptFile.problems,
     ...outputFile.problems,
     ...undeclaredInputs(document, prompt),

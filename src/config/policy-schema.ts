@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type ApprovalRules, CATEGORIES, type Rule, type Settings, type Standing } from '../gate/policy.ts';
+import { AGENT_NAMES, type ApprovalRules, CATEGORIES, type Rule, type Settings, type Standing } from '../gate/policy.ts';
 import { dateTime } from './date.ts';
 import {
   budget,
@@ -135,6 +135,9 @@ export const policySchema = once(() =>
     models: texts()
       .optional()
       .describe('fnmatch patterns over provider/name, such as anthropic/*. No other model may be used.'),
+    agents: list(choice(AGENT_NAMES))
+      .optional()
+      .describe("The outside agents that a task may use. This policy's rules cannot judge their calls."),
     approvals: approvals().prefault({}).describe('Who may approve, and for how long an approval holds.'),
     hooks: hooks(),
   }),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { agentSchema } from './agent.ts';
 import {
   choice,
   duration,
@@ -97,6 +98,7 @@ export const taskSchema = once(() =>
     tools: list(choice(TOOL_GROUPS)).default([]).describe('Optional groups of tools, off unless listed.'),
     edit_tool: choice(['search_replace', 'patch']).default('search_replace').describe('How the model edits files.'),
     rehearse: flag().optional().describe('Let the model do the work on a throw-away tree. The plan is then its diff.'),
+    agent: z.lazy(agentSchema).optional().describe("Rehearse with this program, in place of the runner's own loop."),
     setup: texts().optional().describe('Commands that install dependencies: before the model, and on the clean tree.'),
     setup_env: list(variable()).optional().describe('Variables that only setup gets, and only on an unchanged tree.'),
     when: text().optional().describe('A precheck. Exit 1 means that there is nothing to do; above 1, failure.'),

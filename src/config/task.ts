@@ -1,4 +1,4 @@
-import type { CommandLimits } from '../gate/policy.ts';
+import type { AGENT_PRESETS, CommandLimits } from '../gate/policy.ts';
 import type { Limits } from '../plan/plan.ts';
 
 export const PROVIDERS = [
@@ -69,6 +69,9 @@ export interface Memory {
   embeddings?: { base_url: string; name: string; api_key_env?: string };
 }
 
+/** A preset's name, or a program with its arguments. */
+export type AgentSpec = (typeof AGENT_PRESETS)[number] | { command: string[] };
+
 /** A JSON Schema. */
 export type OutputSchema = Record<string, unknown>;
 
@@ -84,6 +87,8 @@ export interface Task {
   edit_tool: 'search_replace' | 'patch';
   /** The planning model does the work on a throw-away tree, and the plan is its diff. */
   rehearse?: boolean;
+  /** Rehearses with this program in place of our loop. */
+  agent?: AgentSpec;
   setup?: string[];
   /** Variables that only `setup` gets. */
   setup_env?: string[];

@@ -27,6 +27,11 @@ export type Verdict = 'allow' | 'ask' | 'deny';
 export const CATEGORIES = ['bash', 'write', 'memory', 'git'] as const;
 export type Category = (typeof CATEGORIES)[number];
 
+export const AGENT_PRESETS = ['claude', 'codex', 'gemini'] as const;
+/** What a policy's `agents` may list. `command` stands for any command. */
+export const AGENT_NAMES = [...AGENT_PRESETS, 'command'] as const;
+export type AgentName = (typeof AGENT_NAMES)[number];
+
 export interface Rule {
   tool_id: string;
   operation: string;
@@ -88,6 +93,8 @@ export interface Settings {
   sandbox: 'auto' | 'required' | 'off';
   /** fnmatch patterns over `provider/name`. Without it, any model may be used. */
   models?: string[];
+  /** The outside agents that a task may use. Without it, none. */
+  agents?: AgentName[];
   approvals: ApprovalRules;
 }
 
