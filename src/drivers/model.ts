@@ -11,7 +11,14 @@ export async function modelFor(context: RunContext, mode: Mode, limits: Limits):
   const spec = config.task.model?.[mode];
   if (!spec)
     throw new StageError(invalid('There is no model. Add "model: provider/name" to the task, or pass --model.'));
-  const model = await openModel(spec, { mode, env: options.env, workspace: checkout, emit, redactor });
+  const model = await openModel(spec, {
+    mode,
+    env: options.env,
+    workspace: checkout,
+    emit,
+    redactor,
+    tokens: limits.tokens,
+  });
   const costLimit = limits.cost_usd === undefined ? spending && 'daily_cost_usd' : 'cost_usd';
   if (costLimit && !(await model.priced())) {
     const cause = `limits.${costLimit} cannot be kept, because the price of ${model.name} is unknown.`;

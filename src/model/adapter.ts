@@ -35,6 +35,9 @@ export type WireAdapter = (
 /** The runner does its own retries and logging. */
 export const SDK_OPTIONS = { maxRetries: 0, logLevel: 'off' } as const;
 
+/** For a server that does not count. */
+export const CHARACTERS_PER_TOKEN = 4;
+
 export const CACHED = { cache_control: { type: 'ephemeral' } } as const;
 
 export const OUTPUT_LIMIT = 'it reached the limit on output tokens';

@@ -11,6 +11,7 @@ const NEXT_STEP: Record<Exclude<ModelErrorKind, 'key'>, string> = {
   no_tools: 'The runner needs a model that can call tools. Choose one that can, or turn tool calls on in the server.',
   stale_reasoning: 'Start the stage afresh with `runner retry`.',
   refusal: 'The provider would decline it again. Reword the task, or choose another model.',
+  too_long: 'The server or the model does not stop. Set model.max_output_tokens, or check the server.',
   not_found: "Check the model's name and model.base_url, which for most servers ends in /v1.",
   request: "Check the model's name and settings in the task.",
 };

@@ -9,20 +9,12 @@ import type {
   Tool,
 } from '@anthropic-ai/sdk/resources/messages';
 import { parseOrNothing } from '../config/json.ts';
-import {
-  CACHED,
-  type Completion,
-  nonEmpty,
-  OUTPUT_LIMIT,
-  rawOf,
-  sanitizeCall,
-  type TokenCounts,
-  type WireAdapter,
-} from './adapter.ts';
+import { CACHED, type Completion, nonEmpty, OUTPUT_LIMIT, rawOf, sanitizeCall, type WireAdapter } from './adapter.ts';
 import { messagesClient } from './clients/messages.ts';
 import type { ModelEndpoint } from './endpoint.ts';
 import { endedEarly, ModelError } from './error.ts';
 import type { Message, ModelRequest, ToolCall } from './model.ts';
+import { anthropicTokens } from './tokens.ts';
 
 const MAX_OUTPUT_TOKENS = 32_000;
 
@@ -110,7 +102,7 @@ async function read(events: AsyncIterable<RawMessageStreamEvent>): Promise<Compl
     if (event.type === 'message_stop' && partials.length > 0 && partials.every(isWhole)) stop ??= 'end_turn';
   }
   if (!stop) throw endedEarly();
-  return { ...contentOf(partials), tokens: tokensOf(counts), cut: CUT_REASONS[stop] };
+  return { ...contentOf(partials), tokens: anthropicTokens(counts), cut: CUT_REASONS[stop] };
 }
 
 const isWhole = ({ json }: PartialBlock): boolean => !json || parseOrNothing(json) !== undefined;
@@ -143,16 +135,4 @@ function contentOf(partials: PartialBlock[]): Pick<Completion, 'text' | 'calls' 
     return [{ ...block, ...toolUse(call) }];
   });
   return { text: texts.join('\n'), calls, raw: texts.length + calls.length > 0 ? raw : undefined };
-}
-
-/** Anthropic counts cached tokens apart from `input_tokens`. */
-function tokensOf(counts: Record<string, number>): TokenCounts {
-  const { input_tokens = 0, output_tokens = 0 } = counts;
-  const { cache_read_input_tokens: read = 0, cache_creation_input_tokens: written = 0 } = counts;
-  return {
-    input_tokens: input_tokens + read + written,
-    output_tokens,
-    cache_read_tokens: read,
-    cache_write_tokens: written,
-  };
 }

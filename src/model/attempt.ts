@@ -2,9 +2,8 @@ import { parseOrNothing } from '../config/json.ts';
 import type { SdkTransport } from './adapter.ts';
 import type { ModelEndpoint } from './endpoint.ts';
 import { ModelError, serverError, toModelError } from './error.ts';
+import { bounded, readWhole } from './reply-limit.ts';
 import { asEventStream } from './unstreamed.ts';
-
-const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
 
 /**
  * One attempt at a request, which `call` makes through an SDK. The `fetch` that it is given ends a stalled
@@ -12,7 +11,7 @@ const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
  */
 export async function attemptRequest<T>(
   endpoint: ModelEndpoint,
-  { signal, stall_ms }: { signal: AbortSignal; stall_ms: number },
+  { signal, stall_ms, maxBytes }: { signal: AbortSignal; stall_ms: number; maxBytes: number },
   call: (transport: Omit<SdkTransport, 'prepare'>) => Promise<T>,
 ): Promise<T | ModelError> {
   signal.throwIfAborted();
@@ -25,10 +24,15 @@ export async function attemptRequest<T>(
   );
   signal.addEventListener('abort', cancel);
 
-  async function* watched({ body }: Response): AsyncGenerator<Uint8Array> {
-    for await (const chunk of body ?? []) {
-      stall.refresh();
-      yield chunk;
+  async function* watched(response: Response): AsyncGenerator<Uint8Array> {
+    try {
+      for await (const chunk of bounded(response, maxBytes)) {
+        stall.refresh();
+        yield chunk;
+      }
+    } catch (error) {
+      if (error instanceof ModelError) attempt.abort(error);
+      throw error;
     }
   }
 
@@ -60,13 +64,10 @@ const isStream = ({ status, headers }: Response): boolean =>
   status === 200 && !/^(application\/json|text\/html)/i.test(headers.get('content-type') ?? '');
 
 /** An answer that is not a stream is an error, unless it is the whole reply at once. */
-async function readDocument({ status, headers, body }: Response, { preset }: ModelEndpoint): Promise<Response> {
-  let bytes = Buffer.alloc(0);
-  for await (const chunk of body ?? []) {
-    bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length > MAX_DOCUMENT_BYTES) break;
-  }
-  const document = parseOrNothing(bytes.toString()) ?? bytes.toString();
+async function readDocument(response: Response, { preset }: ModelEndpoint): Promise<Response> {
+  const { status, headers } = response;
+  const text = await readWhole(response);
+  const document = parseOrNothing(text) ?? text;
   if (status >= 400) throw serverError(document, status, headers);
   if ([document].flat().some((one) => Object(one).error)) throw serverError(document);
   const events = status === 200 && asEventStream(document, preset.wire);

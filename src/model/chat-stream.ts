@@ -2,8 +2,8 @@ import type { ChatCompletionChunk } from 'openai/resources/chat/completions';
 import type { CompletionUsage } from 'openai/resources/completions';
 import { type Completion, OUTPUT_LIMIT } from './adapter.ts';
 import { addFragment, finishCalls, hasWholeArguments, type PartialCall } from './chat-calls.ts';
-import { tokensOf } from './clients/openai.ts';
 import { endedEarly, serverError } from './error.ts';
+import { chatTokens } from './tokens.ts';
 
 type ExtraFields = Record<string, unknown>;
 
@@ -49,12 +49,7 @@ export async function readChat(chunks: AsyncIterable<ChatChunk>, sawDone: () => 
     text,
     calls: finishCalls(partials),
     raw: [message, ...extras.calls].some((fields) => Object.keys(fields).length > 0) ? extras : undefined,
-    tokens: tokensOf({
-      input: usage?.prompt_tokens,
-      output: usage?.completion_tokens,
-      total: usage?.total_tokens,
-      details: usage?.prompt_tokens_details,
-    }),
+    tokens: chatTokens(usage),
     cut: CUT_REASONS[finish ?? ''],
   };
 }

@@ -11,6 +11,7 @@ export type ModelErrorKind =
   | 'no_tools'
   | 'stale_reasoning'
   | 'refusal'
+  | 'too_long'
   | 'not_found'
   | 'request';
 

@@ -5,11 +5,14 @@ import { type EndpointOptions, resolveEndpoint } from './endpoint.ts';
 import type { Model } from './model.ts';
 import { PRESETS } from './presets.ts';
 import { ADAPTERS, openRemote } from './remote.ts';
+import { replyLimit } from './reply-limit.ts';
 import { DEFAULT_RETRY, type RetryPolicy } from './retry.ts';
 
 interface ModelOptions extends EndpointOptions {
   mode: Mode;
   retry?: RetryPolicy;
+  /** The stage's `limits.tokens`. */
+  tokens?: number;
 }
 
 /** Sends nothing. A missing key, URL or script is a `StageError` with the status `invalid`. */
@@ -19,7 +22,12 @@ export async function openModel(spec: ModelSpec, options: ModelOptions): Promise
     const { openReplay } = await import('./replay.ts');
     return openReplay(spec.name, mode, emit);
   }
-  return openRemote(await resolveEndpoint(spec, PRESETS[spec.provider], options), emit, retry);
+  return openRemote(
+    await resolveEndpoint(spec, PRESETS[spec.provider], options),
+    emit,
+    retry,
+    replyLimit(spec, options.tokens),
+  );
 }
 
 /** Loads the model's SDK ahead of `openModel`, for a caller that has a process to wait for. */

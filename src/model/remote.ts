@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Emit } from '../events/event.ts';
-import type { Completion, TokenCounts, WireAdapter } from './adapter.ts';
+import { CHARACTERS_PER_TOKEN, type Completion, type TokenCounts, type WireAdapter } from './adapter.ts';
 import { explain } from './advice.ts';
 import { attemptRequest } from './attempt.ts';
 import type { ModelEndpoint } from './endpoint.ts';
@@ -18,10 +18,13 @@ export const ADAPTERS: Record<ProviderPreset['wire'], () => Promise<{ ask: WireA
   chat: () => import('./chat.ts'),
 };
 
-const CHARACTERS_PER_TOKEN = 4;
-
 /** A model behind an API. */
-export async function openRemote(endpoint: ModelEndpoint, emit: Emit, retry: RetryPolicy): Promise<Model> {
+export async function openRemote(
+  endpoint: ModelEndpoint,
+  emit: Emit,
+  retry: RetryPolicy,
+  maxBytes: number,
+): Promise<Model> {
   const { name, spec, preset } = endpoint;
   const { ask } = await ADAPTERS[preset.wire]();
   /** Opaque fields that the provider no longer accepts, as when a saved conversation goes on with a new prompt. */
@@ -54,7 +57,8 @@ export async function openRemote(endpoint: ModelEndpoint, emit: Emit, retry: Ret
       sent = fallbacks.reduce((changed, { apply }) => apply(changed), wellFormed(body) as Record<string, unknown>);
       return sent as Body;
     }
-    const answer = await attemptRequest(endpoint, { signal: request.signal, stall_ms: retry.stall_ms }, (transport) =>
+    const limits = { signal: request.signal, stall_ms: retry.stall_ms, maxBytes };
+    const answer = await attemptRequest(endpoint, limits, (transport) =>
       ask({ ...request, messages }, endpoint, { ...transport, prepare }),
     );
     if (!(answer instanceof ModelError)) return replyOf(answer, request);

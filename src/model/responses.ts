@@ -7,10 +7,11 @@ import type {
 } from 'openai/resources/responses/responses';
 import type { ReasoningEffort } from 'openai/resources/shared';
 import { type Completion, nonEmpty, OUTPUT_LIMIT, rawOf, sanitizeCall, type WireAdapter } from './adapter.ts';
-import { openAiClient, tokensOf } from './clients/openai.ts';
+import { openAiClient } from './clients/openai.ts';
 import type { ModelEndpoint } from './endpoint.ts';
 import { endedEarly, serverError } from './error.ts';
 import type { Message, ModelRequest, ToolCall } from './model.ts';
+import { responsesTokens } from './tokens.ts';
 
 /** Models that do not reason, and refuse to be asked for their reasoning. */
 const WITHOUT_REASONING = /^gpt-[34]/;
@@ -66,12 +67,7 @@ async function read(events: AsyncIterable<ResponseStreamEvent>): Promise<Complet
   const { usage, output } = response;
   return {
     ...contentOf(items.length > 0 ? items : (output ?? [])),
-    tokens: tokensOf({
-      input: usage?.input_tokens,
-      output: usage?.output_tokens,
-      total: usage?.total_tokens,
-      details: usage?.input_tokens_details,
-    }),
+    tokens: responsesTokens(usage),
     cut: cutOf(response),
   };
 }

@@ -1,3 +1,7 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import { Readable } from 'node:stream';
+import { onTestFinished } from 'vitest';
 import { openModel } from '../../src/model/open.ts';
 import { startModelServer } from '../support/model-server.ts';
 
@@ -40,4 +44,19 @@ export async function converse(spec, script, options) {
     return reply;
   }
   return { ...server, model, events, messages, step };
+}
+
+/** Answers every request with a body that never ends. `closed` has a promise for each. */
+export async function endlessServer(status = 200, type = 'text/event-stream') {
+  const closed = [];
+  const chunk = `: ${'x'.repeat(1000)}\n\n`.repeat(64);
+  const server = http.createServer((_, response) => {
+    closed.push(once(response, 'close'));
+    response.writeHead(status, { 'content-type': type });
+    const body = new Readable({ read: () => body.push(chunk) });
+    body.pipe(response);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return { url: `http://127.0.0.1:${server.address().port}/v1`, closed };
 }
