@@ -1,5 +1,12 @@
 import * as z from 'zod';
-import { AGENT_NAMES, type ApprovalRules, CATEGORIES, type Rule, type Settings, type Standing } from '../gate/policy.ts';
+import {
+  AGENT_NAMES,
+  type ApprovalRules,
+  CATEGORIES,
+  type Rule,
+  type Settings,
+  type Standing,
+} from '../gate/policy.ts';
 import { dateTime } from './date.ts';
 import {
   budget,

@@ -50,6 +50,7 @@ export async function bubblewrapLauncher(options: LauncherOptions): Promise<Laun
   return {
     overhead: 2,
     hiddenFiles: tree.hiddenFiles,
+    listen: () => sandbox.listen(0),
     async launch({ hosts, onRefusal, ...command }) {
       if (hosts) proxy ??= startProxy(sandbox, options);
       const owns = async (from: number, to: number): Promise<boolean> => holdsConnection((await started).pid, from, to);

@@ -19,6 +19,7 @@ const MAX_REFUSALS = 20;
 /** A Shell that is ready for commands. */
 export interface Commands {
   start(script: string, options: CommandOptions): Promise<BackgroundCommand>;
+  listen: Launcher['listen'];
   /** Call it once `signal` is aborted, which stops the commands. */
   close(): Promise<unknown>;
 }
@@ -56,6 +57,9 @@ export function createCommands(
   async function start(script: string, options: CommandOptions): Promise<BackgroundCommand> {
     const output = collectOutput(shell.redactor, path.join(shell.spills, `${++commands}.txt`));
     const pipe = await openPipe(output.push);
+    const stdout = options.onStdout && (await openPipe(options.onStdout));
+    const stdin = options.input === undefined ? undefined : `${pipe.file}.in`;
+    if (stdin) fs.writeFileSync(stdin, options.input ?? '');
     const refused = new Map<string, { reason?: string; times: number }>();
     const stopping = new AbortController();
     const command: LaunchRequest = {
@@ -63,6 +67,8 @@ export function createCommands(
       cwd: pathInFork(shell.fork, path.resolve(shell.workspace, options.cwd ?? '.')),
       env: envFor(options),
       pipe: pipe.file,
+      stdout: stdout?.file,
+      stdin,
       hosts: options.hosts,
       onRefusal(host, reason) {
         const times = (refused.get(host)?.times ?? 0) + 1;
@@ -78,6 +84,7 @@ export function createCommands(
         return { exit_code: 126, timed_out: false };
       })
       .finally(pipe.close)
+      .finally(stdout?.close)
       .then(({ limit, ...exit }) => {
         for (const { reason, times } of refused.values()) {
           if (reason) output.push(`\n[The sandbox refused ${count(times, 'connection')}: ${reason}]\n`);
@@ -106,6 +113,7 @@ export function createCommands(
 
   return {
     start,
+    listen: launcher.listen,
     close: () => Promise.allSettled(running),
   };
 }

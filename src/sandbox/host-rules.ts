@@ -93,9 +93,10 @@ function show(file: string): MountRule[] {
   return real === given ? [shown] : [{ kind: 'link', path: given, target: real }, shown];
 }
 
-/** The programs in `x/bin` need `x/lib`. */
+/** The programs in `x/bin` need `x/lib`, and those in `node_modules/.bin` their packages. */
 function withPrefix(folder: string): string[] {
   const prefix = path.dirname(folder);
+  if (folder.endsWith('/node_modules/.bin')) return [prefix];
   return path.basename(folder) === 'bin' && fs.existsSync(path.join(prefix, 'lib')) ? [prefix, folder] : [folder];
 }
 

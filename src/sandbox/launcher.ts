@@ -1,3 +1,4 @@
+import type net from 'node:net';
 import type { Git } from '../git/git.ts';
 import type { ProcessGroup } from '../os/process.ts';
 import type { Variables } from './environment.ts';
@@ -29,8 +30,11 @@ export interface LaunchRequest {
   /** Absolute. */
   cwd: string;
   env: Variables;
-  /** The named pipe that takes stdout and stderr. */
+  /** The named pipe that takes stderr, and stdout unless that has its own. */
   pipe: string;
+  stdout?: string;
+  /** A file beside the pipes. */
+  stdin?: string;
   hosts?: string[];
   onRefusal(host: string, reason?: string): void;
 }
@@ -39,6 +43,7 @@ export interface LaunchRequest {
 export interface Launcher {
   /** Throws `NotStarted` for a fault that the command's author can fix. */
   launch(command: LaunchRequest): Promise<ProcessGroup>;
+  listen(): Promise<net.Server>;
   /** How many processes of its own it adds to each command. */
   overhead: number;
   /** The secret files of the workspace that it hides. */

@@ -24,6 +24,7 @@ export function openShell(options: ShellOptions): Shell {
     spills,
     warm: () => void ready().catch(() => {}),
     start: async (script, command = {}) => (await ready()).start(script, command),
+    listen: async () => (await ready()).listen(),
     async run(script, command = {}) {
       // Copying a large workspace takes longer than a cancelled run may wait.
       const opened = await unlessAborted(ready(), command.signal);

@@ -21,9 +21,9 @@ for fd in /proc/self/fd/*; do fd=\${fd##*/}; ((fd <= 3)) || exec {fd}>&-; done
 while read -r id port; do
   if [ "$port" ]; then "$bwrap" "\${@:3}" "$port" </dev/null >/dev/null || echo "$id exited $?"; continue; fi
   (
-    IFS= read -r -d '' script <${CONTROL}/$id.script
+    { read -r in; read -r out; IFS= read -r -d '' script; } <${CONTROL}/$id.script
     set -m
-    "$bwrap" --args 3 "$bash" -c "$script" bash 3<${CONTROL}/$id.args </dev/null &>${CONTROL}/$id &
+    "$bwrap" --args 3 "$bash" -c "$script" bash 3<${CONTROL}/$id.args <$in >$out 2>${CONTROL}/$id &
     echo "$id started $!"
     wait $!
     echo "$id exited $?"
@@ -55,6 +55,8 @@ export interface InnerCommand {
   cwd: string;
   env: Variables;
   pipe: string;
+  stdout?: string;
+  stdin?: string;
   mounts: InnerMount[];
 }
 
@@ -108,7 +110,9 @@ export async function openOuterSandbox(options: OuterSandboxOptions): Promise<Ou
     exited,
     async run(command) {
       const id = path.basename(command.pipe);
-      fs.writeFileSync(`${command.pipe}.script`, command.script);
+      const { stdin = '/dev/null', stdout = command.pipe } = command;
+      const files = [stdin, stdout].map((file) => inOuter(file, control));
+      fs.writeFileSync(`${command.pipe}.script`, [...files, command.script].join('\n'));
       fs.writeFileSync(`${command.pipe}.args`, `${innerArguments(command, control).join('\0')}\0`);
       const [started, exited] = [report(`${id} started`), report(`${id} exited`)];
       request(id);
@@ -132,13 +136,12 @@ export async function openOuterSandbox(options: OuterSandboxOptions): Promise<Ou
   };
 }
 
+const inOuter = (file: string, control: string): string =>
+  isInside(control, file) ? CONTROL + file.slice(control.length) : file;
+
 const innerArguments = ({ cwd, env, mounts }: InnerCommand, control: string): string[] => [
   ...INNER,
-  ...mounts.flatMap(([option, source, at]) => [
-    option,
-    isInside(control, source) ? CONTROL + source.slice(control.length) : source,
-    at,
-  ]),
+  ...mounts.flatMap(([option, source, at]) => [option, inOuter(source, control), at]),
   ...['--tmpfs', CONTROL, '--chdir', cwd, '--clearenv'],
   ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
 ];

@@ -1,3 +1,4 @@
+import type net from 'node:net';
 import type { SandboxLevel } from '../core/result.ts';
 import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
@@ -44,6 +45,10 @@ export interface CommandOptions {
   hosts?: string[];
   /** More variables, for this command alone. Add secrets among them to the redactor. */
   env?: Record<string, string>;
+  /** Its stdin. */
+  input?: string;
+  /** Takes its stdout as it comes, not redacted. The result's `output` is then stderr alone. */
+  onStdout?(text: string): void;
 }
 
 export interface CommandResult {
@@ -67,7 +72,7 @@ export interface BackgroundCommand {
   stop(): Promise<CommandResult>;
 }
 
-/** Runs scripts in a fresh bash each, with stdin closed and no secrets, sandboxed where possible. */
+/** Runs scripts in a fresh bash each, with no terminal and no secrets, sandboxed where possible. */
 export interface Shell {
   level: SandboxLevel;
   /** The folder that holds `spill` files. */
@@ -77,6 +82,8 @@ export interface Shell {
   run(script: string, options?: CommandOptions): Promise<CommandResult>;
   /** Like `run`, but with no deadline unless one is given. */
   start(script: string, options?: CommandOptions): Promise<BackgroundCommand>;
+  /** A socket on a free port of the commands' loopback. The caller closes it. */
+  listen(): Promise<net.Server>;
   /** Ends every process that it started, and removes its scratch files. */
   close(): Promise<void>;
 }

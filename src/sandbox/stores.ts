@@ -26,6 +26,13 @@ const STORES = [
 export const INSTALLED = ['ms-playwright', 'puppeteer', 'Cypress', 'huggingface'].map((name) => `.cache/${name}`);
 const VERSION_MANAGERS = ['.rbenv', '.nodenv', '.asdf', '.volta', '.local/share/mise', '.local/share/uv'];
 
+/** What toolchains look for under HOME, by path from there. */
+export const TOOLCHAIN_PATHS = [
+  ...[...STORES, ...INSTALLED].filter((name) => !/^\.(m2|gradle|yarn|bun)\//.test(name)),
+  ...[...VERSION_MANAGERS, '.pyenv', '.nvm', '.rustup', '.cargo', 'go', '.m2', '.gradle', '.yarn', '.bun', '.gem'],
+  ...['.npmrc', '.tool-versions', '.config/go', '.config/pip', '.config/mise', '.local/bin', '.local/lib'],
+];
+
 function storePaths(env: Env): { caches: string[]; tools: string[] } {
   const home = homeOf(env);
   const real = (files: (string | undefined)[]): string[] => [

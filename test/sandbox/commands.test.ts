@@ -15,6 +15,16 @@ describe.for(['none', 'bubblewrap'])('commands with sandbox level %s', (level) =
     expect(result).toEqual({ exit_code: 3, timed_out: false, output: 'one\ntwo\nthree\n', refused_hosts: [] });
   });
 
+  test('can take input, give stdout apart, and reach a port that the runner listens on', async () => {
+    const shell = shellWith({ level });
+    const server = (await shell.listen()).on('connection', (socket) => socket.end('from the runner'));
+    let stdout = '';
+    const script = `cat; echo err >&2; cat </dev/tcp/127.0.0.1/${server.address().port}`;
+    const { output } = await shell.run(script, { input: 'in\n', onStdout: (text) => (stdout += text) });
+    server.close();
+    expect([stdout, output]).toEqual(['in\nfrom the runner', 'err\n']);
+  });
+
   test('start fresh, in the folder that they ask for', async () => {
     const shell = shellWith({ level, workspace: repository({ 'a b/file': '' }) });
     await shell.run('cd /; export LEFT=over');
