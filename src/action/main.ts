@@ -6,7 +6,7 @@ import type { RunEvent } from '../events/event.ts';
 import { tokenOf } from '../forge/github/access.ts';
 import { installed } from '../os/installation.ts';
 import { runProcess } from '../os/process.ts';
-import { progressLine } from '../report/progress.ts';
+import { progressLog } from '../report/log.ts';
 import { flag, readInputs } from './inputs.ts';
 import { report } from './report.ts';
 
@@ -24,10 +24,9 @@ function cancelOnSignals(): AbortSignal {
   return controller.signal;
 }
 
-function log(event: RunEvent): void {
-  const line = progressLine(event);
-  if (event.type === 'warning') warning(plain(event.message));
-  else if (line) info(line);
+function log(line: string, event?: RunEvent): void {
+  if (event?.type === 'warning') warning(plain(event.message));
+  else info(line);
 }
 
 /** A failure is only a warning, because the policy decides whether a run may go on without the sandbox. */
@@ -46,7 +45,7 @@ async function run(signal: AbortSignal): Promise<Result> {
   if (token) setSecret(token);
   const isForUs = options.event && !isOutcome(await options.platform.trigger(options.event));
   if (flag('install-sandbox') && isForUs) await installSandbox(options.cwd, signal);
-  return runFlow({ ...options, signal, onEvent: log });
+  return runFlow({ ...options, signal, onEvent: progressLog(options.env, log) });
 }
 
 async function main(): Promise<void> {

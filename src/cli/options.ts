@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import { invalid, StageError } from '../core/result.ts';
-import { progressLine } from '../report/progress.ts';
+import { progressLog } from '../report/log.ts';
 import type { StageOptions } from '../runtime/options.ts';
 import type { Args } from './command.ts';
-import { log } from './output.ts';
 
 function inputsOf(pairs: string[] = []): Record<string, string> {
   const entries = pairs.map((pair) => {
@@ -29,9 +28,6 @@ export function optionsOf(args: Args, signal: AbortSignal): StageOptions {
     cwd: process.cwd(),
     env: process.env,
     signal,
-    onEvent(event) {
-      const line = progressLine(event);
-      if (line) log(line);
-    },
+    onEvent: progressLog(process.env, (line) => process.stderr.write(`${line}\n`)),
   };
 }

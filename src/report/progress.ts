@@ -6,6 +6,9 @@ function callOf({ agent, tool_id, subject }: EventOf<'tool_call' | 'tool_result'
   return `${agent ? `[${agent}] ` : ''}${tool_id}${subject && ` ${oneLine(subject, 120)}`}`;
 }
 
+export const stepName = (step: EventOf<'step_start' | 'check'>): string =>
+  `${step.kind}: ${oneLine(step.command, 120)}`;
+
 function describe(event: RunEvent): string | undefined {
   switch (event.type) {
     case 'session_start':
@@ -52,7 +55,7 @@ function describe(event: RunEvent): string | undefined {
         : `  ✗ connection to ${event.host}:${event.port} → refused${event.reason ? `: ${event.reason}` : ''}`;
     case 'check': {
       const result = `exit ${event.exit_code} (${duration(event.duration_ms)})`;
-      return `${event.exit_code === 0 ? '✓' : '✗'} ${event.kind}: ${oneLine(event.command, 120)} → ${result}`;
+      return `${event.exit_code === 0 ? '✓' : '✗'} ${stepName(event)} → ${result}`;
     }
     case 'patch': {
       const deleted = new Set(event.deleted);
@@ -68,6 +71,7 @@ function describe(event: RunEvent): string | undefined {
       const spent = requests > 0 ? `, ${count(requests, 'model request')}, cost ${cost(cost_usd)}` : '';
       return `Ended ${statusOf(event)} after ${duration(event.duration_ms)}${spent}`;
     }
+    case 'step_start':
     case 'hook_delivery':
       return undefined;
   }
