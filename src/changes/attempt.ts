@@ -55,6 +55,8 @@ async function eventsOf(file: string, session_id: string): Promise<RunEvent[]> {
   const events: RunEvent[] = [];
   let within = false;
   for await (const entry of readTrail(file)) {
+    // The next stage writes this, however much later it starts.
+    if (entry.type === 'interrupted') continue;
     const event = entry as RunEvent;
     if (event.type === 'session_start') within = event.session_id === session_id;
     if (within) events.push(event);

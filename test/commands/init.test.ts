@@ -23,7 +23,7 @@ const PROJECTS = [
   [{ 'package.json': `\uFEFF${JSON.stringify(tested)}` }, ['npm install --no-package-lock', 'npm test']],
   [
     { 'package.json': { ...tested, packageManager: 'pnpm@10.0.0' }, 'yarn.lock': '' },
-    ['pnpm install --frozen-lockfile', 'pnpm test'],
+    ['pnpm install --no-lockfile', 'pnpm test'],
   ],
   [{ 'package.json': tested, 'yarn.lock': '' }, ['yarn install --frozen-lockfile', 'yarn test']],
   [{ 'package.json': tested, 'yarn.lock': '', '.yarnrc.yml': '' }, ['yarn install --immutable', 'yarn test']],

@@ -43,7 +43,11 @@ test('what its killed act had written is found through attempt.json, and kept', 
 
   const model = `replay/${scratch({ 'act.yaml': { act: Array(4).fill(finish()) } })}/act.yaml`;
   const result = await stage(root, 'continue', ['--model', model], SOON_AFTER);
-  expect(result).toMatchObject({ status: 'succeeded', plan_id: attempt.plan_id, changed: ['value.txt'] });
+  expect(result, result.summary).toMatchObject({
+    status: 'succeeded',
+    plan_id: attempt.plan_id,
+    changed: ['value.txt'],
+  });
   expect((await runner(root, ['audit', 'verify', result.audit_path])).code).toBe(0);
 });
 

@@ -92,7 +92,8 @@ test('a model behind a private CA is reached directly and through HTTPS_PROXY', 
       .then((model) => model.complete(request))
       .then((reply) => console.log(reply.error ?? reply.message.text));`;
   const outfile = path.join(root, 'ask.cjs');
-  buildSync({ stdin: { contents, resolveDir: import.meta.dirname }, outfile, bundle: true, platform: 'node' });
+  const stdin = { contents, resolveDir: import.meta.dirname };
+  buildSync({ stdin, outfile, bundle: true, platform: 'node', mainFields: ['module', 'main'] });
   const ask = async (env) => (await promisify(execFile)(process.execPath, [outfile], { env })).stdout;
 
   const proxy = await startProxy();
