@@ -37,12 +37,12 @@ export function progressLog(env: Env, write: (line: string, event?: RunEvent) =>
   let running: EventOf<'step_start'>[] = [];
   let group: EventOf<'step_start'> | undefined;
   let groups = 0;
-  let started = 0;
+  let started: number | undefined;
   let timer: NodeJS.Timeout | undefined;
 
   function signOfLife(): void {
     const steps = running.map((step) => `${stepName(step)} (${duration(Date.now() - Date.parse(step.ts))})`);
-    write(`  … still running: ${steps.join(', ') || `${duration(Date.now() - started)} since the start`}`);
+    write(`  … still running: ${steps.join(', ') || `${duration(Date.now() - Number(started))} since the start`}`);
     timer = setTimeout(signOfLife, NEXT_SIGN_MS).unref();
   }
 
@@ -70,7 +70,8 @@ export function progressLog(env: Env, write: (line: string, event?: RunEvent) =>
     } else if (line) write(line, event);
 
     clearTimeout(timer);
-    if (event.type === 'session_end') started = 0;
-    if (started) timer = setTimeout(signOfLife, running.length > 0 ? FIRST_SIGN_MS : NEXT_SIGN_MS).unref();
+    if (event.type === 'session_end') started = undefined;
+    if (started !== undefined)
+      timer = setTimeout(signOfLife, running.length > 0 ? FIRST_SIGN_MS : NEXT_SIGN_MS).unref();
   };
 }
