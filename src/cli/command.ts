@@ -37,7 +37,7 @@ export interface Args {
   action: 'show' | 'verify';
   digest?: string;
   format?: 'text' | 'markdown' | 'json';
-  thread?: number;
+  thread?: string;
 }
 
 export interface CliCommand {

@@ -4,6 +4,7 @@ import { CATEGORIES } from '../gate/policy.ts';
 import type { StageOptions } from '../runtime/options.ts';
 import * as stages from '../stages/api.ts';
 import { type Args, type CliCommand, TASK, TASK_FLAGS, toggle, value } from './command.ts';
+import { callOnThread, respond, THREAD } from './forge-commands.ts';
 import { optionsOf } from './options.ts';
 import { reportResult } from './result.ts';
 
@@ -11,24 +12,6 @@ interface StageCommand extends Pick<CliCommand, 'usage' | 'describe' | 'examples
   call(options: StageOptions, args: Args): Promise<Result>;
   /** The Action's mode that does the same on an issue or a pull request. */
   onThread?: 'auto' | 'plan' | 'act' | 'publish';
-}
-
-const THREAD = {
-  thread: value('Plan and approve by comment on this GitHub issue or pull request', { type: 'number' }),
-};
-
-async function callOnThread(
-  options: StageOptions,
-  id: number,
-  mode: StageCommand['onThread'] = 'auto',
-): Promise<Result> {
-  if (!Number.isInteger(id) || id < 1)
-    throw new StageError(invalid('--thread takes the number of an issue or a pull request.'));
-  const [{ runFlow }, { platformOf }] = await Promise.all([
-    import('../comment-flow/run.ts'),
-    import('../forge/open.ts'),
-  ]);
-  return runFlow({ ...options, platform: platformOf(options.env), thread: { kind: 'issue', id }, mode });
 }
 
 const stage = ({ call, flags, onThread, ...about }: StageCommand): CliCommand => ({
@@ -121,6 +104,12 @@ export const STAGE_COMMANDS: CliCommand[] = [
     examples: [['runner run task.yaml --store git', 'One tick, with state on the remote']],
     call: stages.run,
     onThread: 'auto',
+  }),
+  stage({
+    usage: 'respond <task>',
+    describe: "On GitLab, follow a webhook's /runner comment, or else all that no job has heard",
+    examples: [['GITLAB_TOKEN=… runner respond task.yaml', 'The one line for a trigger and for a schedule']],
+    call: respond,
   }),
   stage({
     usage: 'retry <task>',

@@ -12,6 +12,7 @@ export const authorize = async (context: RunContext, event: ThreadEvent): Promis
 
 async function checkSender({ config: { policy } }: RunContext, event: ThreadEvent): Promise<Outcome | undefined> {
   const { sender, byWriter, comment } = event.trigger;
+  if (comment?.edited) return refused('tampered', 'That comment was edited or backdated. Write it again as a new one.');
   const writersMay = policy.every(({ approvals }) => !['maintain', 'admin'].includes(approvals.permission));
   if (!sender || (byWriter && (writersMay || sender.bot))) return undefined;
   const denied = await whyNot(event.forge, policy, sender, comment?.command.verb === 'approve' ? 'approve' : 'plan');

@@ -12,27 +12,33 @@ export interface BaseCheckout {
   dispose(): Promise<void>;
 }
 
+/** The options with the task and the policies of `tree` in place of those at `root`. What a run writes stays put. */
+export function inOtherTree(options: FlowOptions, root: string, tree: string): FlowOptions {
+  const here = (file: string): string => path.resolve(realPath(options.cwd), file);
+  const there = (file: string): string => path.resolve(tree, inside(root, here(file)) ?? here(file));
+  return {
+    ...options,
+    cwd: tree,
+    workspace: tree,
+    task: there(options.task),
+    // A built-in policy's name is not a path.
+    policy: options.policy?.map((layer) => (/[./]/.test(layer) ? there(layer) : layer)),
+    dir: options.dir ? here(options.dir) : undefined,
+    approvalFile: options.approvalFile && here(options.approvalFile),
+  };
+}
+
 /** A worktree of the pull request's base branch, where hooks and MCP servers then run too. */
 export async function checkOutBase(git: Git, pull: PullRequest, options: FlowOptions): Promise<BaseCheckout> {
-  const commit = await openRemote(git).fetchBranch(pull.base);
+  const commit = await openRemote(git).fetchBranch(pull.policyBranch ?? pull.base);
   if (!commit) throw new StageError(invalid(`The base branch ${pull.base} is gone. Give the pull request another.`));
   const temporary = (name: string): string => temporaryFolder(name, options.env.RUNNER_TEMP);
   const base = temporary('base');
   await git.run(['worktree', 'add', '--detach', base, commit]);
 
-  const here = (file: string): string => path.resolve(realPath(options.cwd), file);
-  const inBase = (file: string): string => path.resolve(base, inside(git.root, here(file)) ?? here(file));
+  const moved = inOtherTree(options, git.root, base);
   return {
-    options: {
-      ...options,
-      cwd: base,
-      workspace: base,
-      task: inBase(options.task),
-      // A built-in policy's name is not a path.
-      policy: options.policy?.map((layer) => (/[./]/.test(layer) ? inBase(layer) : layer)),
-      dir: options.dir ? here(options.dir) : temporary('run'),
-      approvalFile: options.approvalFile && here(options.approvalFile),
-    },
+    options: { ...moved, dir: moved.dir ?? temporary('run') },
     async dispose() {
       remove(base);
       await git.try(['worktree', 'remove', '--force', base]);

@@ -1,6 +1,5 @@
 import type { Stage } from '../core/result.ts';
-import type { ThreadId } from '../forge/forge.ts';
-import type { ForgeEvent, Platform } from '../forge/platform.ts';
+import type { ForgeEvent, Platform, Trigger } from '../forge/platform.ts';
 import type { StageOptions } from '../runtime/options.ts';
 
 export const MODES = ['auto', 'plan', 'claim', 'act', 'publish'] as const;
@@ -11,7 +10,9 @@ export interface FlowOptions extends StageOptions {
   mode: (typeof MODES)[number];
   event?: ForgeEvent;
   /** An issue or a pull request to work on, in place of an event. */
-  thread?: ThreadId;
+  thread?: Trigger['thread'];
+  /** What is asked, in place of an event. */
+  trigger?: Trigger;
   /** Writes nothing to the forge: a `claim` job came before, and a `publish` job follows. */
   readOnly?: boolean;
   /** The plan that the reviewers of the job's Environment approved. */

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { loadConfig } from '../config/load.ts';
 import { cancelled, invalid, isOutcome, type Outcome, outcomeOf, type Result } from '../core/result.ts';
+import type { Forge } from '../forge/forge.ts';
 import { marked } from '../forge/marker.ts';
 import { skipped, type Trigger } from '../forge/platform.ts';
 import { replyOf } from '../forge/reply.ts';
@@ -23,25 +24,34 @@ import { runOnThread } from './thread.ts';
 
 /** Does what a forge's event asks, or what is due on a thread. It never throws: every end is a result. */
 export async function runFlow(options: FlowOptions): Promise<Result> {
-  const { signal, platform } = options;
-  const ended = await route({ ...options, env: platform.env }).catch((error) =>
-    signal?.aborted ? cancelled(signal.reason) : outcomeOf(error),
-  );
-  return 'version' in ended ? ended : earlyResult(options, ended);
+  const ended = await route({ ...options, env: options.platform.env }).catch((error) => endOf(options, error));
+  return asResult(options, ended);
 }
+
+export const endOf = ({ signal }: FlowOptions, error: unknown): Outcome =>
+  signal?.aborted ? cancelled(signal.reason) : outcomeOf(error);
+
+export const asResult = (options: FlowOptions, ended: Result | Outcome): Result =>
+  'version' in ended ? ended : earlyResult(options, ended);
 
 /** The result of an end that came before any stage began. */
 export const earlyResult = ({ task, mode }: Pick<FlowOptions, 'task' | 'mode'>, outcome: Outcome): Result =>
   resultOf(newInvocation(stageOf(mode)), path.parse(task).name, outcome);
 
-async function route(options: FlowOptions): Promise<Result | Outcome> {
-  const { platform, event, thread, signal, onEvent } = options;
-  const trigger: Trigger | Outcome = event && !thread ? await platform.trigger(event) : { thread, step: 'due' };
-  if (isOutcome(trigger)) return trigger;
+export async function openForge(options: FlowOptions): Promise<{ git: Git; forge?: Forge }> {
+  const { platform, signal, onEvent } = options;
   const root = checkoutOf(options);
   const git = openGit(root, trustedEnv(options.env, root), signal);
   const onWait = (message: string) => onEvent?.({ type: 'warning', message, ts: new Date().toISOString() });
-  const forge = await platform.open(await remoteOf(git), { signal, onWait });
+  return { git, forge: await platform.open(await remoteOf(git), { signal, onWait }) };
+}
+
+async function route(options: FlowOptions): Promise<Result | Outcome> {
+  const { platform, event, thread } = options;
+  const trigger: Trigger | Outcome =
+    options.trigger ?? (event && !thread ? await platform.trigger(event) : { thread, step: 'due' });
+  if (isOutcome(trigger)) return trigger;
+  const { git, forge } = await openForge(options);
 
   if (typeof trigger.thread === 'object') {
     if (!forge) return invalid(`An issue or a pull request needs the forge's API. ${platform.noAccess}`);

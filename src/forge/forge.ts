@@ -7,6 +7,11 @@ export interface ThreadId {
   id: number;
 }
 
+export interface CommentRef {
+  thread: ThreadId;
+  id: number;
+}
+
 export type Role = ApprovalRules['permission'];
 
 export interface Person {
@@ -57,6 +62,8 @@ export interface PullRequest {
   fork: boolean;
   head: { branch: string; commit: string; isDefault: boolean };
   base: string;
+  /** The branch whose task and policy apply, where that is not the base. */
+  policyBranch?: string;
 }
 
 export interface IssueText {
@@ -89,12 +96,16 @@ export interface Forge {
   supersede(thread: ThreadId, comment: Comment, body: string): Promise<void>;
   /** Shows that the comment was heard. */
   acknowledge(thread: ThreadId, comment: Comment): Promise<void>;
+  /** The commands written since that time and not yet acknowledged, oldest first. Absent where CI hears them all. */
+  unheard?(since: number): Promise<CommentRef[]>;
   /** The text as every write sends it: without anything that the forge would execute. */
   sanitize(text: string): string;
 
   /** Undefined for somebody who has no access. */
   role(login: string): Promise<Role | undefined>;
   inTeam(team: string, login: string): Promise<boolean>;
+  /** Says whose the token is, and throws if it lacks a right. Absent where only a write would tell. */
+  checkToken?(): Promise<string>;
   /** Who released a job of the CI run through a protected environment. */
   releasedBy(run: number): Promise<Person[]>;
   /** The failed jobs of that CI run, or of the newest runs on that commit. At most `most`, since each log is a download. */

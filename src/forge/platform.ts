@@ -1,7 +1,7 @@
 import type { Outcome } from '../core/result.ts';
 import type { Env } from '../os/env.ts';
 import type { CommentCommand } from './command.ts';
-import type { Forge, IssueText, Person, ThreadId } from './forge.ts';
+import type { CommentRef, Forge, IssueText, Person, ThreadId } from './forge.ts';
 import type { ForgeHost } from './host.ts';
 
 export interface ForgeEvent {
@@ -23,7 +23,7 @@ export interface Trigger {
   /** The forge lets only a writer cause the event. */
   byWriter?: boolean;
   /** `id` is the `Comment`'s, and `command` comes from `commandOrHint`. */
-  comment?: { id: number; command: CommentCommand };
+  comment?: { id: number; command: CommentCommand; edited?: boolean };
   /** The CI run whose failure caused the event. */
   failedRun?: number;
   /** The thread's text when the event happened. Its author may have changed it since. */
@@ -35,7 +35,7 @@ export const skipped = (summary: string): Outcome => ({ status: 'skipped', summa
 /** The CI run that this process is a job of. */
 export interface CiRun {
   id: number;
-  /** Counts from 1, and goes up when the run is started again. */
+  /** Goes up when the run is started again. */
   attempt: number;
   /** The same in all its jobs and attempts. Leases are held under it. */
   name: string;
@@ -54,10 +54,12 @@ export interface Platform {
   /** The job's variables, with those that let git use the token. */
   env: Env;
   trigger(event: ForgeEvent): Promise<Trigger | Outcome>;
+  /** The comment that the job was started for, where that is only a hint. */
+  announced?(): CommentRef | Outcome | undefined;
   /** The API of the repository at `remote`, a host and a path, unless a variable names another. Undefined without access. */
   open(remote: string, options: ForgeOptions): Promise<Forge | undefined>;
   /** The API across repositories, which needs no checkout. Undefined without access. */
-  host?(options: ForgeOptions): Promise<ForgeHost | undefined>;
+  host(options: ForgeOptions): Promise<ForgeHost | undefined>;
   /** What to set when `open` finds no access. */
   noAccess: string;
 }

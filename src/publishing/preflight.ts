@@ -14,5 +14,6 @@ export async function checkPublishing(context: RunContext, git: Git): Promise<st
   const forge = await forgeOf(context, git);
   if (!forge) throw new StageError(noForge(context));
   await forge.openPullFrom(branch);
-  return `as a pull request from ${branch} into ${base}; the token can read them, but no write was tried`;
+  const token = (await forge.checkToken?.()) ?? 'the token can read them';
+  return `as a pull request from ${branch} into ${base}; ${token}, but no write was tried`;
 }

@@ -1,5 +1,6 @@
 import { invalid, StageError } from '../../core/result.ts';
 import type { Env } from '../../os/env.ts';
+import { withGitToken } from '../git-token.ts';
 
 /** Where a repository's API is, and the token for it. */
 export interface GitHubAccess {
@@ -36,19 +37,5 @@ export function accessOf(env: Env, remote: string): GitHubAccess | undefined {
   return { ...server, owner, repo };
 }
 
-/** Lets git use the token without writing it to disk, in place of any that `actions/checkout` left behind. */
-export function withGitCredentials(env: Env): Env {
-  const token = tokenOf(env);
-  if (!token || !env.GITHUB_SERVER_URL) return env;
-  const key = `http.${new URL(env.GITHUB_SERVER_URL).origin}/.extraheader`;
-  const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  return {
-    ...env,
-    GIT_CONFIG_COUNT: `${first + 2}`,
-    // A blank value empties the list of headers. GitHub refuses a request that has two.
-    [`GIT_CONFIG_KEY_${first}`]: key,
-    [`GIT_CONFIG_VALUE_${first}`]: '',
-    [`GIT_CONFIG_KEY_${first + 1}`]: key,
-    [`GIT_CONFIG_VALUE_${first + 1}`]: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
-  };
-}
+export const withGitCredentials = (env: Env): Env =>
+  withGitToken(env, env.GITHUB_SERVER_URL, 'x-access-token', tokenOf(env));

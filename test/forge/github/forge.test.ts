@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { accessOf } from '../../../src/forge/github/access.ts';
-import { rateLimitWait } from '../../../src/forge/github/client.ts';
 import { githubForge } from '../../../src/forge/github/forge.ts';
 import { whyNot } from '../../../src/forge/permission.ts';
+import { rateLimitWait } from '../../../src/forge/retry.ts';
 import { READ_TOKEN, startGitHub } from '../../support/github.ts';
 
 const ISSUE = { kind: 'issue', id: 1 };

@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import type { Forge, PullRequest } from '../forge.ts';
+import { type GitLabApi, read, WHOLE_PAGES } from './client.ts';
+import { withoutQuickActions } from './quick-actions.ts';
+import { type GitLabProject, type MergeRequest, mergeRequestSchema } from './records.ts';
+
+export function pullOf(request: MergeRequest, { default_branch }: GitLabProject): PullRequest {
+  const { iid, web_url, state, source_branch, target_branch, sha } = request;
+  return {
+    id: iid,
+    url: web_url,
+    open: state === 'opened',
+    fork: request.source_project_id !== request.target_project_id,
+    head: { branch: source_branch, commit: sha ?? '', isDefault: source_branch === default_branch },
+    base: target_branch,
+    // A Developer can make any target branch, and its hooks would run with the protected variables.
+    policyBranch: default_branch ?? undefined,
+  };
+}
+
+type MergeRequestApi = Pick<Forge, 'openPullFrom' | 'propose'>;
+
+export function gitlabMergeRequests(
+  { rest, project }: GitLabApi,
+  about: () => Promise<GitLabProject>,
+): MergeRequestApi {
+  const readPull = async (answer: Promise<unknown>) => pullOf(await read(mergeRequestSchema, answer), await about());
+
+  async function openPullFrom(sourceBranch: string): Promise<PullRequest | undefined> {
+    const listed = rest.MergeRequests.all({ projectId: project, state: 'opened', sourceBranch, ...WHOLE_PAGES });
+    const [open, here] = await Promise.all([read(z.array(mergeRequestSchema), listed), about()]);
+    return open.map((request) => pullOf(request, here)).find((pull) => !pull.fork);
+  }
+
+  return {
+    openPullFrom,
+
+    async propose(branch, base, { title, body }) {
+      const description = withoutQuickActions(body);
+      const open = await openPullFrom(branch);
+      if (open) return readPull(rest.MergeRequests.edit(project, open.id, { title, description }));
+      try {
+        return await readPull(rest.MergeRequests.create(project, branch, base, title, { description }));
+      } catch (error) {
+        // Another job may have opened it in the meantime.
+        return (await openPullFrom(branch)) ?? Promise.reject(error);
+      }
+    },
+  };
+}
