@@ -20,7 +20,7 @@ const OFFLINE = [
 
 test('the Action plans, acts and publishes under `act`', async (context) => {
   need(context, 'act');
-  const { hub, remote, turns, said } = await startFlow();
+  const { hub, remote, turns, said } = await startFlow({ server: true });
   const { GITHUB_TOKEN: _, ...addresses } = hub.env;
   const node = process.env.RUNNER_NODE24 ?? process.execPath;
   const steps = [

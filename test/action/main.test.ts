@@ -79,7 +79,7 @@ test('the run folder goes through an artifact to a job that acts by file', async
 });
 
 test('a central task and policy run on another repository, and `runner report` sums the runs up', async () => {
-  const { hub, remote, turns, definition } = await startFlow();
+  const { hub, remote, turns, definition } = await startFlow({ server: true });
   const cwd = scratch({
     'central/fix.yaml': { ...definition, policy: 'default' },
     'central/org.yaml': { limits: { minutes: 7 } },
@@ -104,7 +104,7 @@ test('a central task and policy run on another repository, and `runner report` s
 });
 
 test('the command line posts to a thread, and acts on the approval there', async () => {
-  const { hub, turns, checkout } = await startFlow();
+  const { hub, turns, checkout } = await startFlow({ server: true });
   const run = async () => (await runner(checkout(), ['run', TASK, '--thread', '1', '--json'], hub.env)).result;
   turns.push(...planning(), ...acting());
   hub.say(1, 'approver', `/runner approve ${(await run()).plan_id}`);

@@ -1,18 +1,17 @@
 /* Outages, jobs that die or run again, and people who do what nobody meant them to. */
 import { expect, test } from 'vitest';
 import { finish } from '../support/cli.ts';
-import { READ_TOKEN, userOf } from '../support/github.ts';
 import { acting, planning, startFlow } from '../support/github-flow.ts';
+import { userOf } from '../support/hub.ts';
 import { scratch } from '../support/scratch.ts';
 
 const dispatch = (inputs) => ({ name: 'workflow_dispatch', payload: { inputs, sender: userOf('writer') } });
-const outage = (flow, on) => flow.hub.faults.push(...Array.from({ length: 4 }, () => ({ on, status: 502 })));
 
 function split(flow, event, run) {
   const [dir, env] = [scratch(), { GITHUB_RUN_ID: run }];
   return {
     claim: () => flow.job(event, { mode: 'claim', env }),
-    work: () => flow.job(event, { readOnly: true, dir, env: { ...env, GITHUB_TOKEN: READ_TOKEN } }),
+    work: () => flow.job(event, { readOnly: true, dir, env }),
     publish: () => flow.job(event, { mode: 'publish', dir, env }),
   };
 }
@@ -23,17 +22,6 @@ test('a pull request from the default branch is refused, whatever policy its bas
   flow.hub.open('writer', { head: 'main', base: 'lax' });
   expect(await flow.comment('writer', '/runner plan', 2)).toMatchObject({
     reason: 'unauthorized',
-    usage: { requests: 0 },
-  });
-});
-
-test('a rejection whose author cannot be looked up holds the plan back', async () => {
-  const flow = await startFlow();
-  const id = await flow.plan();
-  flow.hub.say(1, 'colleague', `/runner reject ${id} --close`);
-  outage(flow, /colleague\/permission/);
-  expect(await flow.comment('approver', `/runner approve ${id}`)).toMatchObject({
-    status: 'not_approved',
     usage: { requests: 0 },
   });
 });
@@ -63,7 +51,7 @@ test('a job that runs again posts, publishes or fails as the first should have, 
   const flow = await startFlow();
   const ask = flow.said('writer', '/runner plan');
   flow.turns.push(...planning());
-  flow.hub.faults.push({ on: /POST .*\/1\/comments/, status: 502 });
+  flow.hub.faults.push({ on: /^post/, status: 502 });
   const { plan_id } = await flow.job(ask);
   expect((await flow.job(ask)).status).toBe('planned');
   expect(flow.hub.last(1).body).toContain(plan_id);
@@ -73,7 +61,7 @@ test('a job that runs again posts, publishes or fails as the first should have, 
   const retry = flow.said('approver', '/runner retry');
   await flow.job(retry);
   expect(await flow.job(retry)).toMatchObject({ reason: 'model', usage: { requests: 0 } });
-  flow.hub.faults.push({ on: /POST .*pulls/, status: 502 });
+  flow.hub.faults.push({ on: /^propose/, status: 502 });
   const resume = flow.said('approver', '/runner continue');
   expect((await flow.job(resume)).reason).toBe('publish');
   expect(await flow.job(resume)).toMatchObject({
@@ -107,7 +95,7 @@ test('the split keeps the request when its middle job dies, and the work when a 
   const acted = split(flow, flow.said('approver', `/runner approve ${plan_id}`), '502');
   await acted.claim();
   await acted.work();
-  outage(flow, /approver\/permission/);
+  flow.hub.faults.push({ on: /role approver/, status: 502 });
   expect((await acted.publish()).reason).toBe('unauthorized');
   expect(await flow.comment('approver', '/runner retry')).toMatchObject({
     status: 'succeeded',

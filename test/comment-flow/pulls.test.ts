@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { userOf } from '../support/github.ts';
 import { acting, planning, startFlow, TASK } from '../support/github-flow.ts';
+import { userOf } from '../support/hub.ts';
 import { need } from '../support/programs.ts';
 import { git, read, scratch } from '../support/scratch.ts';
 

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { sign } from '../../src/approval/signature.ts';
 import { BARE_ENV } from '../support/cli.ts';
-import { userOf } from '../support/github.ts';
 import { acting, planning, startFlow } from '../support/github-flow.ts';
+import { userOf } from '../support/hub.ts';
 import { need } from '../support/programs.ts';
 import { git, read, scratch, writeFiles } from '../support/scratch.ts';
 
@@ -13,7 +13,7 @@ const dispatch = (inputs) => ({ name: 'workflow_dispatch', payload: { inputs, se
 
 test('a scheduled task keeps one issue, and is silent when there is nothing to do', async () => {
   const { hub, turns, model, job, comment, push } = await startFlow({ task: { when: 'test -f due' } });
-  const posted = () => hub.requests.filter((line) => /^POST \/repos/.test(line)).length;
+  const posted = () => hub.requests.filter((line) => /^(post|openIssue)/.test(line)).length;
   expect(await job(SCHEDULE)).toMatchObject({ status: 'no_changes' });
   expect(posted()).toBe(0);
 
@@ -78,7 +78,7 @@ test('a dispatch brings a request, and a standing approval needs nobody', async 
 });
 
 test('with no thread the plan is a file, and an Environment approves it', async () => {
-  const { hub, turns, job } = await startFlow();
+  const { hub, turns, job } = await startFlow({ server: true });
   const dir = scratch();
   const event = dispatch({ request: 'By file' });
   turns.push(...planning());

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { scratch } from './scratch.ts';
+import { git, scratch } from './scratch.ts';
 
 /** Gitea will not run as root. */
 const NOBODY = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
@@ -82,4 +82,20 @@ export async function startGitea(users) {
   }
   await vi.waitFor(() => api(users[0], 'GET /version'), { timeout: 90_000, interval: 250 });
   return { url, tokens, api };
+}
+
+/** The repository approver/shop with the branches of `origin`. `env` is that of a job there, which runs as `runner`. */
+export async function startShop(origin) {
+  const { url, tokens, api } = await startGitea(['approver', 'runner', 'writer', 'stranger']);
+  const shop = (user, route, body?) => api(user, route.replace(' ', ' /repos/approver/shop'), body);
+  await api('approver', 'POST /user/repos', { name: 'shop', default_branch: 'main' });
+  // Gitea tells only a repository's admins what access other people have.
+  await shop('approver', 'PUT /collaborators/runner', { permission: 'admin' });
+  await shop('approver', 'PUT /collaborators/writer', { permission: 'write' });
+  const remote = `${url}/approver/shop.git`;
+  git(origin, 'push', '-q', '--all', remote.replace('//', `//approver:${tokens.approver}@`));
+  // Gitea takes a push in after it has answered.
+  await vi.waitFor(() => shop('approver', 'GET /branches/main'), { timeout: 60_000 });
+  const addresses = { GITHUB_SERVER_URL: url, GITHUB_API_URL: `${url}/api/v1`, GITHUB_REPOSITORY: 'approver/shop' };
+  return { url, api, shop, remote, env: { ...addresses, GITHUB_TOKEN: tokens.runner } };
 }

@@ -1,7 +1,8 @@
 import { runFlow } from '../../src/comment-flow/run.ts';
 import { platformOf } from '../../src/forge/open.ts';
 import { BARE_ENV, call, finish, submit } from './cli.ts';
-import { startGitHub, userOf } from './github.ts';
+import { createHub, userOf } from './hub.ts';
+import { memoryForge } from './memory-forge.ts';
 import { startModelServer } from './model-server.ts';
 import { addRemote, clone, commit, git, repository, scratch } from './scratch.ts';
 
@@ -33,13 +34,14 @@ export async function startProject({ task = {}, policy = {}, files = {} } = {}) 
 }
 
 /**
- * That project on the fake GitHub, with issue 1 open. Each `job` is a fresh shallow clone, as in a workflow.
- * With `http`, which is slower, git too goes through the server and needs the token.
+ * That project on the in-memory forge, with issue 1 open. Each `job` is a fresh shallow clone, as in a workflow.
+ * `server` uses the fake GitHub instead. With `http`, which is slower still, git too goes through it and needs the token.
  */
-export async function startFlow({ http = false, ...given } = {}) {
+export async function startFlow({ http = false, server = http, ...given } = {}) {
   const project = await startProject(given);
   const { remote, turns } = project;
-  const hub = await startGitHub(remote);
+  const hub = server ? await (await import('./github.ts')).startGitHub(remote) : createHub('http://forge.test', remote);
+  const inMemory = !server && { open: async () => memoryForge(hub) };
   hub.open('stranger', { title: 'a.txt is old', body: 'Please fix it.' });
   let runs = 0;
 
@@ -50,7 +52,8 @@ export async function startFlow({ http = false, ...given } = {}) {
   }
 
   function job(event, { env, ...options } = {}) {
-    const variables = { ...BARE_ENV, ...hub.env, GITHUB_RUN_ID: `${++runs}`, RUNNER_TEMP: scratch(), ...env };
+    const ci = { GITHUB_SERVER_URL: hub.url, GITHUB_REPOSITORY: 'acme/shop', GITHUB_RUN_ID: `${++runs}` };
+    const variables = { ...BARE_ENV, ...ci, ...hub.env, RUNNER_TEMP: scratch(), ...env };
     const cwd = options.cwd ?? checkout();
     return runFlow({
       task: TASK,
@@ -58,7 +61,7 @@ export async function startFlow({ http = false, ...given } = {}) {
       event,
       cwd,
       env: variables,
-      platform: platformOf(variables),
+      platform: { ...platformOf(variables), ...inMemory },
       ...options,
     });
   }

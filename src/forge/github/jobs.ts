@@ -1,4 +1,4 @@
-import { absent } from '../error.ts';
+import { absent, ForgeError } from '../error.ts';
 import type { FailedJob, Forge } from '../forge.ts';
 import type { GitHubApi } from './client.ts';
 
@@ -14,9 +14,13 @@ async function failedRuns({ rest, here }: GitHubApi, head_sha: string): Promise<
   return newest.filter(hasFailed).map((run) => run.id);
 }
 
+/** Only a workflow that is about CI needs `actions: read`. */
+const noneIfHidden = (error: unknown): number[] =>
+  error instanceof ForgeError && error.status === 403 ? [] : (absent(error) ?? []);
+
 export async function failedJobs(api: GitHubApi, ...[of, most]: Parameters<Forge['failedJobs']>): Promise<FailedJob[]> {
   const { rest, paginate, here } = api;
-  const runs = 'run' in of ? [of.run] : ((await failedRuns(api, of.commit).catch(absent)) ?? []);
+  const runs = 'run' in of ? [of.run] : await failedRuns(api, of.commit).catch(noneIfHidden);
   const jobs = await Promise.all(
     runs.map((run_id) => paginate(rest.actions.listJobsForWorkflowRun, { ...here, run_id, per_page: 100 })),
   );
