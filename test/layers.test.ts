@@ -82,7 +82,7 @@ test('no type name is declared twice', () => {
 });
 
 test('the bottom row uses no files, processes or network', () => {
-  const impure = /^(node:(?!path|crypto|net$)|execa|simple-git|undici)/;
+  const impure = /^(node:(?!path|buffer|crypto|net$)|execa|simple-git|undici)/;
   const bottom = sources.filter(({ file }) => ROWS.at(-1).includes(folderOf(file)));
   expect(bottom.filter(({ imports }) => imports.some((name) => impure.test(name))).map(({ file }) => file)).toEqual([]);
 });

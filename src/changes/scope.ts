@@ -9,7 +9,7 @@ import { inside } from '../os/files.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { type ChangeSet, changesIn, dropChanges, patchOf, savePatch } from './saved-patch.ts';
 
-export const EDITORS = ['write_file', 'edit_file', 'apply_patch'];
+export const EDITORS = ['write_file', 'edit_file', 'apply_patch', 'move_file', 'delete_file'];
 
 /** Only `memory_store` can write there, and it has passed the gate. */
 export function isMemory({ config: { task }, checkout }: RunContext, { path: file }: Change): boolean {

@@ -15,6 +15,8 @@ export interface Redactor {
   stream(): RedactingStream;
   /** Configured secrets only: a token's shape may well be a test fixture. */
   holdsSecret(text: string): boolean;
+  /** Each of those, as the text spells it. */
+  secretsIn(text: string): string[];
 }
 
 export const MASK = '[REDACTED]';
@@ -76,5 +78,6 @@ export function createRedactor(secrets: string[]): Redactor {
     value: <T>(json: T) => value(json) as T,
     stream,
     holdsSecret: (input) => formSpans(input, forms).length > 0,
+    secretsIn: (input) => formSpans(input, forms).map(([start, end]) => input.slice(start, end)),
   };
 }

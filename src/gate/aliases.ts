@@ -14,6 +14,8 @@ export const TOOL_IDS: readonly string[] = [
   'write_file',
   'edit_file',
   'apply_patch',
+  'move_file',
+  'delete_file',
   'git_safe',
   'git_status_safe',
   'git_commit_safe',
@@ -34,6 +36,9 @@ const ALIASES = new Map([
   ['write_file', ['fs_write']],
   ['edit_file', ['file_edit']],
   ['apply_patch', ['edit_file', 'file_edit']],
+  // A policy that keeps write_file from a file must keep these from it too.
+  ['move_file', ['write_file', 'fs_write']],
+  ['delete_file', ['write_file', 'fs_write']],
 ]);
 
 /** A server's tools are unknown until it starts, so this goes by the form `mcp__server__tool`. */

@@ -94,7 +94,7 @@ function ratesOf(layer: Layer, place: number, tool_id: string, steps: CallStep[]
   return [...rates, { key: `${place}:rate_limit`, ...layer.rate_limit, source: layer.source(['rate_limit']) }];
 }
 
-const ONLY_WRITES = /^(write_file|edit_file|apply_patch|memory_store|git_commit_safe)$/;
+const ONLY_WRITES = /^((write|edit|move|delete)_file|apply_patch|memory_store|git_commit_safe)$/;
 const OUTLIVES = /^(memory_store|git_commit_safe)$/;
 const MAY_WRITE = /^(shell_exec|git_safe|start_background_task|mcp__.*)$/;
 

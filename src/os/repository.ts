@@ -17,6 +17,14 @@ export function gitFolders(dotGit: string): GitFolders {
 /** An earlier run may have left a `.git` that points anywhere. */
 export const isGitFolder = (folder: string): boolean => fs.existsSync(path.join(folder, 'HEAD'));
 
+/** What `.gitmodules` lists. An entry may have outlived its submodule. */
+export const submodulePaths = (root: string): string[] =>
+  Array.from(readText(path.join(root, '.gitmodules')).matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm), ([, at = '']) => at);
+
+/** Whether this working tree is, or once was, a sparse checkout. */
+export const isSparse = (root: string): boolean =>
+  fs.existsSync(path.join(gitFolders(path.join(root, '.git')).own, 'info/sparse-checkout'));
+
 /** A git configuration file without the lines and the parts of URLs in which checkouts keep their tokens. */
 export const withoutCredentials = (config: string): string =>
   config

@@ -8,7 +8,7 @@ import { bullets, fit, section, shortCode } from './blocks.ts';
 import { callsIn } from './calls.ts';
 import { oneLine } from './format.ts';
 
-const RUNS_COMMANDS = new Set(['shell_exec', 'start_background_task']);
+const RUNS_COMMANDS = new Set(['shell_exec', 'start_background_task', 'git_safe', 'git_commit_safe']);
 
 interface CommandRun {
   script: string;

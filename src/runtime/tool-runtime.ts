@@ -61,6 +61,7 @@ export async function openToolRuntime(
       hosts: approved?.hosts ?? [],
       probe: probe ?? ((script, how) => taskShell.run(script, { ...how, hosts: task.hosts })),
       seen: new Map(),
+      redactor,
       signal,
     },
     rates: createRateLimiter(Date.now),

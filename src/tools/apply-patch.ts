@@ -1,9 +1,7 @@
-import { resolve } from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../core/result.ts';
 import { count } from '../core/wording.ts';
-import { statOf } from './files/access.ts';
-import { expandHome, judged, located } from './files/judged.ts';
+import { judged, located, refuseLink } from './files/judged.ts';
 import { rewrite } from './files/rewrite.ts';
 import { type Content, contentToChange, save } from './files/seen.ts';
 import { applyHunks } from './text/apply-hunks.ts';
@@ -66,16 +64,11 @@ function prepare(patches: FilePatch[], context: ToolContext): PatchedFile[] {
     const content = source ? source.after : { bytes: Buffer.alloc(0) };
     if (!content) throw new Error(`${from} does not exist. To create it, use "--- /dev/null".`);
     if (target?.after && target !== source) throw new Error(`${to} already exists. Patch it instead.`);
-    if (
-      from !== undefined &&
-      from !== to &&
-      statOf(resolve(context.workspace, expandHome(from, context)))?.isSymbolicLink()
-    ) {
-      throw new Error(`${from} is a link, and the patch would remove its target. Use a command.`);
-    }
+    if (from !== undefined && from !== to) refuseLink(from, context);
 
     const name = to ?? from ?? '';
-    const patched = hunks.length > 0 ? rewrite(name, content, (text) => applyHunks(name, text, hunks)) : content;
+    const patched =
+      hunks.length > 0 ? rewrite(name, content, context, (text) => applyHunks(name, text, hunks)) : content;
     if (source) source.after = undefined;
     if (target) target.after = executable === undefined ? patched : withMode(patched, executable);
   }

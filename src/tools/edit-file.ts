@@ -30,7 +30,7 @@ export const editFile = defineTool({
     if (!content) throw new Error(`${path} does not exist. To create it, use write_file.`);
     const [before, after] = [splitLines(old_string), splitLines(new_string)];
     let matches: Match[] = [];
-    const edited = rewrite(path, content, (text) => {
+    const edited = rewrite(path, content, context, (text) => {
       const lines = linesOf(text);
       matches = findMatches(lines, before);
       if (matches.length === 0) throw new Error(`old_string is not in ${path}. ${hint(lines, before)}`);

@@ -1,8 +1,11 @@
 import type { ToolGroup } from '../config/task.ts';
+import { deleteFile } from './delete-file.ts';
 import { editFile } from './edit-file.ts';
 import { globSearch } from './glob-search.ts';
 import { grepSearch } from './grep-search.ts';
 import { listDirectory } from './list-directory.ts';
+import { moveFile } from './move-file.ts';
+import { withPreconditions } from './preconditions.ts';
 import { readFile } from './read-file.ts';
 import { shellExec } from './shell-exec.ts';
 import type { ToolSetup, Toolset } from './tool.ts';
@@ -19,9 +22,11 @@ const GROUPS: Partial<Record<ToolGroup, (setup: ToolSetup) => Promise<Toolset>>>
 /** The core tools and the task's groups, for both modes. */
 export async function openTools(setup: ToolSetup): Promise<Toolset> {
   const editor = setup.task.edit_tool === 'patch' ? (await import('./apply-patch.ts')).applyPatch : editFile;
-  const core = [readFile(setup), listDirectory, globSearch(setup), grepSearch(setup), shellExec, writeFile, editor];
+  const readers = [readFile(setup), listDirectory, globSearch(setup), grepSearch(setup)];
+  const core = [...readers, shellExec, writeFile, editor, moveFile, deleteFile];
   const groups = await Promise.all([...new Set(setup.task.tools)].flatMap((group) => GROUPS[group]?.(setup) ?? []));
-  return joinToolsets([{ tools: core }, ...groups]);
+  const all = joinToolsets([{ tools: core }, ...groups]);
+  return { ...all, tools: all.tools.map((tool) => withPreconditions(tool, setup)) };
 }
 
 export function joinToolsets(sets: Toolset[]): Toolset {

@@ -46,6 +46,7 @@ export interface ToolContext {
   decide(call: Call): Decision;
   /** A fingerprint of each file as the model last saw it, by real path, for read-before-write. */
   seen: Map<string, string>;
+  redactor: Redactor;
   signal: AbortSignal;
 }
 

@@ -22,7 +22,7 @@ export const writeFile = defineTool({
     const before = old ? decode(old.bytes, encoding) : '';
     const crlf = before.includes('\r\n') && !/(?<!\r)\n/.test(before);
     const text = crlf ? splitLines(content).join('\r\n') : content;
-    refuseMask(path, before, text);
+    refuseMask(path, before, text, context);
 
     save(file, { ...old, bytes: encode(text, canHold(encoding, text) ? encoding : UTF8) }, context);
     const lines = count(content === '' ? 0 : splitLines(content.replace(/\n$/, '')).length, 'line');

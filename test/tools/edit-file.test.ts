@@ -74,3 +74,18 @@ test('any edit leaves the bytes around it alone, and otherwise equals a plain re
     { seed: 1, numRuns: 200 },
   );
 });
+
+test('a stray byte stays as it is, and leaves a UTF-8 file UTF-8', async () => {
+  const content = (word) => Buffer.concat([Buffer.from('naïve '), Buffer.of(0xff), Buffer.from(` ${word}\n`)]);
+  const root = scratch({ a: content('cafe') });
+  const { text } = await toolbox(root);
+  expect(await text('read_file', { path: 'a' })).toBe('naïve \ufffd cafe');
+  await text('edit_file', { path: 'a', old_string: 'cafe', new_string: 'café' });
+  expect(fs.readFileSync(`${root}/a`)).toEqual(content('café'));
+});
+
+test('a file with no secret in it may hold the mask as a word', async () => {
+  const { text } = await toolbox(scratch());
+  expect(await text('write_file', { path: 'a', content: 'Shows [REDACTED].\n' })).toMatch(/^Created/);
+  expect(await text('edit_file', { path: 'a', old_string: '.', new_string: ' or [REDACTED].' })).toMatch(/^Edited/);
+});

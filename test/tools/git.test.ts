@@ -97,9 +97,10 @@ test('branches, commits, pushes, and says when an amended commit was pushed', as
   writeFiles(root, { a: 'a' });
   const { text } = await toolbox(root, trusted);
   for (const args of [
-    ['switch', '-c', 'fix'],
+    ['switch', '-C', 'fix'],
     ['add', 'a'],
     ['commit', '-m', 'Fix --exec'],
+    ['commit', '--amend', '-C', 'HEAD'],
     ['push', '-u', 'origin', 'fix'],
   ]) {
     expect(await text('git_safe', { args })).toMatch(/exit code 0/);

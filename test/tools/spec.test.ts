@@ -10,10 +10,10 @@ const EVERYTHING = {
   web_search: { provider: 'searxng', base_url: 'http://127.0.0.1:1' },
 };
 
-test('a task that lists no group pays for seven tools, in 2,500 bytes', async () => {
+test('a task that lists no group pays for nine tools, in 2,800 bytes', async () => {
   const specs = (await toolbox(scratch())).tools.map(specOf);
-  expect(specs).toHaveLength(7);
-  expect(JSON.stringify(specs).length).toBeLessThan(2500);
+  expect(specs).toHaveLength(9);
+  expect(JSON.stringify(specs).length).toBeLessThan(2800);
   expect(specs[0].parameters).toEqual({
     type: 'object',
     properties: { path: { type: 'string' }, offset: { type: 'integer' }, limit: { type: 'integer' } },
@@ -23,7 +23,7 @@ test('a task that lists no group pays for seven tools, in 2,500 bytes', async ()
 
 test('the gate knows every tool, and every schema is one that all providers take', async () => {
   const specs = (await toolbox(scratch(), { task: EVERYTHING })).tools.map(specOf);
-  expect(specs).toHaveLength(18);
+  expect(specs).toHaveLength(20);
   for (const { name, parameters } of specs) {
     expect(TOOL_IDS).toContain(name);
     expect(JSON.stringify(parameters)).not.toMatch(/\$schema|\$ref|additionalProperties|anyOf|const/);

@@ -55,6 +55,7 @@ export async function toolbox(workspace, options = {}) {
     probe: copy.run,
     decide: (call) => decide(call, situation),
     seen: new Map(),
+    redactor: shared.redactor,
     signal: new AbortController().signal,
   };
 

@@ -50,8 +50,8 @@ export function save(file: string, content: Content | undefined, context: ToolCo
   }
 }
 
-/** The model sees secrets masked, and writing back what it saw would destroy them. */
-export function refuseMask(name: string, before: string, after: string): void {
-  if (!after.includes(MASK) || before.includes(MASK)) return;
+/** The model sees a file's secrets masked, and writing back what it saw would destroy them. */
+export function refuseMask(name: string, before: string, after: string, { redactor }: ToolContext): void {
+  if (after.split(MASK).length <= before.split(MASK).length || redactor.text(before) === before) return;
   throw new Error(`${MASK} stands for a secret that you cannot see, and is not in ${name}. Edit around that text.`);
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { readBytes, statOf } from '../files/access.ts';
 import { mayRead } from '../files/judged.ts';
 import { isHuge } from '../files/seen.ts';
-import type { ToolContext, ToolSetup } from '../tool.ts';
+import type { ToolContext } from '../tool.ts';
 import type { Writer } from './writer.ts';
 
 export interface StatusEntry {
@@ -28,10 +28,14 @@ export async function changesIn(git: Writer, paths: string[] = []): Promise<Stat
     .map((entry) => ({ state: entry.slice(0, 2), name: entry.slice(3) }));
 }
 
-/** A file that the agent may not read, such as a secret or the run folder, or one that holds a secret's value. */
-export function isPrivate(name: string, tool_id: string, { redactor }: ToolSetup, context: ToolContext): boolean {
-  const file = path.join(context.workspace, name);
-  if (!mayRead(tool_id, file, context)) return true;
-  const stat = statOf(file);
-  return stat?.isFile() === true && !isHuge(stat) && redactor.holdsSecret(readBytes(file).toString());
+/** The files that the agent may not read, such as secrets and the run folder, and those that gain a secret's value. */
+export async function privateAmong(names: string[], git: Writer, context: ToolContext): Promise<string[]> {
+  const found: string[] = [];
+  for (const name of names) {
+    const file = path.join(context.workspace, name);
+    const stat = statOf(file);
+    const text = (): string => (stat?.isFile() && !isHuge(stat) ? readBytes(file).toString() : '');
+    if (!mayRead('git_safe', file, context) || (await git.leaks(text()))) found.push(name);
+  }
+  return found;
 }

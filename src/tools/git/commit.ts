@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { defineTool, type Tool, type ToolSetup } from '../tool.ts';
-import { changesIn, isPrivate } from './changes.ts';
+import { changesIn, privateAmong } from './changes.ts';
 import { commandLine } from './command.ts';
 import { openWriter } from './writer.ts';
 
@@ -23,7 +23,12 @@ export const gitCommitSafe = (setup: ToolSetup): Tool =>
       const mayWrite = (name: string): boolean =>
         context.decide({ tool_id: NAME, effects: [{ kind: 'write', path: path.join(context.workspace, name) }] })
           .decision === 'allow';
-      const chosen = changes.filter(({ name }) => mayWrite(name) && !isPrivate(name, NAME, setup, context));
+      const secret = await privateAmong(
+        changes.map(({ name }) => name),
+        git,
+        context,
+      );
+      const chosen = changes.filter(({ name }) => mayWrite(name) && !secret.includes(name));
       const left = changes.filter((change) => !chosen.includes(change)).map(({ name }) => name);
       const note =
         left.length > 0

@@ -1,10 +1,10 @@
-import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { SAFE_GIT_ARGS } from '../../git/git.ts';
 import type { Locate } from '../../os/disk.ts';
 import type { Env } from '../../os/env.ts';
 import { inside } from '../../os/files.ts';
 import { enterOptions, namespaceOf } from '../../os/namespace.ts';
+import { signalGroup, startProcess, supervise } from '../../os/process.ts';
 import { statOf } from '../files/access.ts';
 import { located } from '../files/judged.ts';
 import { gitEnvironment } from './environment.ts';
@@ -21,6 +21,7 @@ export interface Searcher {
 
 /**
  * What git prints, as records whose fields end in `ends`. Git is stopped as soon as the reader has had enough.
+ * simple-git can neither do that nor enter a fork's namespace, so this git is started as any other program is.
  * Anywhere but at the workspace's root it is given no repository, since one found there may be the agent's making.
  */
 export async function* gitRecords(
@@ -32,24 +33,22 @@ export async function* gitRecords(
   const { env, workspace, signal } = searcher;
   const { pid, file: folder } = namespaceOf(located(cwd, searcher));
   const [program = 'git', ...enter] = pid ? ['nsenter', ...enterOptions(pid), 'git'] : [];
-  const git = spawn(program, [...enter, '-C', folder, ...SAFE_GIT_ARGS, ...args], {
+  const git = await startProcess(program, [...enter, '-C', folder, ...SAFE_GIT_ARGS, ...args], {
+    cwd: '/',
     env: { ...gitEnvironment(env, workspace), ...(cwd !== workspace && { GIT_DIR: '/dev/null' }) },
-    stdio: ['ignore', 'pipe', 'pipe'],
-    timeout: SEARCH_SECONDS * 1000,
-    signal,
+    input: '',
   });
   let problem = '';
-  git.stderr.on('data', (chunk) => (problem = (problem + chunk).slice(-1000)));
-  git.on('error', (error) => (problem = error.message));
-  const exited = new Promise<number | null>((resolve) => git.on('close', resolve));
+  git.child.stderr.on('data', (chunk) => (problem = (problem + chunk).slice(-1000)));
+  const exited = supervise(git, { timeout: SEARCH_SECONDS, signal });
   try {
-    yield* recordsOf(git.stdout.setEncoding('utf8'), ends);
-    const code = await exited;
+    yield* recordsOf(git.child.stdout.setEncoding('utf8'), ends);
+    const [{ exit_code, timed_out }] = await Promise.all([exited, git.closed]);
     signal.throwIfAborted();
-    if (code === null) throw new Error(`The search took over ${SEARCH_SECONDS} s. Narrow the path or the pattern.`);
-    if (code !== 0 && code !== 1) throw new Error(`The search failed: ${problem.trim()}`);
+    if (timed_out) throw new Error(`The search took over ${SEARCH_SECONDS} s. Narrow the path or the pattern.`);
+    if (exit_code > 1) throw new Error(`The search failed: ${problem.trim()}`);
   } finally {
-    git.kill();
+    signalGroup(git.pid, 'SIGKILL');
   }
 }
 

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { defineTool, type Tool, type ToolContext, type ToolSetup } from '../tool.ts';
 import { refusalOf } from './arguments.ts';
-import { changesIn, isPrivate } from './changes.ts';
+import { changesIn, privateAmong } from './changes.ts';
 import { asCommand, commandLine } from './command.ts';
+import { checkOutgoing, filesStaged } from './outgoing.ts';
 import { openWriter, type Writer } from './writer.ts';
 
 const words = z
@@ -27,7 +28,8 @@ export const gitSafe = (setup: ToolSetup): Tool =>
       const git = await openWriter(setup, context);
       const refusal = refusalOf(args, git.remotes);
       if (refusal) throw new Error(refusal);
-      await keepSecretsOut(args, git, setup, context);
+      await keepSecretsOut(args, git, context);
+      await checkOutgoing(git, [{ args }], context);
 
       const pushed =
         args[0] === 'commit' && args.includes('--amend') && (await git.ask(['branch', '-r', '--contains', 'HEAD']));
@@ -41,13 +43,8 @@ export const gitSafe = (setup: ToolSetup): Tool =>
   });
 
 /** Once a secret is in a commit or under a new name, a command that only reads could show it. */
-async function keepSecretsOut(
-  [command, ...rest]: string[],
-  git: Writer,
-  setup: ToolSetup,
-  context: ToolContext,
-): Promise<void> {
-  const found = (await filesTaken(command, rest, git)).find((name) => isPrivate(name, 'git_safe', setup, context));
+async function keepSecretsOut([command, ...rest]: string[], git: Writer, context: ToolContext): Promise<void> {
+  const [found] = await privateAmong(await filesTaken(command, rest, git), git, context);
   if (found)
     throw new Error(
       `git ${command} could take in ${found}, which is secret. Name other paths, or use git_commit_safe.`,
@@ -55,10 +52,7 @@ async function keepSecretsOut(
 }
 
 async function filesTaken(command: string | undefined, rest: string[], git: Writer): Promise<string[]> {
-  if (command === 'add' || command === 'mv') {
-    const dryRun = await git.ask(['-c', 'core.quotePath=false', command, '--dry-run', ...rest]);
-    return Array.from(dryRun.matchAll(/^add '(.*)'$|^Renaming (.*) to /gm), ([, added, moved]) => added ?? moved ?? '');
-  }
+  if (command === 'add' || command === 'mv') return filesStaged(git, { args: [command, ...rest] });
   if (command !== 'commit' && command !== 'stash') return [];
   const untrackedToo = command === 'stash' && rest.some((arg) => /^(-[a-z]*[ua]|--(a|inc))/.test(arg));
   return (await changesIn(git)).filter(({ state }) => untrackedToo || state !== '??').map(({ name }) => name);

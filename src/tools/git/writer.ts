@@ -1,16 +1,17 @@
 import path from 'node:path';
 import { clip } from '../../core/wording.ts';
-import { RUNNER_IDENTITY, SAFE_GIT_ARGS } from '../../git/git.ts';
+import { GitFailure } from '../../git/client.ts';
+import { notCommitted } from '../../git/committed.ts';
+import { openGit, RUNNER_IDENTITY } from '../../git/git.ts';
 import type { Env } from '../../os/env.ts';
 import { inside, realPath } from '../../os/files.ts';
-import { type ProcessResult, runProcess } from '../../os/process.ts';
 import { commandResult } from '../command-result.ts';
 import { statOf } from '../files/access.ts';
 import type { ToolContext, ToolResult, ToolSetup } from '../tool.ts';
 import { gitEnvironment } from './environment.ts';
 import { gitRecords } from './records.ts';
 
-const TIMEOUT_SECONDS = 120;
+const TIMEOUT_MS = 120_000;
 const MAX_OUTPUT_CHARS = 30_000;
 
 /** Settings that may name a script in the workspace, and what stands in for each. Git LFS is a program on PATH. */
@@ -28,33 +29,25 @@ export interface Writer {
   remotes: string[];
   /** For the tools' own questions. Throws if git fails. */
   ask(args: string[]): Promise<string>;
+  /** What git printed on stdout, whatever its exit code. */
+  tell(args: string[], cwd?: string): Promise<string>;
+  /** Whether the text holds a secret that `commit` does not. */
+  leaks(text: string, commit?: string): Promise<boolean>;
   run(args: string[], input?: string): Promise<ToolResult>;
 }
 
 /** Reads git's settings afresh, since the workspace may have changed since the last call. */
 export async function openWriter({ env, redactor }: ToolSetup, context: ToolContext): Promise<Writer> {
   const { workspace, signal, mode } = context;
-  let variables = gitEnvironment(env, workspace);
-  const git = (args: string[], input = ''): Promise<ProcessResult> =>
-    runProcess('git', [...SAFE_GIT_ARGS, ...args], {
-      cwd: workspace,
-      env: variables,
-      input,
-      signal,
-      timeout: TIMEOUT_SECONDS,
-    });
-
-  async function ask(args: string[]): Promise<string> {
-    const { exit_code, stdout, stderr } = await git(args);
-    if (exit_code !== 0) throw new Error(`git failed: ${stderr.trim()}`);
-    return stdout;
-  }
+  const gitWith = (variables: Env) => openGit(workspace, variables, { signal, timeoutMs: () => TIMEOUT_MS });
+  let git = gitWith(gitEnvironment(env, workspace));
+  const ask: Writer['ask'] = (args) => git.run(args);
 
   const gitDir = realPath(path.resolve(workspace, (await ask(['rev-parse', '--git-common-dir'])).trimEnd()));
 
   /** The settings of a repository and of those inside it, which git enters to see whether they have changed. */
   async function keysIn(root: string): Promise<string[]> {
-    const fields = (await ask(['-C', root, 'config', '--list', '-z', '--name-only', '--show-origin'])).split('\0');
+    const fields = (await git.at(root).run(['config', '--list', '-z', '--name-only', '--show-origin'])).split('\0');
     for (const origin of new Set(fields.filter((field, at) => at % 2 === 0 && field.startsWith('file:')))) {
       const file = realPath(path.resolve(root, origin.slice('file:'.length)));
       if (inside(workspace, file) !== undefined && inside(gitDir, file) === undefined) {
@@ -71,15 +64,26 @@ export async function openWriter({ env, redactor }: ToolSetup, context: ToolCont
   }
 
   const keys = await keysIn(workspace);
-  variables = { ...identityFor(keys), ...withSettings(variables, overridesFor(keys)) };
+  git = gitWith({ ...identityFor(keys), ...withSettings(gitEnvironment(env, workspace), overridesFor(keys)) });
 
   return {
     remotes: [...new Set(keys.flatMap((key) => key.match(/^remote\.(.+)\.url$/)?.[1] ?? []))],
     ask,
+    leaks: async (text, commit = 'HEAD') => (await notCommitted(git, commit, redactor.secretsIn(text))).length > 0,
+    async tell(args, cwd = workspace) {
+      const chunks: Buffer[] = [];
+      await git.at(cwd).try(args, { onOutput: (chunk, stream) => stream === 'stdout' && chunks.push(chunk) });
+      return Buffer.concat(chunks).toString();
+    },
     async run(args, input) {
-      const { stdout, stderr, ...exit } = await git(args, input);
-      const output = clip(redactor.text(stdout + stderr), MAX_OUTPUT_CHARS);
-      return commandResult({ ...exit, output, refused_hosts: [] }, mode);
+      const chunks: Buffer[] = [];
+      const remote = /^(fetch|pull|push)$/.test(args[0] ?? '');
+      const exit_code = await git.run(args, { input, remote, onOutput: (chunk) => chunks.push(chunk) }).then(
+        () => 0,
+        (error) => (error instanceof GitFailure ? error.exitCode : Promise.reject(error)),
+      );
+      const output = clip(redactor.text(Buffer.concat(chunks).toString()), MAX_OUTPUT_CHARS);
+      return commandResult({ exit_code, timed_out: false, output, refused_hosts: [] }, mode);
     },
   };
 }

@@ -1,3 +1,4 @@
+import { STRAY_BYTE } from '../../core/utf8.ts';
 import { decode, encodingOf } from './encoding.ts';
 
 /** File signatures, as Latin-1. */
@@ -19,7 +20,7 @@ export async function textOf(bytes: Buffer): Promise<string | undefined> {
   if (signature === '%PDF-') return (await import('./pdf.ts')).pdfText(bytes);
   if (signature.startsWith('PK\x03\x04')) return (await import('./docx.ts')).docxText(bytes);
   const encoding = encodingOf(bytes);
-  return encoding && decode(bytes, encoding);
+  return encoding && decode(bytes, encoding).replace(STRAY_BYTE, '\ufffd');
 }
 
 export function describeBinary(start: Buffer, size: number): string {
