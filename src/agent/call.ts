@@ -5,6 +5,7 @@ import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
 import type { Decision, GateContext } from '../gate/call.ts';
 import { couldAllow, decide } from '../gate/decide.ts';
+import { recordGuards } from '../gate/guards.ts';
 import type { createRateLimiter } from '../gate/rate.ts';
 import type { openHooks } from '../hooks/open.ts';
 import type { ToolCall } from '../model/model.ts';
@@ -141,6 +142,8 @@ export function prepareCall(runtime: ToolRuntime, call: ToolCall): PreparedCall 
 
       const start = performance.now();
       const { text: raw, outcome, error = false, stop } = await perform(runtime, tool, input, decision);
+      const succeeded = error ? (outcome.startsWith('exit ') ? false : undefined) : true;
+      recordGuards({ tool_id: tool.name, effects }, succeeded, runtime.gate);
       const text = redactor.text(raw);
       const duration_ms = Math.round(performance.now() - start);
       emit({ type: 'tool_result', ...about, ok: !error, outcome, preview: text.slice(0, PREVIEW), duration_ms });

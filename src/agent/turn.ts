@@ -33,8 +33,10 @@ export async function answerCalls(
     if (parallel) {
       reads.push(run);
     } else {
+      // Those reads may include the guard of this command, so it is judged again after them.
+      const waited = reads.length > 0;
       await settleReads();
-      answers.push(await run());
+      answers.push(await (waited ? prepareCall(runtime, call).run : run)());
     }
   }
   await settleReads();

@@ -1,6 +1,6 @@
 import { fnmatch } from '../core/fnmatch.ts';
 import type { Policy, Standing } from '../gate/policy.ts';
-import { withinScope } from '../gate/scope.ts';
+import { withinScope } from '../gate/within.ts';
 import type { Limits, Plan } from '../plan/plan.ts';
 import type { Grant } from './state.ts';
 

@@ -1,4 +1,5 @@
-const TOKEN = /\[[!^]?\]?[^\]]*\]|[\s\S]/gu;
+/** A set is short, or a run of `[` would be searched to its end again and again. */
+const TOKEN = /\[[!^]?\]?[^\]]{0,200}\]|[\s\S]/gu;
 
 /** `*` matches any text, `?` one character, and `[a-z]` or `[!a-z]` one of a set. It never backtracks far. */
 export function fnmatch(pattern: string, text: string): boolean {

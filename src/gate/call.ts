@@ -1,4 +1,5 @@
 import type { Folders } from '../shell/context.ts';
+import type { Guard } from '../shell/part.ts';
 import type { Category, Policy, Scope, Verdict } from './policy.ts';
 
 export type Mode = 'plan' | 'act';
@@ -36,6 +37,16 @@ export interface Disk extends Folders {
   holdsGitCredentials(): boolean;
 }
 
+/** What an approval allows. */
+export interface Approved extends Scope {
+  /** The categories that the approver trusted. */
+  trust: Category[];
+  /** The envelopes of a standing approval, one a layer. */
+  ceiling?: Scope[];
+  /** The guards in `commands` that earlier calls have met, which `recordGuards` keeps up to date. */
+  met?: Set<Guard>;
+}
+
 export interface GateContext {
   mode: Mode;
   policy: Policy;
@@ -51,8 +62,8 @@ export interface GateContext {
   readable?: string[];
   /** Whether commands run in a sandbox, which keeps secrets out of their sight. */
   sandboxed: boolean;
-  /** The approved plan and the categories that its approver trusted. Absent in plan mode. */
-  approved?: Scope & { trust: Category[] };
+  /** Absent in plan mode. */
+  approved?: Approved;
   /** Set, with `mode: 'act'` and no `approved`, while the model works on the scratch tree. `hosts` are the task's. */
   rehearsal?: { hosts: string[] };
   /** The commands that the task names: its probes in plan mode, its checks in act, and both in a rehearsal. */
@@ -72,6 +83,8 @@ export interface Decision {
   reason: string;
   /** The command is one of the task's probes, so it must run on the throw-away copy. */
   probe?: boolean;
+  /** In act, all that it runs is among the task's checks, so it gets their network. */
+  check?: boolean;
   /** The real paths of the single files that the call reads and writes, as far as they are known. */
   reads: string[];
   writes: string[];

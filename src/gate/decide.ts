@@ -1,6 +1,6 @@
 import { CONTROL_TOOLS } from './aliases.ts';
 import { type Call, type Decision, deny, firstOf, type GateContext, type Ruling } from './call.ts';
-import { answer, isGranted } from './coverage.ts';
+import { answer, isGranted, withinCeiling } from './coverage.ts';
 import { checkFloor } from './floor.ts';
 import { askLayer, deniesOutright, findRule } from './layer.ts';
 import { checkPaths } from './paths.ts';
@@ -34,12 +34,15 @@ function judge(call: Call, context: GateContext): Decision {
     first(checkPaths) ??
     strictest(ruled.map((step) => applyPolicy(call.tool_id, step, context)));
   const probe = context.mode === 'plan' && changing.some((step) => isGranted(step, context));
+  const commands = changing.filter(({ part }) => part?.kind !== 'redirect');
+  const check = context.mode === 'act' && commands.length > 0 && commands.every((step) => isGranted(step, context));
   return {
     ...ruling,
     reason: ruling.reason + (ruling.rule === 'mode' || isRehearsing(context) ? '' : gitHint(changing, context)),
     class: floor ? 'floor' : changing.length > 0 ? 'write' : 'read',
     operation: changing.length > 0 ? 'set' : 'get',
     ...(probe && { probe }),
+    ...(check && { check }),
     reads: filesIn(steps.flatMap((step) => step.reads)),
     writes: filesIn(steps.flatMap((step) => step.writes)),
     rates: context.policy.flatMap((layer, index) => ratesOf(layer, index, call.tool_id, ruled)),
@@ -57,7 +60,8 @@ function applyPolicy(tool_id: string, step: CallStep, context: GateContext): Rul
       admitRehearsed(admitMcp(askLayer(layer, tool_id, step), layer, step, context), step, context),
     ),
   );
-  return ruling.decision === 'ask' ? answer(ruling, tool_id, step, context) : ruling;
+  const answered = ruling.decision === 'ask' ? answer(ruling, tool_id, step, context) : ruling;
+  return withinCeiling(answered, tool_id, step, context);
 }
 
 function strictest(rulings: Ruling[]): Ruling {

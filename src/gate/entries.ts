@@ -28,10 +28,12 @@ export function partsOfEntry(entry: string, { workspace, home }: Roots): Part[] 
 /** A final, unquoted `*` allows further arguments. */
 export const isOpen = (part: Part): boolean => part.kind === 'command' && part.words.at(-1)?.glob?.text === '*';
 
-/** Whether one of the entries lists this command: the same words, folder and settings. */
-export function isListed(part: Part, entries: string[], roots: Roots): boolean {
-  return entries.some((entry) => partsOfEntry(entry, roots).some((listed) => matchesPart(listed, part)));
-}
+/** Where the entries list this command: with the same words, folder and settings. */
+export const listedAs = (part: Part, entries: string[], roots: Roots): Part[] =>
+  entries.flatMap((entry) => partsOfEntry(entry, roots).filter((listed) => matchesPart(listed, part)));
+
+export const isListed = (part: Part, entries: string[], roots: Roots): boolean =>
+  listedAs(part, entries, roots).length > 0;
 
 export function matchesPart(listed: Part, part: Part): boolean {
   if (listed.kind !== 'command' || part.kind !== 'command' || part.cwd === undefined || listed.cwd !== part.cwd)

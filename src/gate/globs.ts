@@ -1,4 +1,4 @@
-import picomatch from 'picomatch';
+import { compileGlob, type GlobMatcher, hasWildcard, unescapeGlob } from './glob-matcher.ts';
 
 /** Where relative and `~` paths start. Both are real, absolute paths. */
 export interface Roots {
@@ -24,16 +24,6 @@ export function absolute(path: string, { workspace, home }: Roots): string {
 
 export const isGlob = (text: string): boolean => /[*?[{]/.test(text);
 
-type GlobMatcher = (path: string) => boolean;
-
-function compile(glob: string, nocase: boolean): GlobMatcher {
-  if (glob === '') return () => false;
-  // Picomatch would read these three as a regular expression does.
-  const escaped = glob.replace(/(?<!\\)[()|]/g, '\\$&');
-  const matches = picomatch(escaped, { dot: true, nonegate: true, noextglob: true, nocase });
-  return (path) => path === glob || matches(path);
-}
-
 function remember(cache: Map<string, GlobMatcher>, key: string, make: () => GlobMatcher): GlobMatcher {
   const matcher = cache.get(key) ?? make();
   cache.set(key, matcher);
@@ -44,7 +34,7 @@ const exact = new Map<string, GlobMatcher>();
 const caseless = new Map<string, GlobMatcher>();
 
 export const matchesGlob = (glob: string, path: string, nocase = false): boolean =>
-  remember(nocase ? caseless : exact, glob, () => compile(glob, nocase))(path);
+  remember(nocase ? caseless : exact, glob, () => compileGlob(glob, nocase))(path);
 
 /**
  * Matches `paths.protected` and `paths.secret` much as .gitignore would: a pattern with no slash applies at any
@@ -63,16 +53,27 @@ export function matchesListed(pattern: string, path: string, roots: Roots): bool
   return under(glob.replace(/^\.\//, ''), relative);
 }
 
+/** Names such as `[id]` are common, so brackets are a set only beside another wildcard, or around ranges like `0-9`. */
+const withPlainBrackets = (segment: string): string =>
+  /[*?]|\[[!^]?(\w-\w)+\]/.test(segment) ? segment : segment.replace(/(\\.)|\[/gs, (_, escaped) => escaped ?? '\\[');
+
 /** A plan's path as a glob from the workspace. A final slash means all that is in the folder. */
 export const planGlob = (entry: string): string =>
   entry
     .replace(/^(\.\/)+(?=.)/, '')
     .replace(/^\.\/?$/, '**')
-    .replace(/\/$/, '/**');
+    .replace(/\/$/, '/**')
+    .replace(/[^/]+/g, withPlainBrackets);
+
+/** The one file that a plan's path names, unless it is a glob. */
+export function fileOfEntry(entry: string): string | undefined {
+  const glob = planGlob(entry);
+  return hasWildcard(glob) ? undefined : unescapeGlob(glob);
+}
 
 const planGlobs = new Map<string, GlobMatcher>();
 
 export function coversPath(globs: string[], relativePath: string): boolean {
   if (/^(\/|\.\.(\/|$))/.test(relativePath)) return false;
-  return globs.some((entry) => remember(planGlobs, entry, () => compile(planGlob(entry), false))(relativePath));
+  return globs.some((entry) => remember(planGlobs, entry, () => compileGlob(planGlob(entry)))(relativePath));
 }

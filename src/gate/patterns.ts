@@ -82,3 +82,10 @@ const PUBLISHING = [
 /** Whether the command is known to send commits or a package to a remote. */
 export const publishes = (part: Part): boolean =>
   !part.words[0]?.unknown && PUBLISHING.some((pattern) => catches(pattern, part));
+
+const INSTALLING =
+  /^((npm|pnpm|yarn|bun) (ci|install|i|add|update|up|upgrade)|yarn$|(python[\d.]* -m |uv )?pip[\d.]* (install|download)|(uv|poetry|pdm|pipenv) (add|sync|install|lock|update)|go (get|mod (download|tidy))|cargo (add|fetch|install|update)|(bundle|gem|composer) (install|add|update|require))( |$)/;
+
+/** Whether the command is known to fetch packages. */
+export const installs = ({ words: [program, ...args] }: Part): boolean =>
+  program !== undefined && INSTALLING.test(join([{ text: baseName(program.text) }, ...args]));

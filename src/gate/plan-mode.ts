@@ -1,5 +1,6 @@
 import { deny, type GateContext, type Ruling } from './call.ts';
 import { isGranted, onAllowlist } from './coverage.ts';
+import { nearestEntry } from './nearest.ts';
 import type { Layer } from './policy.ts';
 import type { CallStep } from './steps.ts';
 
@@ -14,9 +15,11 @@ export function checkPlanMode(step: CallStep, context: GateContext): Ruling | un
   const probe = isGranted(step, context);
   const admitted = effect?.kind === 'mcp' && context.policy.every(({ plan_mode }) => plan_mode.mcp === 'all');
   if (step.changes && !probe && !admitted) {
+    const nearest = nearestEntry(step.part, context.granted, context);
+    const next = nearest ? 'Run that, or' : 'Explore with read-only tools, then';
     return deny(
       'mode',
-      `${label} ${step.changes}, and plan mode is read-only. Explore with read-only tools, then list this in submit_plan.`,
+      `${label} ${step.changes}, and plan mode is read-only.${nearest} ${next} list this in submit_plan.`,
     );
   }
   if (effect?.kind !== 'run') return undefined;

@@ -1,10 +1,14 @@
-import { fnmatch } from '../core/fnmatch.ts';
+import { spell } from '../shell/arg.ts';
+import { expandBraces } from '../shell/braces.ts';
+import type { Part } from '../shell/part.ts';
 import type { Effect, GateContext } from './call.ts';
 import { decide } from './decide.ts';
 import { isListed, isOpen, isVerbatim, matchesPart, NOWHERE, partsOfEntry } from './entries.ts';
-import { coversPath, isGlob, planGlob, shorten } from './globs.ts';
-import { entryAllowed, matchesHost } from './hosts.ts';
+import { unescapeGlob, whyTooComplex } from './glob-matcher.ts';
+import { coversPath, fileOfEntry, planGlob, shorten } from './globs.ts';
+import { entryAllowed } from './hosts.ts';
 import type { Scope } from './policy.ts';
+import { isSecret } from './secrets.ts';
 
 export { coversPath };
 
@@ -31,25 +35,34 @@ export function checkScope(scope: Scope, context: GateContext): string[] {
       script.trim() === '' || partsOfEntry(entry, context).some((part) => isOpen(part) && part.words.length === 1);
     return anything ? 'It names no program. Name the command to run.' : refusal('shell_exec', { kind: 'run', script });
   };
+  const ofWrite = (path: string): string | undefined => {
+    const refusals = ['write_file', 'edit_file'].map((tool_id) =>
+      decide({ tool_id, effects: [{ kind: 'write', path: path.replace(/^~/, './~') }] }, acting),
+    );
+    return refusals.every(({ decision }) => decision === 'deny') ? refusals[0]?.reason : undefined;
+  };
+  const ofFile = (file: string): string | undefined => {
+    const { disk, workspace } = context;
+    const full = `${workspace}/${file}`;
+    if (disk.isFolder(full)) return `It is a folder. Name its files, or write ${file}/**.`;
+    if (!disk.exists(full)) return ofWrite(file);
+    const real = shorten(disk.realpath(full), workspace);
+    if (!/^[/~]/.test(real) && !coversPath(approved.paths, real))
+      return `It is a link to ${real}, which is what an edit would change. List that too.`;
+    // A file must be read before it is edited, and only a command outside the sandbox can get at a secret.
+    const unreachable = isSecret(disk.realpath(full), context) && (context.sandboxed || scope.commands.length === 0);
+    return unreachable
+      ? 'It is a secret, which cannot be read or edited. Leave it for a person to change.'
+      : ofWrite(file);
+  };
   const ofPath = (entry: string): string | undefined => {
     if (/^[/~!]|^$|(^|\/)\.\.(\/|$)/.test(entry))
       return 'Give a path or a glob relative to the workspace, without `..` or `!`.';
+    const file = fileOfEntry(entry);
+    if (file !== undefined) return ofFile(file);
     const glob = planGlob(entry);
-    if (context.disk.isFolder(`${context.workspace}/${glob}`))
-      return `It is a folder. Name its files, or write ${glob}/**.`;
-    const path = isGlob(glob) ? glob.replace(/\{([^,}]*)[^}]*\}/g, '$1').replace(/[*?]+/g, 'x') : glob;
-    const real = shorten(context.disk.realpath(`${context.workspace}/${path}`), context.workspace);
-    if (
-      !isGlob(glob) &&
-      !/^[/~]/.test(real) &&
-      !coversPath(approved.paths, real) &&
-      context.disk.exists(`${context.workspace}/${path}`)
-    )
-      return `It is a link to ${real}, which is what an edit would change. List that too.`;
-    const refusals = ['write_file', 'edit_file'].map((tool_id) =>
-      decide({ tool_id, effects: [{ kind: 'write', path }] }, acting),
-    );
-    return refusals.every(({ decision }) => decision === 'deny') ? refusals[0]?.reason : undefined;
+    const ofChoice = (choice: string): string | undefined => ofWrite(unescapeGlob(choice).replace(/[*?]+/g, 'x'));
+    return whyTooComplex(glob) ?? (expandBraces(glob) ?? [glob]).map(ofChoice).find(Boolean);
   };
   const ofHost = (entry: string): string | undefined => {
     if (!/^([\w*.-]+|\[[\da-f:.]+\])(:\d+)?$/i.test(entry))
@@ -69,41 +82,6 @@ export function checkScope(scope: Scope, context: GateContext): string[] {
   );
 }
 
-/** Whether all that `inner` allows, `outer` allows too. Where that cannot be shown, the answer is no. */
-export function withinScope(inner: Scope, outer: Scope): boolean {
-  return (
-    inner.commands.every((entry) => isVerbatim(entry, outer.commands) || entryWithin(entry, outer.commands)) &&
-    inner.paths.every((entry) => outer.paths.some((wider) => globWithin(planGlob(entry), planGlob(wider)))) &&
-    inner.hosts.every((host) =>
-      outer.hosts.some((wider) => wider === host || (!/:\d+$/.test(wider) && patternWithin(host, wider, matchesHost))),
-    ) &&
-    inner.tools.every((tool) => outer.tools.some((wider) => wider === tool || patternWithin(tool, wider, fnmatch)))
-  );
-}
-
-function entryWithin(entry: string, entries: string[]): boolean {
-  const parts = partsOfEntry(entry, NOWHERE);
-  const wider = entries.flatMap((other) => partsOfEntry(other, NOWHERE));
-  const needed = parts.filter((part) => part.kind !== 'redirect' && (part.changes || isOpen(part)));
-  return (
-    parts.length > 0 &&
-    needed.every((part) => wider.some((listed) => matchesPart(listed, part) && (isOpen(listed) || !isOpen(part))))
-  );
-}
-
-function globWithin(glob: string, wider: string): boolean {
-  if (glob === wider) return true;
-  if (/[\\"]/.test(glob)) return false;
-  if (!isGlob(glob)) return coversPath([wider], glob);
-  const [, folder, ending] = /^([^*?[{]*\/|)\*\*(?:\/\*([^*?[{/]*))?$/.exec(wider) ?? [];
-  return folder !== undefined && glob.startsWith(folder) && (!ending || (glob.endsWith(ending) && !/[[{]/.test(glob)));
-}
-
-/** A `*` in the narrower pattern can be matched only by a `*` in the wider one. */
-function patternWithin(narrow: string, wider: string, matches: (pattern: string, text: string) => boolean): boolean {
-  return !/[?[]/.test(narrow + wider) && matches(wider, narrow.replace(/:\d+$/, ''));
-}
-
 /** Whether the entries list every part of a script that is not a read. */
 export function coversCommand(entries: string[], script: string): boolean {
   if (isVerbatim(script, entries)) return true;
@@ -112,12 +90,16 @@ export function coversCommand(entries: string[], script: string): boolean {
   return parts.some(listed) && parts.every((part) => !part.changes || listed(part));
 }
 
-/** Whether some command in a script is the entry's. Helpers such as `cd` count only where the entry has nothing else. */
-export function usesEntry(entry: string, script: string): boolean {
-  const all = partsOfEntry(entry, NOWHERE);
+/**
+ * The commands of an entry that a script has, and those that it lacks. Helpers such as `cd` count only where the entry
+ * has nothing else.
+ */
+export function entryUse(entry: string, script: string): { used: string[]; unused: string[] } {
+  const all = partsOfEntry(entry, NOWHERE).filter(({ kind }) => kind === 'command');
   const main = all.some((part) => part.changes) ? all.filter((part) => part.changes) : all;
-  return (
-    isVerbatim(script, [entry]) ||
-    partsOfEntry(script, NOWHERE).some((part) => main.some((listed) => matchesPart(listed, part)))
-  );
+  const isUsed = (listed: Part): boolean =>
+    isVerbatim(script, [entry]) || partsOfEntry(script, NOWHERE).some((part) => matchesPart(listed, part));
+  const those = (used: boolean): string[] =>
+    main.filter((listed) => isUsed(listed) === used).map(({ words }) => spell(words));
+  return { used: those(true), unused: those(false) };
 }

@@ -28,6 +28,8 @@ export interface PathAccess extends Omit<Touch, 'arg'> {
 export interface CallStep {
   effect?: Effect;
   part?: Part;
+  /** All the parts of its script. */
+  script?: Part[];
   /** How messages refer to the step. */
   label: string;
   /** Why it is not a read. */
@@ -103,6 +105,7 @@ function stepsOfCommand(
     const own = part.kind === 'redirect' ? 'write' : category;
     return {
       part,
+      script: parts,
       label: `\`${labelOf(part.words)}\``,
       changes: part.changes,
       categories: part.flagged?.length ? [own, 'git'] : [own],

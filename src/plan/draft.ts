@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { fileOfEntry } from '../gate/globs.ts';
 import type { Draft, Scope } from './plan.ts';
 
 /** With these caps, and `MAX_RENDERED`, a plan fits in one comment. */
@@ -45,5 +46,6 @@ export const draftOf = (plan: Draft): Draft => ({
   ...scopeOf(plan),
 });
 
-/** A glob that matches this one file. */
-export const literalGlob = (file: string): string => file.replace(/[\\*?[\]{}()!+@|]/g, '\\$&');
+/** An entry for a plan's `paths` that matches this one file. Most names need no escapes, and read better without. */
+export const literalGlob = (file: string): string =>
+  fileOfEntry(file) === file && !/^[!~]/.test(file) ? file : file.replace(/[\\*?[\]{}]|^[!~]/g, '\\$&');

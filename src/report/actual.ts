@@ -1,7 +1,7 @@
 import type { Denial } from '../core/result.ts';
 import { count } from '../core/wording.ts';
 import type { RunEvent } from '../events/event.ts';
-import { coversPath, usesEntry } from '../gate/scope.ts';
+import { coversPath, entryUse } from '../gate/scope.ts';
 import { prose, table } from '../plan/markdown.ts';
 import type { Scope } from '../plan/plan.ts';
 import { bullets, fit, section, shortCode } from './blocks.ts';
@@ -28,17 +28,28 @@ function usage(runs: CommandRun[]): string {
   return runs.length === 1 ? `ran once: ${outcome}` : `ran ${runs.length} times, last: ${outcome}`;
 }
 
+/** An entry that was run a command at a time gets each one's own outcome. */
+function usageOfEntry(entry: string, runs: CommandRun[]): string {
+  const uses = runs.map((run) => ({ run, ...entryUse(entry, run.script) }));
+  if (uses.every(({ unused }) => unused.length === 0)) return usage(runs);
+  const commands = entryUse(entry, '').unused.map((command) => {
+    const own = uses.filter(({ used }) => used.includes(command)).map(({ run }) => run);
+    return `${shortCode(command)} ${usage(own)}`;
+  });
+  return `in parts: ${commands.join('; ')}`;
+}
+
 /** `events` are those since the approval. */
 export function renderCommands({ commands }: Scope, events: readonly RunEvent[]): string {
   const ran = commandsIn(events);
   const planned = commands.map((entry) => ({
     entry,
-    runs: ran.filter(({ script }) => usesEntry(entry, script)),
+    runs: ran.filter(({ script }) => script === entry || entryUse(entry, script).used.length > 0),
   }));
   const others = ran.filter((run) => !planned.some(({ runs }) => runs.includes(run)));
   const scripts = [...new Set(others.map((run) => run.script))];
   const rows = [
-    ...planned.map(({ entry, runs }) => [shortCode(entry), 'planned', usage(runs)]),
+    ...planned.map(({ entry, runs }) => [shortCode(entry), 'planned', usageOfEntry(entry, runs)]),
     ...scripts.map((script) => [
       shortCode(script),
       'needed no entry',

@@ -1,6 +1,6 @@
 import type { ParsedScript } from 'unbash';
 import type { Arg } from './arg.ts';
-import type { Part } from './part.ts';
+import type { Guard, Part } from './part.ts';
 
 /** Past these, a script is refused unread. */
 export const LIMITS = { characters: 65_536, depth: 32, steps: 20_000, branches: 32 };
@@ -41,6 +41,8 @@ export interface WalkContext {
   folders: Folders;
   /** Collects the result. */
   parts: Part[];
+  /** The parts that each node of the syntax has given. */
+  partsOf: Map<object, Part[]>;
   /** Work done so far, shared by the whole walk. */
   spent: { steps: number };
   depth: number;
@@ -49,6 +51,7 @@ export interface WalkContext {
   env: Arg[];
   input?: { value: Arg; source: string };
   upstream: Part[];
+  guards: Guard[];
   /** In a loop, what is assigned in one round cannot be relied on in another. */
   looping?: boolean;
   /** The functions whose bodies enclose this place. */
@@ -78,7 +81,7 @@ export function addPart(
   part: Pick<Part, 'kind' | 'words'> & Partial<Part>,
 ): void {
   spend(context, 1);
-  context.parts.push({ cwd: state.cwd, env: [], upstream: context.upstream, ...part });
+  context.parts.push({ cwd: state.cwd, env: [], upstream: context.upstream, guards: context.guards, ...part });
 }
 
 /** Records syntax whose effect cannot be worked out, which makes the script a write. */

@@ -62,8 +62,19 @@ export interface Part extends Effects {
   input?: string;
   /** The earlier parts of its pipeline. */
   upstream: Part[];
+  /** It runs only if each of these holds. */
+  guards?: Guard[];
   /** The parser's complaint. Bash might read such a script differently, so nothing allows it. */
   malformed?: string;
+}
+
+/** The way that an earlier command must end for a later one to run, as in `a && b` or `if a; then b; fi`. */
+export interface Guard {
+  text: string;
+  parts: Part[];
+  succeeded: boolean;
+  /** It is one plain command, so its parts say all there is to it. */
+  simple: boolean;
 }
 
 export function merge(...all: Behaviour[]): Behaviour {

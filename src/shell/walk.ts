@@ -1,4 +1,4 @@
-import type { AndOr, CompoundList, For, ParsedScript, Pipeline, PipelineNode, Statement, SyntaxNode } from 'unbash';
+import type { AndOr, For, ParsedScript, Pipeline, Statement, SyntaxNode } from 'unbash';
 import { forEachChild, parse } from 'unbash';
 import { ANYTHING, type Arg } from './arg.ts';
 import { setVariables } from './builtins.ts';
@@ -16,11 +16,10 @@ import {
   type WalkResult,
 } from './context.ts';
 import { expandValue, expandWord, walkSubstitutions } from './expand.ts';
+import { chainGuards, guarded, guardsAfter, guardsOf, type ShellNode as Node, setsErrexit } from './guards.ts';
 import { touch } from './part.ts';
 import { applyRedirects } from './redirect.ts';
 import { assign, settingOf } from './variables.ts';
-
-type Node = PipelineNode | AndOr | Statement | CompoundList;
 
 /** Follows a script as bash would run it, taking every branch, and records its parts in the context. */
 export function walkScript(
@@ -36,12 +35,16 @@ export function walkScript(
   return walkAll(parsed?.commands ?? [], [state], { ...context, source });
 }
 
-function walkAll(nodes: readonly Node[], states: ShellState[], context: WalkContext): WalkResult {
+function walkAll(nodes: readonly Node[], states: ShellState[], outer: WalkContext): WalkResult {
   let outcome: WalkResult = { states };
+  let context = outer;
+  let errexit = false;
   for (const node of nodes) {
     const outcomes = outcome.states.map((state) => walk(node, state, context));
     const prints = nodes.length === 1 && outcomes.length === 1 ? outcomes[0]?.prints : undefined;
     outcome = { states: union(outcomes.flatMap((one) => one.states)), prints };
+    context = guarded(context, guardsAfter(node, errexit, context));
+    errexit ||= context.partsOf.get(node)?.some(setsErrexit) ?? false;
   }
   return outcome;
 }
@@ -53,13 +56,24 @@ function union(states: ShellState[]): ShellState[] {
 }
 
 function walk(node: Node, state: ShellState, context: WalkContext): WalkResult {
+  const { parts, partsOf } = context;
+  const first = parts.length;
   spend(context, 1);
+  const result = walkNode(node, state, context);
+  const found = partsOf.get(node) ?? [];
+  partsOf.set(node, found);
+  found.push(...parts.slice(first));
+  return result;
+}
+
+function walkNode(node: Node, state: ShellState, context: WalkContext): WalkResult {
   if (node.type === 'Command') return walkCommand(node, state, context);
   if (node.type === 'CompoundList') return walkAll(node.commands, [state], context);
   if (node.type === 'AndOr') return walkChain(node, state, context);
   if (node.type === 'Pipeline') return walkPipeline(node, state, context);
   if (node.type === 'Statement') return walkStatement(node, state, context);
-  const after = (list: Node, states: ShellState[]): ShellState[] => walkAll([list], states, context).states;
+  const after = (list: Node, states: ShellState[], within = context): ShellState[] =>
+    walkAll([list], states, within).states;
   switch (node.type) {
     case 'Subshell':
       walk(node.body, state, { ...context, looping: false });
@@ -72,21 +86,32 @@ function walk(node: Node, state: ShellState, context: WalkContext): WalkResult {
     }
     case 'If': {
       let undecided = [state];
-      const taken = [node, ...node.elif].flatMap((branch) => {
-        undecided = after(branch.clause, undecided);
-        return after(branch.then, undecided);
+      let otherwise = context;
+      const taken = [node, ...node.elif].flatMap(({ clause, then }) => {
+        undecided = after(clause, undecided, otherwise);
+        const states = after(then, undecided, guarded(otherwise, guardsOf(clause, true, context)));
+        otherwise = guarded(otherwise, guardsOf(clause, false, context));
+        return states;
       });
-      return { states: union([...taken, ...(node.else ? after(node.else, undecided) : undecided)]) };
+      return { states: union([...taken, ...(node.else ? after(node.else, undecided, otherwise) : undecided)]) };
     }
     case 'Case': {
       for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)]) expandValue(word, state, context);
       // A branch can fall through to the next.
       let states = [state];
-      for (const { body } of node.items) states = union(states.concat(after(body, states)));
+      for (const { pos, body } of node.items) {
+        const text = `${node.word.text} in ${context.source.slice(pos, body.pos).trim()}`;
+        const matched = guarded(context, [{ text, parts: [], succeeded: true, simple: false }]);
+        states = union(states.concat(after(body, states, matched)));
+      }
       return { states };
     }
     case 'While':
-      return repeat(state, (start) => walkAll([node.clause, node.body], [start], { ...context, looping: true }).states);
+      return repeat(state, (start) => {
+        const looping = { ...context, looping: true };
+        const tested = after(node.clause, [start], looping);
+        return after(node.body, tested, guarded(looping, guardsOf(node.clause, node.kind === 'while', context)));
+      });
     case 'For':
       return walkFor(node, state, context);
     case 'TestCommand':
@@ -126,7 +151,8 @@ function walkChain(node: AndOr, state: ShellState, context: WalkContext): WalkRe
   let failed: ShellState[] = [];
   for (const [index, command] of node.commands.entries()) {
     const otherwise = node.operators[index - 1] === '||';
-    const results = (otherwise ? failed : succeeded).map((start) => walk(command, start, context).states);
+    const within = index > 0 ? guarded(context, chainGuards(node, index, !otherwise, context)) : context;
+    const results = (otherwise ? failed : succeeded).map((start) => walk(command, start, within).states);
     const good = results.flatMap((states) => (command.type === 'Command' ? states.slice(0, 1) : states));
     succeeded = union([...(otherwise ? succeeded : []), ...good]);
     failed = union([...(otherwise ? [] : failed), ...results.flat()]);

@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import { count } from '../core/wording.ts';
+import { compileGlob, whyTooComplex } from '../gate/glob-matcher.ts';
 import { statOf } from './files/access.ts';
 import { judged, located, mayRead } from './files/judged.ts';
 import { filesUnder } from './search/files-under.ts';
@@ -17,6 +18,8 @@ export const globSearch = (setup: ToolSetup): Tool =>
     subject: ({ pattern }) => pattern,
     effects: ({ pattern }) => [{ kind: 'read', path: split(pattern).base }],
     async run({ pattern }, context, decision) {
+      const problem = whyTooComplex(pattern);
+      if (problem) throw new Error(`The pattern cannot be used. ${problem}`);
       const matches = matchesIn(judged(decision), split(pattern).glob, setup, context);
       const { text, shown } = await listing(matches, MAX_MATCHES, 'Narrow the pattern.');
       return { text: text || 'No files match.', outcome: count(shown, 'file') };
@@ -37,7 +40,7 @@ async function* matchesIn(
   context: ToolContext,
 ): AsyncGenerator<string> {
   if (statOf(located(base, context))?.isFile()) return yield shownPath(base, context);
-  const matches = picomatch(glob, { dot: true });
+  const matches = compileGlob(glob);
   for await (const file of filesUnder(base, { ...context, env })) {
     if (matches(relative(base, file)) && mayRead('glob_search', file, context)) yield shownPath(file, context);
   }

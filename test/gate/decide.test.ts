@@ -136,7 +136,7 @@ describe('approved commands', () => {
     `;
     expect(other(cases, (script) => run(script).decision, 'ask')).toEqual([]);
     expect(run('npm test && npm publish').reason).toMatch(
-      /`npm publish` needs approval.*lists `npm test`.*request_approval/,
+      /`npm publish` needs approval.*nearest that is allowed is `npm test`.*request_approval/,
     );
   });
 

@@ -26,6 +26,7 @@ const RECURSIVE = commands`
   cat $(find . -type f)
   find . -type f | while read -r f; do cat "$f"; done
   grep -rl x . | xargs head
+  git grep -l x | xargs head
   grep -r x $(find src -name none)
 `;
 
@@ -40,6 +41,7 @@ const NARROW = commands`
   find . -type f \( -name '*.py' -o -name '*.md' \) | sort | head | xargs wc -l
   find . -path ./dist -prune -o -name '*.py' -print | xargs cat
   git ls-files '*.py' | xargs cat
+  git grep -lw x -- '*.py' | xargs cat
   rg -l x | xargs sed -n 1p
   for f in src/*.py; do cat "$f"; done
   cat *

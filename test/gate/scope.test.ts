@@ -1,16 +1,17 @@
 import { expect, it } from 'vitest';
 import { describeAllowed } from '../../src/gate/describe.ts';
-import { checkScope, coversCommand, coversPath, usesEntry, withinScope } from '../../src/gate/scope.ts';
+import { checkScope, coversCommand, coversPath, entryUse } from '../../src/gate/scope.ts';
+import { withinScope } from '../../src/gate/within.ts';
 import { NO_PLAN, openGate } from './harness.ts';
 
 const scope = (some) => ({ ...NO_PLAN, ...some });
 
 it('accepts a scope that an act could carry out', async () => {
-  const { context } = await openGate({ files: { 'task.yaml': '' } });
+  const { context } = await openGate({ files: { 'task.yaml': '', '.env.example': '' } });
   const commands = ['npm test -- *', 'rm *', 'make > build.log', 'git reset --hard', 'git commit *'];
   const draft = scope({
     commands,
-    paths: ['**', 'src/', 'build.log'],
+    paths: ['**', 'src/', 'build.log', '.env.example', '.env.new'],
     hosts: ['example.com:8080'],
     tools: ['mcp__a__b'],
   });
@@ -27,6 +28,9 @@ it.each([
   ['paths', '../x', 'relative to the workspace'],
   ['paths', 'src', 'src/**'],
   ['paths', '.github/workflows/*.yml', 'protected'],
+  ['paths', '{src,.github/workflows}/*.yml', 'protected'],
+  ['paths', '.env', 'is a secret'],
+  ['paths', '{a,b}'.repeat(20), 'braces'],
   ['paths', 'task.yaml', 'never writable'],
   ['hosts', 'example.org', 'network.allow'],
   ['hosts', 'https://example.com/', 'host name alone'],
@@ -37,7 +41,7 @@ it.each([
     { tool_id: 'mcp__bank__*', decision: 'deny' },
   ];
   const { context } = await openGate({
-    files: { 'src/a': '' },
+    files: { 'src/a': '', '.env': '' },
     layers: [{ rules, network: { allow: ['example.com'] } }],
   });
   expect(checkScope(scope({ [key]: [entry] }), context)).toEqual([expect.stringContaining(cause)]);
@@ -77,10 +81,27 @@ it('matches paths as globs and nothing more', () => {
 it('tells covering a script from being used in one', () => {
   const script = 'npm ci && npm test | tail';
   expect([coversCommand(['npm ci'], script), coversCommand(['npm ci', 'npm test'], script)]).toEqual([false, true]);
-  expect([usesEntry('npm ci', script), usesEntry('make | tail', script)]).toEqual([true, false]);
+  expect(entryUse('npm ci && make | tail', script)).toEqual({ used: ['npm ci'], unused: ['make'] });
 });
 
 it('tells the model what it may run', async () => {
   const { context } = await openGate({ layers: ['strict'], granted: ['npm test'] });
   expect(describeAllowed(context)).toMatch(/`git log`.*one plain command.*`npm test`.*`\.env\*`/s);
+});
+
+it.each([
+  ['plan', 'PYTHONPATH=src pytest a -q', '`PYTHONPATH=src pytest a`, with exactly those arguments'],
+  ['act', 'PYTHONPATH=src pytest a b', '`PYTHONPATH=src pytest a`, with exactly those arguments'],
+  ['act', 'PYTHONPATH=lib pytest a', 'without that value of PYTHONPATH'],
+  ['act', 'cd src && PYTHONPATH=src pytest a', 'does not run in the folder src'],
+])('in %s, the refusal of %s names the nearest command', async (mode, script, said) => {
+  const plan = mode === 'act' ? { commands: ['pytest --version x', 'make'] } : undefined;
+  const { run } = await openGate({ files: { 'src/a': '' }, plan, granted: ['PYTHONPATH=src pytest a'] });
+  expect(run(script).reason).toContain(said);
+});
+
+it("gives the checks' network only to a script that runs nothing else", async () => {
+  const { run } = await openGate({ plan: { commands: ['make'], paths: ['log'] }, granted: ['npm ci && npm test'] });
+  const scripts = ['npm ci', 'npm test 2>&1 | tail > log', 'npm ci && make', 'ls'];
+  expect(scripts.map((script) => run(script).check)).toEqual([true, true, undefined, undefined]);
 });

@@ -26,6 +26,8 @@ const READS = {
   wrappers: commands`
     env TZ=UTC timeout -s KILL 5 nice -n 3 cat a.txt
     command -v node
+    gofmt -s -l .; shfmt -d a.sh; go version; go env -json GOFLAGS
+    pip list --format json --not-required; pip check; npm ls --depth=0; gem list
     bash -o pipefail -ec 'ls | sh -c "wc -l"'
     bash -n build.sh
     find src -name '*.ts' -print0 | sort -z | xargs -0 -n 20 sed -n 1p
@@ -132,6 +134,10 @@ const WRITES = {
     ./ls
     sudo ls
     npm test
+    gofmt -l -w .
+    gofmt -cpuprofile x a.go
+    go env -w A=b
+    pip list --outdated
     bash build.sh
     echo ls | sh
     timeout 5 xargs touch

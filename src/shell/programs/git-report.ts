@@ -5,6 +5,8 @@ import { orHere } from './spec.ts';
 
 const BEYOND_READING = '--output --ext-diff --textconv --filters --open-files-in-pager --show-signature --help';
 
+const KEEPS_NAMES = '-EFIPeilnvwz --files-with-matches --name-only --untracked';
+
 const NAMES_A_FILE = '--contents --exclude-from --ignore-revs-file --pathspec-from-file';
 
 /** Each subcommand's short options that name a file to read, and those that take some other value. */
@@ -29,11 +31,12 @@ export function report(name: string, args: Arg[]): Behaviour {
     values: `--output ${NAMES_A_FILE} ${files} ${values}`,
   });
   const reads = name === 'grep' ? searched(dashes < 0 ? [] : args.slice(dashes + 1), parsed) : named(name, parsed);
+  const prints = name === 'grep' ? namesFound(parsed) : printed(name, parsed);
   return merge(
     parsed.has('--output') ? writing(parsed.values('--output')) : {},
     { changes: option && `writes a file or runs a program through ${option}` },
     options.some(mayBeOption) ? { changes: 'has a word that may turn out to be an option' } : {},
-    { reads: [...touch(parsed.values(`${NAMES_A_FILE} ${files}`), 'file'), ...reads], prints: printed(name, parsed) },
+    { reads: [...touch(parsed.values(`${NAMES_A_FILE} ${files}`), 'file'), ...reads], prints },
   );
 }
 
@@ -70,11 +73,16 @@ function selected(pathspecs: Arg[]): Listing {
   return { roots: orHere(pathspecs.map((path) => (/[*?[:]/.test(path.text) ? HERE : path))) };
 }
 
+const paths = (listing: Listing): Arg => ({ ...ORDINARY, listing: { ...listing, followsLinks: true, narrowed: true } });
+
+/** Unlike the other listings, this one leaves symlinks out. */
+function namesFound({ operands, has, only }: Parsed): Arg | undefined {
+  if (!has('-l --files-with-matches --name-only') || !only(KEEPS_NAMES)) return undefined;
+  const listing = selected(operands.slice(has('-e') ? 0 : 1));
+  return { ...ORDINARY, listing: { ...listing, skipFolders: ['.git'], narrowed: true } };
+}
+
 function printed(name: string, { operands, has, only }: Parsed): Arg | undefined {
-  const paths = (listing: Listing): Arg => ({
-    ...ORDINARY,
-    listing: { ...listing, followsLinks: true, narrowed: true },
-  });
   const revisions = operands.every(({ text }) => /^(HEAD|main|master|origin\/\w+)[~^\d]*$/.test(text));
   if (name === 'merge-base' && only('')) return ORDINARY;
   if (name === 'rev-parse' && revisions && only('--abbrev-ref --short --verify')) return ORDINARY;

@@ -7,6 +7,17 @@ const DIGITS = '-0123456789';
 
 const XXD: ProgramSpec = { strict: true, ordered: true, flags: '-abCeEipru', values: '-cglos', more: inputThenOutput };
 
+/** A formatter that runs no plugins, and prints its result unless it is told to write it back. */
+const formatter = (spec: ProgramSpec, inPlace: string, only?: string[]): ProgramSpec => ({
+  ...spec,
+  strict: true,
+  flags: `${spec.flags} ${inPlace}`,
+  more: ({ operands, has }) => ({
+    changes: has(inPlace) ? 'edits files in place' : undefined,
+    reads: touch(operands, 'tree', { filter: { only } }),
+  }),
+});
+
 /** Programs that read files and text, and the options that make them do more. */
 export const READERS: Table = {
   cat: { operands: 'files', more: passesLines('') },
@@ -47,6 +58,8 @@ export const READERS: Table = {
   },
   sdiff: { operands: 'files', strict: true, flags: '-abBilstWZ --suppress-common-lines', values: '-w --width' },
   'zdiff zcmp diff3': { operands: 'files', strict: true, flags: '-Aemqsu' },
+  gofmt: formatter({ flags: '-dels', values: '-r' }, '-w', ['*.go']),
+  shfmt: formatter({ flags: '-dls --diff --list', values: '-i --indent' }, '-w --write'),
   bc: { operands: 'files' },
   diffstat: { operands: 'files', strict: true, flags: '-bcCEklmqRstTuv', values: '-fnNprw' },
   sort: {

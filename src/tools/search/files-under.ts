@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { statOf } from '../files/access.ts';
 import { located } from '../files/judged.ts';
 import { gitRecords, pathspecOf, type Searcher } from '../git/records.ts';
@@ -17,7 +18,11 @@ export async function* filesUnder(folder: string, searcher: Searcher): AsyncGene
   }
   // Git lists nothing for a folder inside a submodule.
   if (names.length === 0) return yield* walk(folder, searcher);
-  for (const name of names.sort()) yield* walk(path.resolve(searcher.workspace, name), searcher);
+  for (const [index, name] of names.sort().entries()) {
+    // Nothing else here waits, and timers and signals need their turn.
+    if (index % 100 === 0) await setImmediate();
+    yield* walk(path.resolve(searcher.workspace, name), searcher);
+  }
 }
 
 /** Git names a submodule but not its files, and still names a file that was deleted. */
