@@ -20,6 +20,8 @@ export const agentSchema = (): z.ZodType<AgentSpec> =>
 
 export const agentName = (agent: AgentSpec): AgentName => (typeof agent === 'string' ? agent : 'command');
 
+export const agentWords = (agent: AgentSpec): string[] => (typeof agent === 'string' ? [agent] : agent.command);
+
 export function agentProblems({ value }: Document): Problem[] {
   const contradicts = valueAt(value, ['agent']) !== undefined && toBoolean(valueAt(value, ['rehearse'])) === false;
   return contradicts ? [{ key: ['rehearse'], message: 'An agent always rehearses. Remove this, or "agent".' }] : [];

@@ -9,8 +9,10 @@ interface AboutCall {
   subject: string;
   /** A command's folder, if that is not the workspace. */
   cwd?: string;
-  /** Set on the calls of a sub-agent. */
+  /** Set on the calls of a sub-agent, and of an outside agent. */
   agent?: string;
+  /** An outside agent says so. The gate did not see the call, and the record is no evidence. */
+  reported?: true;
 }
 
 /** A trail of version 0.1.0 has only the id and the revision. */

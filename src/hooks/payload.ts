@@ -28,6 +28,7 @@ interface PayloadDetails extends Partial<ToolUse> {
   event: 'session_start' | 'session_end' | 'pre_tool_use' | 'post_tool_use' | 'session_event';
   error?: string | null;
   result_preview?: string;
+  reported?: true;
   reason?: Reason;
   summary?: string;
   usage?: Usage;
@@ -63,9 +64,15 @@ export function hookPointFor(event: RunEvent): { point: HookPoint; details: Payl
   switch (event.type) {
     case 'session_start':
       return { point: 'on_session_start', details: { event: 'session_start' } };
+    case 'tool_call': {
+      // The gate fires this point for the calls that it sees.
+      const { tool_id, operation, subject, reported } = event;
+      const details = { event: 'pre_tool_use', tool_id, operation, subject, reported } as const;
+      return reported && { point: 'pre_tool_use', details };
+    }
     case 'tool_result': {
-      const { tool_id, operation, subject, preview, ok, outcome } = event;
-      const result = { result_preview: preview, error: ok ? null : outcome };
+      const { tool_id, operation, subject, preview, ok, outcome, reported } = event;
+      const result = { result_preview: preview, error: ok ? null : outcome, reported };
       return { point: 'post_tool_use', details: { event: 'post_tool_use', tool_id, operation, subject, ...result } };
     }
     case 'session_end': {

@@ -2,8 +2,8 @@ import { count } from '../core/wording.ts';
 import type { EventOf, RunEvent } from '../events/event.ts';
 import { cost, duration, oneLine, statusOf } from './format.ts';
 
-function callOf({ agent, tool_id, subject }: EventOf<'tool_call' | 'tool_result'>): string {
-  return `${agent ? `[${agent}] ` : ''}${tool_id}${subject && ` ${oneLine(subject, 120)}`}`;
+function callOf({ agent, reported, tool_id, subject }: EventOf<'tool_call' | 'tool_result'>): string {
+  return `${agent ? `[${agent}${reported ? ' reports' : ''}] ` : ''}${tool_id}${subject && ` ${oneLine(subject, 120)}`}`;
 }
 
 export const stepName = (step: EventOf<'step_start' | 'check'>): string =>

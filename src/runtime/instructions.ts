@@ -4,14 +4,15 @@ import { isSecret } from '../gate/secrets.ts';
 import { inside, realPath } from '../os/files.ts';
 import type { RunContext } from './context.ts';
 
+const NAMES = ['AGENTS.md', 'CLAUDE.md'];
 const MAX_INSTRUCTIONS = 32 * 1024;
 
-/** AGENTS.md, else CLAUDE.md. A pull request's own copy is not trusted, so there they come from the checkout. */
-export function instructionsOf({ thread, checkout, config }: RunContext, workspace: string): string {
+/** The first of the files. A pull request's own copy is not trusted, so there they come from the checkout. */
+export function instructionsOf({ thread, checkout, config }: RunContext, workspace: string, names = NAMES): string {
   const root = thread?.pinned ? checkout : workspace;
   const roots = { policy: config.policy, workspace: root, home: root };
   // A link could name any file on the machine, and the text goes to the model.
-  const file = ['AGENTS.md', 'CLAUDE.md']
+  const file = names
     .map((name) => realPath(path.join(root, name)))
     .find((one) => inside(root, one) && !isSecret(one, roots) && fs.statSync(one, { throwIfNoEntry: false })?.isFile());
   return file ? fs.readFileSync(file).subarray(0, MAX_INSTRUCTIONS).toString().replaceAll('\r\n', '\n') : '';

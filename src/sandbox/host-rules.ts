@@ -8,6 +8,7 @@ import { readText } from '../os/repository.ts';
 import { LOCATIONS } from './environment.ts';
 import type { LauncherOptions } from './launcher.ts';
 import type { MountRule } from './mounts.ts';
+import { findProgram } from './programs.ts';
 import { PUBLIC_SETTINGS } from './public-settings.ts';
 import { INSTALLED, type PrivateHome, storesIn } from './stores.ts';
 
@@ -65,6 +66,7 @@ export function hostRules(options: LauncherOptions, own: PrivateHome, programs: 
     ...settings,
     ...[...entries, ...inHome(INSTALLED)].flatMap(show),
     ...locations.filter(path.isAbsolute).flatMap(withPrefix).flatMap(show),
+    ...(options.programs ?? []).flatMap((name) => withPackages(name, env)).flatMap(show),
     ...rulesFor('hide', [...secrets, ...readOnlyHooks]),
   ];
 }
@@ -98,6 +100,14 @@ function withPrefix(folder: string): string[] {
   const prefix = path.dirname(folder);
   if (folder.endsWith('/node_modules/.bin')) return [prefix];
   return path.basename(folder) === 'bin' && fs.existsSync(path.join(prefix, 'lib')) ? [prefix, folder] : [folder];
+}
+
+/** A program's file, and the packages beside it if npm installed it. */
+function withPackages(name: string, env: Env): string[] {
+  const file = name.includes('/') ? name : findProgram(name, env.PATH ?? '');
+  const real = file && path.isAbsolute(file) && existingPath(file);
+  if (!real || !fs.statSync(real).isFile()) return [];
+  return [...(/^.*?\/node_modules(?=\/)/.exec(real) ?? []), file];
 }
 
 /** A socket takes connections even on a read-only mount. */

@@ -27,6 +27,8 @@ export interface ShellOptions {
   hidden: string[];
   /** Ports of the host's loopback that sandboxed commands reach as localhost. */
   services?: number[];
+  /** Programs and scripts that commands must find, also in a temporary folder. Names are looked up on the PATH. */
+  programs?: string[];
   limits?: CommandLimits;
   redactor: Redactor;
   emit: Emit;

@@ -5,8 +5,9 @@ import { entryAllowed } from '../../gate/hosts.ts';
 import { limitsFor } from '../../plan/budget.ts';
 import { checkPublishing } from '../../publishing/preflight.ts';
 import type { Run } from '../../runtime/run.ts';
-import { probeFor, sandboxSetting } from '../../runtime/sandbox-level.ts';
+import { probeFor, sandboxDemand } from '../../runtime/sandbox-level.ts';
 import { openTools } from '../../tools/open.ts';
+import { examineAgent } from './agent.ts';
 import { missingPrograms } from './programs.ts';
 
 /** Says what is in order, or nothing where it does not apply. It throws a problem. */
@@ -41,16 +42,19 @@ export const EXAMINATIONS: Record<string, Examination> = {
 
   async model({ context }) {
     const { task, policy } = context.config;
+    if (task.agent) return undefined;
     const budget = limitsFor('act', task.limits, policy);
     const models = [await modelFor(context, 'plan', budget), await modelFor(context, 'act', budget)];
     return `${[...new Set(models.map((model) => model.name))].join(' and ')}; any key that it needs is set, but was not tried`;
   },
 
+  agent: ({ context }, warn) => examineAgent(context, warn),
+
   async sandbox({ context }, warn) {
-    const setting = sandboxSetting(context.config.policy);
+    const demand = sandboxDemand(context.config);
     const { level, problem } = await probeFor(context);
     if (level !== 'none') return level;
-    if (setting === 'required') throw new Error(`The policy requires one, and there is none here. ${problem}`);
+    if (demand) throw new Error(`${demand}, and there is none here. ${problem}`);
     return warn(`There is none, so commands would run with your rights. ${problem}`);
   },
 
