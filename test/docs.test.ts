@@ -38,7 +38,7 @@ test.each(blocks)('$kind $index of $page loads', async ({ text, name, kind }) =>
 });
 
 const examples = under('examples').filter(
-  (name) => /\.ya?ml$/.test(name) && !/^(jobs|stages|act):/m.test(read(ROOT, name)),
+  (name) => /\.ya?ml$/.test(name) && !/^(jobs|stages|act|runner):/m.test(read(ROOT, name)),
 );
 
 test.each(examples)('%s loads', async (name) => {

@@ -38,6 +38,7 @@ export interface Args {
   digest?: string;
   format?: 'text' | 'markdown' | 'json';
   thread?: string;
+  forge?: 'github' | 'gitlab' | 'gitea';
 }
 
 export interface CliCommand {

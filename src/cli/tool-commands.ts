@@ -59,7 +59,12 @@ export const TOOL_COMMANDS: CliCommand[] = [
     usage: 'init',
     describe: 'Write a task, a policy and a workflow for this repository',
     positionals: {},
-    flags: { model: TASK_FLAGS.model, workspace: POLICY_FLAGS.workspace, ...JSON_FLAG },
+    flags: {
+      model: TASK_FLAGS.model,
+      forge: value('Where its CI runs [default: where origin is]', { choices: ['github', 'gitlab', 'gitea'] }),
+      workspace: POLICY_FLAGS.workspace,
+      ...JSON_FLAG,
+    },
     examples: [['runner init --model openai/gpt-6-sol', 'Start with that model; overwrites nothing']],
     run: lazily('init'),
   },

@@ -88,7 +88,7 @@ export async function check(args: Args, signal: AbortSignal): Promise<number> {
 }
 
 export async function init(args: Args, signal: AbortSignal): Promise<number> {
-  const written = await (await import('../commands/init.ts')).init(optionsOf(args, signal));
+  const written = await (await import('../commands/init.ts')).init({ ...optionsOf(args, signal), forge: args.forge });
   if (args.json) printJson({ version: 1, status: 'succeeded', ...written }, 2);
   else print(written.summary);
   return 0;

@@ -2,29 +2,34 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { loadConfig } from '../config/load.ts';
 import { readModelFlag } from '../config/model.ts';
-import { ACTION, starterPolicy, starterTask, starterWorkflow } from '../config/starters.ts';
+import { starterPolicy, starterTask } from '../config/starters.ts';
 import type { ModelSpec } from '../config/task.ts';
 import { filesAt, findToolchain } from '../config/toolchain/detect.ts';
-import { findRegistries, type Registries } from '../config/toolchain/registries.ts';
+import { findRegistries } from '../config/toolchain/registries.ts';
 import type { Toolchain } from '../config/toolchain/toolchain.ts';
 import { invalid, messageOf, StageError } from '../core/result.ts';
+import { openGit } from '../git/git.ts';
 import { keyVariable, PRESETS } from '../model/presets.ts';
 import { privateAmong } from '../net/private-hosts.ts';
 import type { Resolver } from '../net/route.ts';
-import type { Env } from '../os/env.ts';
+import { type Env, trustedEnv } from '../os/env.ts';
 import { errorCode, readIfExists } from '../os/files.ts';
+import { remoteOf } from '../publishing/forge.ts';
 import { checkoutOf } from '../runtime/context.ts';
+import { detectForge, type ForgeName, STARTERS } from './init/forges.ts';
 
-const TASK = '.github/runner/resolve.yaml';
-const POLICY = '.github/runner/policy.yaml';
-const WORKFLOW = '.github/workflows/runner.yml';
 const DEFAULT_MODEL = 'anthropic/claude-sonnet-5-5';
+const UNKNOWN_FORGE =
+  'These files are for GitHub. If `origin` is not, delete them and add `--forge gitlab` or `gitea`.';
+const LAST_STEP = 'Commit these files to the default branch, then comment `/runner plan` on an issue.';
 
 export interface InitOptions {
   cwd: string;
   workspace?: string;
   /** `provider/name`. */
   model?: string;
+  /** In place of the one that `origin` points to. */
+  forge?: ForgeName;
   env: Env;
   /** Looks up the registries' addresses, in place of DNS. */
   resolver?: Resolver;
@@ -39,12 +44,16 @@ export interface InitResult {
   summary: string;
 }
 
-/** Writes a task, a policy and a GitHub workflow that fit the repository. It overwrites nothing. */
+/** Writes a task, a policy and a pipeline that fit the repository and its forge. It overwrites nothing. */
 export async function init(options: InitOptions): Promise<InitResult> {
   const { cwd, env } = options;
   const root = checkoutOf(options);
   const shown = (name: string): string => path.relative(cwd, path.join(root, name));
-  const taskFile = path.join(root, TASK);
+  const remote = await remoteOf(openGit(root, trustedEnv(env, root)));
+  const forge = options.forge ?? detectForge(remote, filesAt(root));
+  const ci = STARTERS[forge ?? 'github'](filesAt(root));
+  const [task, policy] = [`${ci.folder}/runner/resolve.yaml`, `${ci.folder}/runner/policy.yaml`];
+  const taskFile = path.join(root, task);
   const own = fs.existsSync(taskFile) ? await loadConfig({ task: taskFile, needsModel: false, cwd, env }) : undefined;
   const model =
     own?.task.model?.plan ?? forTaskFile((await readModelFlag(options.model ?? DEFAULT_MODEL, cwd)).plan, taskFile);
@@ -52,22 +61,24 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const registries = findRegistries(toolchain?.ecosystem, filesAt(root), env);
   const privateHosts = own ? [] : await privateAmong(registries.hosts, options.resolver);
   const secrets = [secretFor(model) ?? [], (own?.task ?? registries).setup_env ?? []].flat();
+  const needs = { task, secrets, variables: registries.env, toolchain };
   const files = {
-    [TASK]: starterTask(model, path.basename(POLICY), toolchain, registries),
+    [task]: starterTask(model, path.basename(policy), toolchain, registries),
     // A task that is already there has chosen its own policy.
-    ...(!own && { [POLICY]: starterPolicy(privateHosts) }),
-    [WORKFLOW]: starterWorkflow(TASK, secrets, toolchain),
+    ...(!own && { [policy]: starterPolicy(policy, ci.protect, privateHosts) }),
+    ...ci.files(needs),
   };
   const written = Object.entries(files).flatMap(([name, text]) => (create(path.join(root, name), text) ? [name] : []));
   const kept = Object.keys(files).filter((name) => !written.includes(name));
 
-  const answers = readIfExists(path.join(root, WORKFLOW))?.includes(TASK);
+  const answers = readIfExists(path.join(root, ci.pipeline))?.includes(task);
   const steps = [
-    ...(written.includes(TASK) ? taskSteps(model, toolchain, env) : []),
-    ...(privateHosts.length > 0 ? [privateStep(privateHosts, written.includes(POLICY))] : []),
-    `Try the set-up and the tests: runner check ${shown(TASK)} --run`,
-    ...(written.includes(WORKFLOW) ? workflowSteps(secrets, registries) : []),
-    ...(answers ? [] : [`${shown(WORKFLOW)} does not run this task. Rename it, and run \`runner init\` again.`]),
+    ...(!forge && /^[^/]/.test(remote) ? [UNKNOWN_FORGE] : []),
+    ...(written.includes(task) ? taskSteps(model, toolchain, env, ci.token) : []),
+    ...(privateHosts.length > 0 ? [privateStep(privateHosts, written.includes(policy))] : []),
+    `Try the set-up and the tests: runner check ${shown(task)} --run`,
+    ...(written.includes(ci.pipeline) ? [...ci.steps(needs), LAST_STEP] : []),
+    ...(answers ? [] : [`${shown(ci.pipeline)} does not run this task. Rename it, and run \`runner init\` again.`]),
   ];
   const summary = [
     ...written.map((name) => `Wrote ${shown(name)}`),
@@ -102,7 +113,7 @@ function create(file: string, text: string): boolean {
   }
 }
 
-function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env): Generator<string> {
+function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env, token: string): Generator<string> {
   yield toolchain
     ? `Read the task. It takes \`${toolchain.test}\` to be how this repository is tested.`
     : 'No test command was found at the root. Set `verify` and `probes` in the task: until then, nothing checks a change.';
@@ -112,8 +123,7 @@ function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env
     yield `Give each run, and the workflow, access to the cloud: ${login}. docs/providers.md lists the variables.`;
   const key = secretFor(model);
   if (key && !env[key]) yield `To run it on this machine, set ${key}.`;
-  if (!env.GITHUB_TOKEN)
-    yield 'To open pull requests from this machine, set GITHUB_TOKEN. Plan and act work without it.';
+  if (!env[token]) yield `To open pull requests from this machine, set ${token}. Plan and act work without it.`;
 }
 
 function privateStep(hosts: string[], listed: boolean): string {
@@ -121,13 +131,4 @@ function privateStep(hosts: string[], listed: boolean): string {
   return listed
     ? `${fact} The policy allows that in \`network.private\`: make sure that it is yours.`
     : `${fact} List it in the policy's \`network.private\`.`;
-}
-
-function* workflowSteps(secrets: string[], { env }: Registries): Generator<string> {
-  yield `The Action has no published address, so \`${ACTION}\` in the workflow is a placeholder and will not run. ` +
-    'Push gated-runner to a repository of your own, and name that repository and a tag or commit there.';
-  for (const name of secrets) yield `Add the repository secret ${name}.`;
-  if (env.length > 0) yield `Set ${env.join(', ')} in the workflow, as on this machine.`;
-  yield 'In Settings > Actions > General, allow GitHub Actions to create pull requests.';
-  yield 'Commit these files to the default branch, then comment `/runner plan` on an issue.';
 }

@@ -1,9 +1,7 @@
-// The files that `runner init` writes.
+// The task and the policy that `runner init` writes.
 import type { ModelSpec } from './task.ts';
 import type { Registries } from './toolchain/registries.ts';
 import type { Toolchain } from './toolchain/toolchain.ts';
-
-export const ACTION = 'OWNER/gated-runner@v1';
 
 /** Plain where YAML allows it, for the look of a file that a person wrote. */
 const scalar = (value: string): string => (/^[\w.][\w ./-]*$/.test(value) ? value : JSON.stringify(value));
@@ -56,48 +54,22 @@ publish: pull_request
 `;
 }
 
-export function starterPolicy(privateHosts: string[]): string {
+export function starterPolicy(file: string, protect: string[], privateHosts: string[]): string {
   const network = `# These registries have private addresses, which are refused unless they are listed.
 network:
   private: ${flow(privateHosts)}
 `;
   return `# Reads run. Every other command and every edit must be in the plan that a person approved.
-# To see what this allows: runner explain --policy .github/runner/policy.yaml --mode act -- COMMAND
+# To see what this allows: runner explain --policy ${file} --mode act -- COMMAND
 rules:
   - { tool_id: shell_exec, command: "git push*", decision: deny, reason: The runner publishes the change itself }
 command_blacklist: ["sudo *"]
 paths:
-  protected: [".github/**"]
+  protected: ${flow(protect)}
   secret: [".env*"]
 ${privateHosts.length > 0 ? network : ''}limits: { minutes: 60 }
 # With "required", a run stops where commands cannot be isolated.
 sandbox: auto
 approvals: { permission: write, count: 1, expires: 7d }
 `;
-}
-
-export function starterWorkflow(task: string, secrets: string[], toolchain?: Toolchain): string {
-  const env = secrets.map((name) => `\n  ${name}: \${{ secrets.${name} }}`).join('');
-  const steps = [
-    'uses: actions/checkout@v7\nwith:\n  persist-credentials: false',
-    ...(toolchain?.steps ?? []),
-    `uses: ${ACTION}\nwith:\n  task: ${task}\n  install-sandbox: true${env && `\nenv:${env}`}`,
-  ];
-  return `# Comment \`/runner plan\` on an issue or a pull request, then approve the plan that comes back.
-name: Runner
-on:
-  issue_comment:
-    types: [created]
-
-permissions:
-  contents: write
-  issues: write
-  pull-requests: write
-
-jobs:
-  runner:
-    if: contains(github.event.comment.body, '/runner')
-    runs-on: ubuntu-latest
-    steps:
-${steps.map((step) => `      - ${step.replaceAll('\n', '\n        ')}\n`).join('')}`;
 }

@@ -6,6 +6,7 @@ import type { ProjectFiles, Toolchain } from './toolchain.ts';
 
 export const filesAt = (root: string): ProjectFiles => ({
   has: (name) => fs.statSync(path.resolve(root, name), { throwIfNoEntry: false })?.isFile() ?? false,
+  hasFolder: (name) => fs.existsSync(`${path.resolve(root, name)}/`),
   text: (name) => readText(path.resolve(root, name)),
 });
 

@@ -14,6 +14,7 @@ export interface Toolchain {
 /** By path from the root of the repository, or by absolute path. */
 export interface ProjectFiles {
   has(name: string): boolean;
+  hasFolder(name: string): boolean;
   /** Empty where there is no such file. */
   text(name: string): string;
 }
