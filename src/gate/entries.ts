@@ -48,6 +48,7 @@ export function matchesPart(listed: Part, part: Part): boolean {
   return (
     words.every((word, index) => same(word, part.words[index])) &&
     sameInput &&
+    (!listed.confined || part.confined === true) &&
     sameSettings(listed.env, part.env) &&
     (part.flagged ?? []).every((warning) => listed.flagged?.includes(warning))
   );

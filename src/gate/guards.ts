@@ -56,8 +56,8 @@ function shownBy({ effects: [effect] }: Call, succeeded: boolean | undefined, co
 
 /** Notes which of the plan's guards hold after a call that ran. `succeeded` is undefined where it gave no exit code. */
 export function recordGuards(call: Call, succeeded: boolean | undefined, context: GateContext): void {
-  const { met, commands = [] } = context.approved ?? {};
-  const entries = commands
+  const { met, commands = [], ceiling = [] } = context.approved ?? {};
+  const entries = [...commands, ...ceiling.flatMap((envelope) => envelope.commands)]
     .map((entry) => partsOfEntry(entry, context))
     .filter((parts) => parts.some((part) => conditionsOf(part).length > 0));
   if (!met || entries.length === 0) return;

@@ -25,7 +25,8 @@ export function nearestEntry(part: Part | undefined, entries: string[], roots: R
 
 function difference(listed: Part, part: Part, { workspace }: Roots): string {
   const { cwd, env, input } = listed;
-  if (!matchesPart(listed, { ...part, cwd, env, input, flagged: [] })) return ', with exactly those arguments';
+  if (!matchesPart(listed, { ...part, cwd, env, input, flagged: [], confined: true }))
+    return ', with exactly those arguments';
   if (cwd !== part.cwd)
     return `, which does not run in the folder ${clip(shorten(part.cwd ?? 'that this names', workspace), 120)}`;
   const added = part.env.find((one) => !isCosmetic(one) && !env.some(({ text }) => text === one.text));

@@ -27,7 +27,7 @@ export interface Unlisted {
 
 /** A name that no rule spells out, so only a rule for everything applies to it. */
 const UNNAMED = '\u0001'.repeat(16);
-const WRITERS = ['write_file', 'edit_file', 'apply_patch', 'shell_exec'];
+const WRITERS = ['write_file', 'edit_file', 'apply_patch', 'move_file', 'delete_file', 'shell_exec'];
 const READ: CallStep = { label: '', categories: [], reads: [], writes: [] };
 
 const change = (...categories: Category[]): CallStep => ({ ...READ, changes: 'writes', categories });

@@ -1,14 +1,16 @@
 import { fnmatch } from '../core/fnmatch.ts';
+import type { Part } from '../shell/part.ts';
 import { isOpen, isVerbatim, listedAs, NOWHERE, partsOfEntry } from './entries.ts';
 import { coversPath, fileOfEntry, planGlob } from './globs.ts';
 import { missingGuards } from './guards.ts';
 import { matchesHost } from './hosts.ts';
-import type { Scope } from './policy.ts';
+import { askLayer } from './layer.ts';
+import type { Policy, Scope } from './policy.ts';
 
 /** Whether all that `inner` allows, `outer` allows too. Where that cannot be shown, the answer is no. */
-export function withinScope(inner: Scope, outer: Scope): boolean {
+export function withinScope(inner: Scope, outer: Scope, policy: Policy = []): boolean {
   return (
-    inner.commands.every((entry) => isVerbatim(entry, outer.commands) || entryWithin(entry, outer.commands)) &&
+    inner.commands.every((entry) => isVerbatim(entry, outer.commands) || entryWithin(entry, outer.commands, policy)) &&
     inner.paths.every((entry) => outer.paths.some((wider) => pathWithin(entry, wider))) &&
     inner.hosts.every((host) =>
       outer.hosts.some((wider) => wider === host || (!/:\d+$/.test(wider) && patternWithin(host, wider, matchesHost))),
@@ -17,9 +19,14 @@ export function withinScope(inner: Scope, outer: Scope): boolean {
   );
 }
 
-function entryWithin(entry: string, entries: string[]): boolean {
+function entryWithin(entry: string, entries: string[], policy: Policy): boolean {
+  // A read needs no entry, unless a rule asks about it.
+  const isAsked = (part: Part): boolean => {
+    const step = { label: '', part, categories: [], reads: [], writes: [] };
+    return policy.some((layer) => askLayer(layer, 'shell_exec', step).decision === 'ask');
+  };
   const parts = partsOfEntry(entry, NOWHERE);
-  const needed = parts.filter((part) => part.kind !== 'redirect' && (part.changes || isOpen(part)));
+  const needed = parts.filter((part) => part.kind !== 'redirect' && (part.changes || isOpen(part) || isAsked(part)));
   return (
     parts.length > 0 &&
     needed.every((part) =>

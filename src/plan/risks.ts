@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import { NOWHERE, partsOfEntry } from '../gate/entries.ts';
 import { coversPath, planGlob, shorten } from '../gate/globs.ts';
+import { publishes } from '../gate/patterns.ts';
+import type { Part } from '../shell/part.ts';
 import { type OpenReach, reachOf } from './open-entries.ts';
 import type { Scope } from './plan.ts';
 
@@ -18,6 +20,8 @@ const RECIPES: [RegExp, string[]][] = [
   [/^mvnw?$/, ['pom.xml']],
   [/^gradlew?$/, ['build.gradle', 'build.gradle.kts']],
 ];
+
+const publishesPackage = (part: Part): boolean => publishes(part) && part.words[0]?.text !== 'git';
 
 /** What a reviewer should look at first, worked out from the plan's scope and not from what the model says of it. */
 export function risksOf({ commands, paths, hosts, tools }: Scope, checks: string[]): string[] {
@@ -37,6 +41,10 @@ export function risksOf({ commands, paths, hosts, tools }: Scope, checks: string
     ...note('A final `*` means any arguments, not a glob, so it may change any file with', open('files')),
     ...note('It may run any code with', open('code')),
     ...note('It may add any arguments to', open('arguments')),
+    ...note(
+      'It publishes a package',
+      commands.filter((entry) => partsOf(entry).some(publishesPackage)),
+    ),
     ...note('It uses the network', hosts),
     ...note('It uses tools that act outside the repository', tools),
     ...commands.flatMap((entry) =>

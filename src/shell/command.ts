@@ -76,12 +76,17 @@ export function invoke(args: Arg[], state: ShellState, context: WalkContext): Wa
   return { states, prints };
 }
 
-function runInner({ args, script, env = [], cwd, noInput }: Inner, state: ShellState, outer: WalkContext): void {
+function runInner(
+  { args, script, env = [], cwd, noInput, confined }: Inner,
+  state: ShellState,
+  outer: WalkContext,
+): void {
   const context: WalkContext = {
     ...deeper(outer),
     env: [...outer.env, ...env],
     input: noInput ? undefined : outer.input,
     looping: false,
+    confined: outer.confined || confined,
   };
   const folder = cwd ? locate(state.cwd, cwd) : state.cwd;
   const start = { ...state, cwd: cwd && folder ? outer.folders.realpath(folder) : folder };

@@ -52,6 +52,7 @@ export interface WalkContext {
   input?: { value: Arg; source: string };
   upstream: Part[];
   guards: Guard[];
+  confined?: boolean;
   /** In a loop, what is assigned in one round cannot be relied on in another. */
   looping?: boolean;
   /** The functions whose bodies enclose this place. */
@@ -81,7 +82,8 @@ export function addPart(
   part: Pick<Part, 'kind' | 'words'> & Partial<Part>,
 ): void {
   spend(context, 1);
-  context.parts.push({ cwd: state.cwd, env: [], upstream: context.upstream, guards: context.guards, ...part });
+  const { upstream, guards, confined } = context;
+  context.parts.push({ cwd: state.cwd, env: [], upstream, guards, confined, ...part });
 }
 
 /** Records syntax whose effect cannot be worked out, which makes the script a write. */

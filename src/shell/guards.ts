@@ -7,7 +7,7 @@ export type ShellNode = PipelineNode | AndOr | Statement | CompoundList;
 
 /** The context for what runs only under these further conditions. */
 export function guarded(context: WalkContext, guards: Guard[]): WalkContext {
-  spend(context, (context.guards.length + guards.length) / 100);
+  spend(context, (context.guards.length + guards.length) / 20);
   return { ...context, guards: [...context.guards, ...guards] };
 }
 

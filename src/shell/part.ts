@@ -38,6 +38,8 @@ export interface Inner {
   cwd?: Arg;
   /** The wrapper itself consumes the input. */
   noInput?: boolean;
+  /** The wrapper limits it: to a user, a namespace or a lock. */
+  confined?: boolean;
 }
 
 export interface Behaviour extends Effects {
@@ -62,6 +64,8 @@ export interface Part extends Effects {
   input?: string;
   /** The earlier parts of its pipeline. */
   upstream: Part[];
+  /** It runs under a wrapper that limits it. */
+  confined?: boolean;
   /** It runs only if each of these holds. */
   guards?: Guard[];
   /** The parser's complaint. Bash might read such a script differently, so nothing allows it. */

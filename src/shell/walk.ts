@@ -131,7 +131,8 @@ function walkNode(node: Node, state: ShellState, context: WalkContext): WalkResu
 /** Functions, arithmetic and the like are writes, but the commands inside them still count for the floor. */
 function walkUnclear(node: SyntaxNode, state: ShellState, outer: WalkContext): void {
   const functions = node.type === 'Function' ? [...outer.functions, node.name.value] : outer.functions;
-  const context = { ...outer, functions, concurrent: false };
+  const entered = { text: outer.source.slice(node.pos, node.end), parts: [], succeeded: true, simple: false };
+  const context = { ...guarded(outer, [entered]), functions, concurrent: false };
   const body = node.type !== 'ArithmeticCommand' && 'body' in node ? (node.body as Node) : undefined;
   forEachChild(node, (child) => {
     if (child === body) walk(body, state, context);

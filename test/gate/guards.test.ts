@@ -69,6 +69,18 @@ it('holds to a guard that only reads, and to a case', async () => {
   expect(['release', 'deploy'].filter(allows)).toEqual([]);
 });
 
+it.each([
+  'flock lock release',
+  'unshare -n release',
+  'go() { release; }; check && go',
+  'DRY_RUN=1 release',
+  'release < approved.txt',
+  'check | release',
+])('does not let %s be run as less than it is', async (entry) => {
+  const { allows } = await act(entry);
+  expect([entry, 'release', 'release < other.txt'].filter(allows)).toEqual([entry]);
+});
+
 it('lets an edit undo a check, but not an install or a step of the same entry', async () => {
   const { allows, ran, tell } = await act('check && cp a b && release', 'npm ci && cd sub && make');
   for (const script of ['npm ci', 'check', 'cp a b']) ran(script, true);

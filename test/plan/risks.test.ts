@@ -29,6 +29,7 @@ it.each([
   ...['npx *', 'node -e *', 'python3 -m *', 'bash -c *', 'uv run *', 'timeout 60 *', 'env A=b *', 'find . *'].map(
     (entry) => [{ commands: [entry] }, `any code with: ${entry}`],
   ),
+  [{ commands: ['npm test && npm publish'] }, 'publishes a package'],
   [{ hosts: ['example.com'] }, 'network: example.com'],
   [{ commands: ['git reset --hard'] }, 'discards uncommitted changes'],
 ])('notes %j', (scope, note) => {

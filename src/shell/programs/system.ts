@@ -59,7 +59,6 @@ export const SYSTEM: Table = {
   'pip pip3': reportsIf(
     /^(-V|--version|check|(freeze|list)( (-[elv]|--(all|user|local|editable|exclude-editable|not-required|disable-pip-version-check|format[= ]\w+)))*|show( -[fv]| --files)?( \w[\w.-]*)+)$/,
   ),
-  go: reportsIf(/^(version|env( -json| -changed)*( [A-Z][A-Z\d_]*)*)$/),
   npm: reportsIf(/^(-v|--version|(ls|list|root|prefix)( (-[ag]|--(all|json|depth[= ]\d+|omit=\w+)|@?\w[\w./-]*))*)$/),
   gem: reportsIf(/^(-v|--version|list( \w[\w.-]*)*)$/),
   dpkg: reportsIf(/^(-[lLsS]|--list|--get-selections)( [^-\s]\S*)*$/),

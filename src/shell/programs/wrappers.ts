@@ -24,6 +24,14 @@ const alters = (changes: string, values = '', own = 0): ProgramSpec => ({
   more: ({ operands }) => merge({ changes }, withSettings(operands.slice(own))),
 });
 
+/** One that may be there to hold its command back, so an entry for the two does not cover the command alone. */
+const confines =
+  (changes: string, values: string, own = 0): Program =>
+  (args, input) => {
+    const behaviour = fromSpec(alters(changes, values, own))(args, input);
+    return { ...behaviour, runs: behaviour.runs?.map((inner) => ({ ...inner, confined: true })) };
+  };
+
 const joined = (args: Arg[]): Arg => ({
   text: args.map(({ text }) => text).join(' '),
   unknown: args.some(({ unknown }) => unknown) ? 'any' : undefined,
@@ -69,10 +77,10 @@ export const WRAPPERS: Table = {
   'sh dash': unless(/\$['"]|&>|\[\[|\{[^\s{}]*(,|\.\.)/),
   'zsh ksh': unless(/[^\w\s./&|;'"-]/),
 
-  'sudo doas pkexec': alters('runs as another user', '-CDghpRTuU --user --group'),
+  'sudo doas pkexec': confines('runs as another user', '-CDghpRTuU --user --group'),
   'nohup setsid busybox exec': alters('changes how its command runs', '-a'),
-  'ionice strace ltrace unshare': alters('changes how its command runs', '-cenop'),
-  'chroot flock taskset chrt': alters('changes how its command runs', '-w', 1),
+  'ionice strace ltrace unshare': confines('changes how its command runs', '-cenop'),
+  'chroot flock taskset chrt': confines('changes how its command runs', '-w', 1),
   'npx bunx uvx': alters('runs a package', '-p --package --from --with'),
   'pnpm yarn uv poetry pipenv pdm bundle': ([verb, ...rest], input) =>
     /^(exec|dlx|run)$/.test(verb?.text ?? '')

@@ -53,12 +53,10 @@ export const WRITERS: Table = {
     values: '-lmx',
     more: writesOperands,
   },
-  go: {
-    operands: 'text',
-    writes: '-o',
-    more: ({ operands, given }) =>
-      given.length === 0 && spell(operands) === 'version' ? {} : { changes: 'runs or builds code' },
-  },
+  go: (args, input) =>
+    /^(version|env( -json| -changed)*( [A-Z][A-Z\d_]*)*)$/.test(spell(args))
+      ? {}
+      : fromSpec({ operands: 'text', writes: '-o', more: () => ({ changes: 'runs or builds code' }) })(args, input),
   rename: { operands: 'text', more: ({ operands }) => writing(operands.slice(1)) },
   zip: {
     operands: 'text',
