@@ -23,11 +23,12 @@ let built = '';
 
 beforeAll(() => {
   built = fs.mkdtempSync(path.join(os.tmpdir(), 'gated-runner-test-'));
-  fs.cpSync(PACKAGE, built, { recursive: true });
+  // Other tests are writing to the cache.
+  fs.cpSync(PACKAGE, built, { recursive: true, filter: (file) => path.basename(file) !== '.cache' });
   for (const name of ['package-lock.json', '.npmrc', '.gitignore']) {
     fs.cpSync(path.join(ROOT, name), path.join(built, name));
   }
-  writeTypes(ROOT, path.join(built, 'dist/types'));
+  if (!fs.existsSync(path.join(built, 'dist/types'))) writeTypes(ROOT, path.join(built, 'dist/types'));
   return () => fs.rmSync(built, { recursive: true });
 });
 

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { TASKS } from '../../scripts/eval/tasks.mjs';
+import { DIST } from '../support/cli.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -23,7 +24,7 @@ function solution(name, from, to) {
 async function evaluate(script, ...flags) {
   const { url } = await startModelServer(script);
   const args = [SCRIPT, '--model', 'openai-compatible/m', '--base-url', url, '--sandbox', 'auto', ...flags];
-  const env = { ...process.env, TMPDIR: scratch() };
+  const env = { ...process.env, TMPDIR: scratch(), RUNNER_DIST: DIST };
   return new Promise((resolve) => {
     execFile(process.execPath, args, { env }, (error, stdout) => resolve({ code: error?.code ?? 0, stdout }));
   });

@@ -3,9 +3,9 @@ import path from 'node:path';
 import { inject, onTestFinished } from 'vitest';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');
-/** The package as build.ts made it from the source, without the library's types. */
+/** The package as build.ts made it from the source. It may lack the library's types. */
 export const PACKAGE = inject('package');
-export const DIST = process.env.RUNNER_DIST ?? path.join(PACKAGE, 'dist');
+export const DIST = path.join(PACKAGE, 'dist');
 
 /** No HOME, no git identity, no keys, and stdin left open: what the runner must cope with. */
 export const BARE_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
