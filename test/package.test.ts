@@ -32,28 +32,30 @@ beforeAll(() => {
   return () => fs.rmSync(built, { recursive: true });
 });
 
-const SOURCES = {
-  async 'npm pack'() {
-    const folder = scratch();
-    const { stdout } = await run(built, 'npm', 'pack', '--silent', '--pack-destination', folder);
-    return path.join(folder, stdout.trim());
-  },
-  async 'a git URL'() {
-    const copy = repository();
-    fs.cpSync(built, copy, { recursive: true });
-    commit(copy);
-    return `git+file://${copy}`;
-  },
-};
-
-test.each(Object.keys(SOURCES))('installed from %s, the command and the typed library work', async (source) => {
+/** The demo's project, with the runner installed from `source`, and nothing else. */
+async function install(source) {
   const root = repository({ '.gitignore': 'node_modules\n' });
   fs.cpSync(path.join(ROOT, 'examples/demo/project'), root, { recursive: true });
-  await run(root, 'npm', 'install', '--no-audit', await SOURCES[source]());
+  await run(root, 'npm', 'install', '--no-audit', source);
   commit(root);
   expect(fs.readdirSync(`${root}/node_modules`).filter((name) => !name.startsWith('.'))).toEqual(['gated-runner']);
+  return root;
+}
 
+test('installed from a git URL, it has the whole bundle, and the command works', async () => {
+  const copy = repository();
+  fs.cpSync(built, copy, { recursive: true });
+  commit(copy);
+  const root = await install(`git+file://${copy}`);
+  const filesIn = (folder) => fs.readdirSync(`${folder}/dist`, { recursive: true }).sort();
+  expect(filesIn(`${root}/node_modules/gated-runner`)).toEqual(filesIn(built));
   expect((await run(root, 'npx', 'runner', '--plan', 'task.yaml')).stdout).toContain('runner approve task.yaml');
+});
+
+test('installed from npm pack, the command and the typed library work', async () => {
+  const folder = scratch();
+  const packed = await run(built, 'npm', 'pack', '--silent', '--pack-destination', folder);
+  const root = await install(path.join(folder, packed.stdout.trim()));
   const { stdout } = await run(root, 'npx', '--no', 'runner', 'plan', 'task.yaml', '--json');
   const use = `import { act, approve, type Result } from 'gated-runner';
     await approve({ task: 'task.yaml', id: '${JSON.parse(stdout).plan_id}' });

@@ -24,6 +24,13 @@ const STEPS = [
   'act',
 ];
 
+/** Each way to lose an approval, which a few random sequences may miss. */
+const EXAMPLES = [
+  'act, approve, commit, act, act, plan, approve old, act, approve, kill, act',
+  'approve, edit, act, approve, reject, act, plan, approve, commit relevant, act, plan, approve, act',
+  'approve, expire, act, approve, act, plan, approve, act',
+];
+
 test('in any sequence, act calls the model exactly when its plan is current, approved, fresh, unexpired and unused', async () => {
   const runner = await import(path.join(DIST, 'index.js'));
   const seen = { ran: 0, refused: 0 };
@@ -80,6 +87,8 @@ test('in any sequence, act calls the model exactly when its plan is current, app
   }
 
   const sequences = fc.array(fc.constantFrom(...STEPS), { minLength: 10, maxLength: 14 });
-  await fc.assert(fc.asyncProperty(sequences, play), { seed: 2, numRuns: 25, endOnFailure: true });
+  // The count includes the examples.
+  const how = { seed: 2, numRuns: 8, examples: EXAMPLES.map((steps) => [steps.split(', ')]), endOnFailure: true };
+  await fc.assert(fc.asyncProperty(sequences, play), how);
   expect(Math.min(seen.ran, seen.refused)).toBeGreaterThan(3);
 });

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { call, finish, planAndApprove, runner, stage, startRunner, submit } from '../support/cli.ts';
+import { call, finish, runner, stage, startRunner, submit } from '../support/cli.ts';
+import { planAndApprove } from '../support/library.ts';
 import { read, scratch, writeFiles } from '../support/scratch.ts';
 import { project, RUN_FOLDER, TRAIL } from './audit-project.ts';
 

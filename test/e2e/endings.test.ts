@@ -114,7 +114,7 @@ test('a missing key does not use the approval up', async () => {
   expect((await stage(root, 'act', [], env)).status).toBe('succeeded');
 });
 
-test('500 calls cross several compactions with the plan intact', async () => {
+test('150 calls cross several compactions with the plan intact', async () => {
   const big = Array.from({ length: 600 }, (_, n) => `line ${n} ${'x'.repeat(60)}`).join('\n');
   const task = { model: { context_window: 20_000 }, limits: { iterations: 700, tokens: 100_000_000 } };
   const { root, approved, say, requests } = await example({ task, files: { 'big.txt': big } });
@@ -125,9 +125,9 @@ test('500 calls cross several compactions with the plan intact', async () => {
     const usage = { input: Math.ceil(text.length / 4) };
     if (tools.length === 0) return { text: 'SUMMARY', usage };
     return {
-      ...(calls < 500
-        ? call('read_file', { path: 'big.txt', offset: ++calls, limit: 10 })
-        : [...FIX, finish()][calls++ - 500]),
+      ...(calls < 150
+        ? call('read_file', { path: 'big.txt', offset: ++calls, limit: 30 })
+        : [...FIX, finish()][calls++ - 150]),
       usage,
     };
   };

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { call, finish, stage, submit } from '../support/cli.ts';
+import { call, finish, submit } from '../support/cli.ts';
+import { stage } from '../support/library.ts';
 import { read, repository, scratch } from '../support/scratch.ts';
 import { reference } from './servers.ts';
 

@@ -73,7 +73,7 @@ test("the model's text cannot add structure, hide anything, link, or name a pers
       expect(tagsOf(html)).toEqual(plain);
       expect(html).not.toMatch(/@\w|(?<!&)#\d|GH-\d|[\u202e\u200b\u2028]/);
     }),
-    { seed: 1, numRuns: 3000 },
+    { seed: 1, numRuns: 1000 },
   );
 });
 

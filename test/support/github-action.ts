@@ -6,7 +6,7 @@ import path from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { unzipSync } from 'fflate';
 import { onTestFinished } from 'vitest';
-import { BARE_ENV, DIST, ROOT } from './cli.ts';
+import { BARE_ENV, DIST, PACKAGE, ROOT } from './cli.ts';
 import { read, scratch } from './scratch.ts';
 
 /** The Action as a workflow gets it: its description and its bundle, and no node_modules. */
@@ -27,6 +27,7 @@ export function startAction(cwd, event, inputs, env = {}, dist = DIST) {
     cwd,
     env: {
       ...BARE_ENV,
+      NODE_COMPILE_CACHE: path.join(PACKAGE, '.cache/action'),
       ...Object.fromEntries(Object.entries(inputs).map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value])),
       GITHUB_WORKSPACE: cwd,
       GITHUB_EVENT_NAME: event.name,

@@ -24,19 +24,19 @@ export function scratch(files = {}) {
   return root;
 }
 
-export function git(cwd, ...args) {
-  const identity = [
-    '-c',
-    'user.name=Test',
-    '-c',
-    'user.email=test@example.com',
-    '-c',
-    'commit.gpgsign=false',
-    '-c',
-    'maintenance.auto=false',
-  ];
-  return execFileSync('git', [...identity, ...args], { cwd, encoding: 'utf8', stdio: 'pipe' }).trim();
-}
+/** Git's own template has a dozen sample hooks, which every repository would write and every fork copy. */
+const TEMPLATE = path.join(import.meta.dirname, 'git-template');
+
+const SETTINGS = [
+  'user.name=Test',
+  'user.email=test@example.com',
+  'commit.gpgsign=false',
+  'maintenance.auto=false',
+  `init.templateDir=${TEMPLATE}`,
+].flatMap((setting) => ['-c', setting]);
+
+export const git = (cwd, ...args) =>
+  execFileSync('git', [...SETTINGS, ...args], { cwd, encoding: 'utf8', stdio: 'pipe' }).trim();
 
 /** Writes the files and commits everything. */
 export function commit(root, files = {}, message = 'Change') {
