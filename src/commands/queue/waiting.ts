@@ -10,7 +10,7 @@ import { isIntact } from '../../plan/id.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { refPart } from '../../store/git.ts';
 
-interface Place {
+interface PlanLocation {
   repository: string;
   task: string;
   /** The plan's comment, or else its thread. */
@@ -18,7 +18,7 @@ interface Place {
 }
 
 /** A plan that a comment can approve. */
-export interface WaitingPlan extends Place {
+export interface WaitingPlan extends PlanLocation {
   needs: 'approval';
   plan: Plan;
   forge: Forge;
@@ -31,7 +31,7 @@ export interface WaitingPlan extends Place {
 }
 
 /** What takes a person in the thread itself, or (`run`) is decided and takes only the task's next run. */
-export interface OtherWait extends Place {
+export interface OtherWait extends PlanLocation {
   needs: 'answer' | 'retry' | 'new_plan' | 'run';
   summary: string;
 }
@@ -75,7 +75,7 @@ export async function entryAt(source: QueueSource, ref: string, state: State): P
 
 async function proposal(
   { forge, defaults, now }: QueueSource,
-  thread: Place,
+  thread: PlanLocation,
   issue: Issue,
   plan: Plan,
   { history }: State,
