@@ -10,12 +10,14 @@ import { runsAgent } from './options.ts';
 export const authorize = async (context: RunContext, event: ThreadEvent): Promise<Outcome | undefined> =>
   (await checkSender(context, event)) ?? checkPullRequest(context, event);
 
-async function checkSender({ config: { policy } }: RunContext, event: ThreadEvent): Promise<Outcome | undefined> {
+async function checkSender({ config: { policy }, emit }: RunContext, event: ThreadEvent): Promise<Outcome | undefined> {
   const { sender, byWriter, comment } = event.trigger;
   if (comment?.edited) return refused('tampered', 'That comment was edited or backdated. Write it again as a new one.');
   const writersMay = policy.every(({ approvals }) => !['maintain', 'admin'].includes(approvals.permission));
   if (!sender || (byWriter && (writersMay || sender.bot))) return undefined;
-  const denied = await whyNot(event.forge, policy, sender, comment?.command.verb === 'approve' ? 'approve' : 'plan');
+  const action = comment?.command.verb === 'approve' ? 'approve' : 'plan';
+  const denied = await whyNot(event.forge, policy, sender, action);
+  if (denied && action === 'approve') emit({ type: 'approval_refused', by: sender.login, reason: denied.why });
   return denied && (comment || byWriter ? refused('unauthorized', denied.why) : skipped(denied.why));
 }
 

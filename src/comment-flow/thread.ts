@@ -1,7 +1,7 @@
 import { fileGrant, readApprovalFile } from '../approval/file.ts';
 import type { Grant } from '../approval/state.ts';
 import { isOutcome, type Outcome } from '../core/result.ts';
-import { commentGrant, environmentGrant } from '../forge/approvals.ts';
+import { commentGrant, environmentGrant, type OnRefused } from '../forge/approvals.ts';
 import { contextOf } from '../forge/context.ts';
 import type { Thread } from '../forge/thread.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -29,10 +29,15 @@ function threadOf(
 
   async function grant(plan: Plan): Promise<Grant | Outcome> {
     const askers = [...plan.requested_by, ...(issue?.pull ? [issue.author.login] : [])];
-    if (options.approvedPlan === plan.id) return environmentGrant(forge, policy, options.platform.ci?.id, askers);
+    const onRefused: OnRefused = (by, reason) => {
+      if (!context.events.some((event) => event.type === 'approval_refused' && event.by === by))
+        context.emit({ type: 'approval_refused', plan_id: plan.id, by, reason });
+    };
+    if (options.approvedPlan === plan.id)
+      return environmentGrant(forge, policy, options.platform.ci?.id, askers, onRefused);
     // They are read again, since an act may have taken an hour.
     const now = issue ? await forge.comments(issue) : [];
-    const voted = await commentGrant(forge, policy, now, plan, askers);
+    const voted = await commentGrant(forge, policy, now, plan, askers, onRefused);
     return (isOutcome(voted) && voted.reason !== 'rejected' && (await signedGrant(context, plan))) || voted;
   }
 

@@ -19,6 +19,9 @@ const verdicts = (comments: Comment[], plan: Plan, verb: 'approve' | 'reject'): 
     return command?.verb === verb && id === plan.id ? [[comment, rest]] : [];
   });
 
+/** Told of each approval that does not count. */
+export type OnRefused = (login: string, why: string) => void;
+
 interface Vote {
   person: Person;
   note?: string;
@@ -46,12 +49,19 @@ async function whyNotCounted(
 }
 
 /** One vote a person. When there are too few, the last that did not count says why. */
-async function tally(forge: Forge, policy: Policy, votes: Vote[], askers: Askers): Promise<Grant | Outcome> {
+async function tally(
+  forge: Forge,
+  policy: Policy,
+  votes: Vote[],
+  askers: Askers,
+  onRefused?: OnRefused,
+): Promise<Grant | Outcome> {
   const counted = new Map<string, Vote>();
   let refusal: Outcome | undefined;
   for (const vote of votes) {
     refusal = await whyNotCounted(forge, policy, vote, askers);
-    if (!refusal) counted.set(vote.person.login, vote);
+    if (refusal) onRefused?.(vote.person.login, refusal.summary);
+    else counted.set(vote.person.login, vote);
   }
   const count = Math.max(...policy.map((layer) => layer.approvals.count));
   if (counted.size < count) {
@@ -86,6 +96,7 @@ export async function commentGrant(
   comments: Comment[],
   plan: Plan,
   askers: Askers,
+  onRefused?: OnRefused,
 ): Promise<Grant | Outcome> {
   const shown = await verifiedComment(forge, comments, plan);
   if ('status' in shown) return shown;
@@ -95,7 +106,7 @@ export async function commentGrant(
   const rejection = await rejectionIn(forge, policy, later, plan);
   if (rejection) return refused('rejected', `${code(rejection.by)} rejected this plan. ${PLAN_AGAIN}`);
   const votes = verdicts(later, plan, 'approve').map(([comment, note]) => ({ person: comment.author, comment, note }));
-  return tally(forge, policy, votes, askers);
+  return tally(forge, policy, votes, askers, onRefused);
 }
 
 /** A job is released at once when its Environment has no required reviewers, and that approves nothing. */
@@ -104,8 +115,9 @@ export async function environmentGrant(
   policy: Policy,
   run: number | undefined,
   askers: Askers,
+  onRefused?: OnRefused,
 ): Promise<Grant | Outcome> {
   const votes = (run ? await forge.releasedBy(run) : []).map((person) => ({ person }));
-  if (votes.length > 0) return tally(forge, policy, votes, askers);
+  if (votes.length > 0) return tally(forge, policy, votes, askers, onRefused);
   return refused('missing', 'Nobody reviewed this run. Give the job an Environment that has required reviewers.');
 }

@@ -6,12 +6,11 @@ import type { RunEvent } from '../events/event.ts';
 import type { RunContext } from './context.ts';
 import type { Run } from './run.ts';
 
-/** A stage with none of these, such as an idle tick, names the trail before it but leaves no digest of its own. */
+/** A stage with none of these, such as an idle tick or a stranger's comment, names the trail before it but leaves no digest of its own. */
 const NOTABLE = new Set<RunEvent['type']>([
   'model_request',
   'plan_ready',
   'approval',
-  'approval_refused',
   'rejection',
   'patch',
   'published',

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { approvalTerms, ceilings } from '../../src/commands/check/layers.ts';
 import { loadConfig } from '../../src/config/load.ts';
+import { loadPolicy } from '../../src/config/policy.ts';
 import { scratch } from '../support/scratch.ts';
 
 const TASK = { prompt: 'Fix it.', model: 'anthropic/claude' };
@@ -62,4 +64,16 @@ describe('a policy beside the task', () => {
   ])('is not when %s', async (_, files) => {
     expect((await load(files)).warnings).toEqual([]);
   });
+});
+
+test('check says which layer sets each rule', async () => {
+  const cwd = scratch({
+    'own.yaml': 'approvals: { count: 2, users: [lead] }\nlimits: { minutes: 10, cost_usd: 9 }\n',
+    'org.yaml': 'approvals: { permission: maintain, self: false }\nlimits: { cost_usd: 0.5 }\nmodels: ["openai/*"]\n',
+  });
+  const { policy } = await loadPolicy({ policy: ['own.yaml'], cwd, env: { GATED_RUNNER_POLICY: 'org.yaml' } });
+  expect(approvalTerms(policy)).toBe(
+    '2 people (own.yaml:1), with maintain access (org.yaml:1), among lead (own.yaml:1), not whoever asked (org.yaml:1)',
+  );
+  expect(ceilings(policy)).toBe('cost_usd 0.5 (org.yaml:2), minutes 10 (own.yaml:2), models openai/* (org.yaml:3)');
 });

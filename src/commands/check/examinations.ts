@@ -8,6 +8,7 @@ import type { Run } from '../../runtime/run.ts';
 import { probeFor, sandboxDemand } from '../../runtime/sandbox-level.ts';
 import { openTools } from '../../tools/open.ts';
 import { examineAgent } from './agent.ts';
+import { approvalTerms, ceilings } from './layers.ts';
 import { missingPrograms } from './programs.ts';
 
 /** Says what is in order, or nothing where it does not apply. It throws a problem. */
@@ -39,6 +40,10 @@ export const EXAMINATIONS: Record<string, Examination> = {
     }
     return config.policy.map((layer) => layer.source([]).replace(/:\d+$/, '')).join(', ');
   },
+
+  approvals: async ({ context }) => approvalTerms(context.config.policy),
+
+  ceilings: async ({ context }) => ceilings(context.config.policy),
 
   async model({ context }) {
     const { task, policy } = context.config;
