@@ -11,7 +11,7 @@ import { trustedEnv } from '../os/env.ts';
 import { remoteOf } from '../publishing/forge.ts';
 import { checkoutOf, newInvocation } from '../runtime/context.ts';
 import { resultOf } from '../runtime/result.ts';
-import { openRun, type StageFunction } from '../runtime/run.ts';
+import { openRun, type Run, type StageFunction } from '../runtime/run.ts';
 import { runStage } from '../runtime/run-stage.ts';
 import { byFile } from './by-file.ts';
 import { type BaseCheckout, checkOutBase } from './checkout.ts';
@@ -83,7 +83,8 @@ async function onThread(git: Git, incoming: IncomingEvent): Promise<Result | Out
     if (isOutcome(event)) return event;
     const command = commandFor(event);
     if (!command) return skipped('The comment asks for a step that this mode does not take.');
-    return await runInMode(trusted, async (run) => respond(await runOnThread(run, git.root, event), event, command));
+    const prepare = (run: Run) => runOnThread(run, git.root, event);
+    return await runInMode(trusted, (run) => respond(run, event, command), prepare);
   } catch (error) {
     await sayNotStarted(incoming, outcomeOf(error));
     throw error;
@@ -100,5 +101,5 @@ async function sayNotStarted({ forge, issue, trigger, options }: IncomingEvent, 
 }
 
 /** A job that runs no model need not name one. */
-const runInMode = (options: FlowOptions, stage: StageFunction): Promise<Result> =>
-  runStage(stageOf(options.mode), options, stage, runsAgent(options) ? loadConfig : undefined);
+const runInMode = (options: FlowOptions, stage: StageFunction, prepare?: (run: Run) => Promise<Run>): Promise<Result> =>
+  runStage(stageOf(options.mode), options, stage, runsAgent(options) ? loadConfig : undefined, prepare);
