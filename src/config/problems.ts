@@ -10,7 +10,7 @@ type LocatedProblem = { line: number; column: number; message: string };
 const MAX_LISTED = 50;
 
 const CODE_FENCE = /^(?:[ \t]*\n)*[ \t]*(?=```|~~~)/;
-const NO_BREAK_SPACE = /(?<=^|[:=] ?)\u00a0/m;
+const NO_BREAK_SPACE = /(?<=^|[:=] ?|^[\w.-]+(?=\u00a0=))\u00a0/m;
 
 const KINDS: Record<string, string> = {
   string: 'text',
@@ -37,18 +37,13 @@ export const locate = (document: Document, problems: Problem[]): LocatedProblem[
     message: problem.key.length > 0 ? `${formatKey(problem.key)}: ${advise(problem)}` : advise(problem),
   }));
 
-/** In a file that does not load, what copying from a web page or a chat leaves behind is the likely cause. */
+/** What copying from a web page or a chat leaves in a file that does not load. Its other problems follow from that. */
 export function withPasteProblems(text: string, problems: LocatedProblem[]): LocatedProblem[] {
+  const only = (offset: number, message: string): LocatedProblem[] => [{ ...positionOf(text, offset), message }];
   const fence = CODE_FENCE.exec(text);
-  if (fence) {
-    // The other problems follow from this one.
-    const message = 'This is a Markdown code fence. Remove it, and the one that closes it.';
-    return [{ ...positionOf(text, fence[0].length), message }];
-  }
+  if (fence) return only(fence[0].length, 'This is a Markdown code fence. Remove it, and the one that closes it.');
   const space = text.search(NO_BREAK_SPACE);
-  if (space < 0) return problems;
-  const message = 'This is a no-break space. Replace each with an ordinary one.';
-  return [{ ...positionOf(text, space), message }, ...problems];
+  return space < 0 ? problems : only(space, 'This is a no-break space. Replace each with an ordinary one.');
 }
 
 export function listProblems(name: string, problems: LocatedProblem[]): string {

@@ -3,7 +3,6 @@ import { grouped } from '../core/wording.ts';
 import { MAX_DEPTH, Malformed, type Outline, outlineAt, type ParsedFile, repeated, TOO_DEEP } from './outline.ts';
 
 const MAX_ALIASES = 1000;
-/** One mistake in YAML often makes an error of every line after it. */
 const MAX_FAULTS = 10;
 const MAX_SCALARS = 50_000;
 const TOO_MANY = `This is past the limit of ${grouped(MAX_SCALARS)} keys and values. Shorten the file.`;
@@ -16,8 +15,10 @@ export function parseYaml(text: string): ParsedFile {
   const [document = documents[0] as Document.Parsed, second] = documents.filter((each) => !isEmpty(each));
   if (second) throw new Malformed({ offset: second.range[0], message: 'A second document starts here. Keep one.' });
 
-  const errors = document.errors.map(({ pos, message }) => ({ offset: pos[0], message: `Invalid YAML: ${message}.` }));
-  const faults = errors.length > 0 ? errors : review(document);
+  // One mistake often makes an error of every line after it.
+  const [error] = document.errors;
+  if (error) throw new Malformed({ offset: error.pos[0], message: `Invalid YAML: ${error.message}.` });
+  const faults = review(document);
   if (faults.length > 0) throw new Malformed(...faults.slice(0, MAX_FAULTS));
   return { value: isEmpty(document) ? {} : expand(document), outline: () => outlineOf(document.contents, 0) };
 }

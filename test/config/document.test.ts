@@ -60,6 +60,8 @@ test.each([
   ['a.yaml', 'when: ! npm outdated', /^a.yaml:1:9: YAML reads a leading "!".*in quotes/],
   ['a.yaml', 'paths: [*.md]', /^a.yaml:1:9: YAML reads "\*" as an alias.*in quotes/],
   ['a.yaml', 'prompt: {{ inputs.x }}', /^a.yaml:1:10: YAML reads this as a key.*in quotes/],
+  ['a.yaml', 'a:\n\tb: 1\n  c: 2', /^a.yaml:2:1: Invalid YAML: Tabs.*$/],
+  ['a.toml', 'a\u00a0= 1', /^a.toml:1:2: This is a no-break space.*$/],
   ['a.yaml', '```yaml\na: 1\n```', /^a.yaml:1:1: This is a Markdown code fence.*$/],
   ['a.json', '\n```json\n{}\n```', /^a.json:2:1: This is a Markdown code fence.*$/],
   ['a.toml', 'a =\u00a01', /^a.toml:1:4: This is a no-break space/],
