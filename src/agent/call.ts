@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Denial, messageOf, type Outcome, StageError } from '../core/result.ts';
+import { type Denial, messageOf, type Outcome, StageError, type TreeName } from '../core/result.ts';
 import { clip } from '../core/wording.ts';
 import type { Emit } from '../events/event.ts';
 import type { Redactor } from '../events/redact.ts';
@@ -27,6 +27,9 @@ export interface ToolRuntime {
   rates: ReturnType<typeof createRateLimiter>;
   /** The real paths of the files that any of them has read. */
   read: Set<string>;
+  /** The same for the files that they have made with an edit tool. */
+  created: Set<string>;
+  tree?: TreeName;
   hooks: Pick<ReturnType<typeof openHooks>, 'beforeTool' | 'idle'>;
   emit: Emit;
   redactor: Redactor;
@@ -121,7 +124,8 @@ export function prepareCall(runtime: ToolRuntime, call: ToolCall): PreparedCall 
   const cwd = effects.find((effect) => effect.kind === 'run')?.cwd;
   const decision = decide({ tool_id: tool.name, effects }, runtime.gate);
   const subject = tool.subject(input);
-  const about = { call_id: call.id, tool_id: tool.name, operation: decision.operation, subject, cwd, agent };
+  const tree = decision.probe ? 'scratch' : runtime.tree;
+  const about = { call_id: call.id, tool_id: tool.name, operation: decision.operation, subject, cwd, agent, tree };
 
   return {
     parallel: decision.operation === 'get' && !decision.probe && !tool.alone?.(input),
@@ -140,6 +144,8 @@ export function prepareCall(runtime: ToolRuntime, call: ToolCall): PreparedCall 
         return { text: redactor.text(SAY.declined(reason)), error: true, denial, wait_ms };
       }
 
+      const edits = effects.some(({ kind }) => kind === 'write');
+      const fresh = edits ? decision.writes.filter((file) => !runtime.gate.disk.exists(file)) : [];
       const start = performance.now();
       const { text: raw, outcome, error = false, stop } = await perform(runtime, tool, input, decision);
       const succeeded = error ? (outcome.startsWith('exit ') ? false : undefined) : true;
@@ -149,6 +155,7 @@ export function prepareCall(runtime: ToolRuntime, call: ToolCall): PreparedCall 
       emit({ type: 'tool_result', ...about, ok: !error, outcome, preview: text.slice(0, PREVIEW), duration_ms });
       await runtime.hooks.idle();
       for (const file of decision.reads) runtime.read.add(file);
+      for (const file of fresh) runtime.created.add(file);
       return { text, error, stop, changed: decision.operation === 'set' && !error };
     },
   };

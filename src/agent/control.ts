@@ -4,7 +4,7 @@ import type { Mode } from '../gate/call.ts';
 import { draftShape, entries, text } from '../plan/draft.ts';
 import type { Draft } from '../plan/plan.ts';
 import { defineTool } from '../tools/tool.ts';
-import { CONTROL_TOOLS, SAY } from './prompts.ts';
+import { CONTROL_TOOLS, SAY, SUBMIT_DIFF } from './prompts.ts';
 import type { AgentTool, ApprovalRequest, StopReason } from './stop-reason.ts';
 
 interface Control<Input> {
@@ -53,6 +53,21 @@ export const askQuestion = (): AgentTool =>
     subject: ({ question }) => question,
     end: ({ question }) => ({ kind: 'asked', question }),
   });
+
+/** For a rehearsal, whose diff sets the paths. */
+export function submitDiff(problems: (draft: Draft) => string[]): AgentTool {
+  const { paths: _paths, findings, ...shape } = draftShape(true);
+  const withNoPaths = (input: Omit<Draft, 'paths'>): Draft => ({ ...input, paths: [] });
+  const tool = control({
+    name: 'submit_plan',
+    modes: ['act'],
+    input: z.object({ ...shape, findings: findings.default('') }),
+    subject: ({ summary }) => summary,
+    problems: (input) => problems(withNoPaths(input)),
+    end: (input) => ({ kind: 'submitted', draft: withNoPaths(input) }),
+  });
+  return { ...tool, description: SUBMIT_DIFF };
+}
 
 export const submitPlan = (problems: (draft: Draft) => string[]): AgentTool =>
   control<Draft>({

@@ -18,6 +18,7 @@ export interface Agent {
   runtime: ToolRuntime;
   budget: BudgetTracker;
   history: History;
+  checkpoint?(): Promise<void>;
 }
 
 type Question = Pick<ModelRequest, 'system' | 'tools' | 'messages' | 'purpose'>;
@@ -116,6 +117,7 @@ export async function runLoop(agent: Agent): Promise<StopReason | Outcome> {
     const answered = await answerCalls(runtime, message.calls, budget.limits.tool_calls_per_iteration, cut);
     history.add({ role: 'tool', answers: answered.map(({ call, text, error }) => ({ id: call.id, text, error })) });
     const stop = answered.find((one) => one.stop)?.stop;
+    await agent.checkpoint?.();
     if (stop) return stop;
 
     const near = runtime.agent ? undefined : budget.warning();

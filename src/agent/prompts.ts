@@ -27,6 +27,11 @@ You are planning, and can change nothing. Read the code until you know the cause
 - commands: each command that writes or runs code, word for word as run from the root; a last * allows more arguments. Read-only commands, file edits and the task's checks need no entry.
 If nothing needs changing, or the task asks only for a report, call finish.`,
 
+  rehearse: `${GROUND_RULES}
+
+Do the task in this throw-away copy, with the smallest change that fixes the cause. Read a file before you change it. For a bug, add a test that fails without the fix. Never weaken, skip or delete a test or a check. Only the diff is kept, so add a dependency through its manifest and lock file, and put scratch files in /tmp.
+Then call submit_plan. If nothing needs changing, or the task asks only for a report, call finish.`,
+
   act: `${GROUND_RULES}
 
 Carry out the approved plan and nothing more. Read a file before you change it. Never weaken, skip or delete a test or a check to make it pass. If you need something that the plan lacks, call request_approval. When the work is done, call finish: the runner then runs the checks itself.`,
@@ -46,6 +51,9 @@ export const CONTROL_TOOLS = {
   spawn_agent:
     'Give a self-contained job to a new agent with your permissions, and get its report. Read-only unless write is set; read-only agents run in parallel.',
 };
+
+export const SUBMIT_DIFF =
+  'Submit your diff: the runner checks it on a clean copy, then a person reviews it. summary: the commit subject. findings: the cause, and what a reviewer cannot see in the diff. The lists are only for what could not be done here, and must run after approval.';
 
 /** What every conversation of a stage is told. */
 export interface PromptContext {
@@ -91,27 +99,60 @@ export interface PlanningContext {
   thread?: string;
   previous?: Plan;
   feedback: string[];
-  /** The patch that an earlier act saved. */
+  hosts: string[];
+  setup: string[];
+  /** The patch that an earlier act or rehearsal saved. */
   work?: string;
+  /** One that no longer applies. */
+  outdated?: string;
 }
 
-export const planBrief = (
-  about: PromptContext,
-  { listing, checks, probes, thread, previous, feedback, work }: PlanningContext,
-): string =>
+const revising = ({ previous, feedback }: PlanningContext): string =>
   parts(
-    untrusted('thread', thread),
-    setting(about),
-    untrusted('top of the repository', listing),
-    probes.length > 0 &&
-      `For evidence, run these with shell_exec now; they run on a throw-away copy:\n${lines(probes)}`,
-    checks.length > 0 && `The task is done when these checks pass:\n${lines(checks)}`,
     previous && tagged(previous.question ? 'your_question' : 'previous_plan', previous.question ?? planText(previous)),
     previous?.question && previous.amendment && tagged('previous_plan', planText(previous)),
     feedback.length > 0 &&
       `The reviewer answered, latest last. Your plan must take this into account:\n${lines(feedback)}`,
+  );
+
+const opening = (about: PromptContext, { thread, listing, setup }: PlanningContext): string =>
+  parts(
+    untrusted('thread', thread),
+    setting(about),
+    untrusted('top of the repository', listing),
+    setup.length > 0 && `This set-up has been run, and is run again before the checks:\n${lines(setup)}`,
+  );
+
+export function planBrief(about: PromptContext, known: PlanningContext): string {
+  const { checks, probes, hosts, work } = known;
+  return parts(
+    opening(about, known),
+    probes.length > 0 &&
+      `For evidence, run these with shell_exec now; they run on a throw-away copy:\n${lines(probes)}`,
+    checks.length > 0 && `The task is done when these checks pass:\n${lines(checks)}`,
+    hosts.length > 0 && `The task's own commands reach ${hosts.join(', ')}. Yours reach only the plan's hosts.`,
+    revising(known),
     work && 'This work is saved. It will be restored in the files that your plan lists, and dropped in the others:',
     untrusted('saved work', work),
+  );
+}
+
+export function rehearsalBrief(about: PromptContext, known: PlanningContext): string {
+  const { checks, work, outdated } = known;
+  return parts(
+    opening(about, known),
+    checks.length > 0 && `The task is done when these checks pass:\n${lines(checks)}`,
+    revising(known),
+    work && 'This earlier work is already in the files. Go on from it, and undo what is not wanted:',
+    outdated &&
+      'The files have changed since this earlier work, which is not in them. Do it again where it still fits:',
+    untrusted('saved work', work ?? outdated),
+  );
+}
+
+const evidenceText = (evidence: Check[]): string =>
+  parts(
+    ...evidence.map(({ command, exit_code, output }) => `\`${command}\` exited ${exit_code}:\n${output.slice(-1000)}`),
   );
 
 export const actBrief = (about: PromptContext, plan: Plan, notes: string[], progress?: string): string =>
@@ -119,10 +160,12 @@ export const actBrief = (about: PromptContext, plan: Plan, notes: string[], prog
     setting(about),
     tagged('approved_plan', planText(plan), ` id="${plan.id}"`),
     plan.checks.length > 0 && `These checks must pass:\n${lines(plan.checks)}`,
+    untrusted('what the runner ran while planning', !plan.rehearsal && evidenceText(plan.evidence)),
+    plan.rehearsal && 'The approved diff is in the files. Change no file: do only what the plan still lists.',
     plan.amendment &&
       (plan.question ? `You asked: ${plan.question}` : 'What you asked for was approved and is in the plan.'),
     notes.length > 0 && `From the approver:\n${lines(notes)}`,
-    progress !== undefined &&
+    (plan.rehearsal ? progress : progress !== undefined) &&
       'Part of the work is done, and its changes are in the files. Go on from there; repeat nothing.',
     tagged('progress', progress),
   );
@@ -131,7 +174,7 @@ export const helperBrief = (allowed: string, job: string): string => parts(tagge
 
 export const SAY = {
   reminder: (planning: boolean): string =>
-    `Nobody reads replies, and text changes nothing. Call a tool now: ${planning ? 'read the code, or submit_plan' : 'make the next change'}. Call finish only when the work is done, or with gave_up.`,
+    `Nobody reads replies, and text changes nothing. Call a tool now: ${planning ? 'go on, or submit_plan' : 'make the next change'}. Call finish only when the work is done, or with gave_up.`,
   finished: 'The runner now checks the work.',
   recorded: 'Recorded.',
   noSuchTool: (entry: string): string =>
@@ -144,7 +187,7 @@ export const SAY = {
   ended: 'Not run: an earlier call ended the conversation.',
   unknownTool: (name: string, known: string[]): string =>
     `There is no tool "${name}" here. The tools are: ${known.join(', ')}.`,
-  badArguments: (problem: string): string => `Not run: ${problem}\nMend the arguments and call again.`,
+  badArguments: (problem: string): string => `Not run: ${problem}\nFix the arguments and call again.`,
   declined: (reason: string): string => `Declined: ${reason}`,
   loop: 'You have made the same call three times with the same result. Do something different, or give up.',
   nearLimit: (key: string, limits: Limits, canAsk: boolean): string =>
@@ -159,6 +202,10 @@ export const SAY = {
     ),
   fixChecks:
     'The work is not done. Change the files to fix the cause, within the plan and without weakening a check. Then call finish again.',
+  fixDiff:
+    'That was on a clean copy with only your diff, so nothing that git ignores was there. Fix the cause, without weakening a check, and submit again.',
+  tooLong: 'The plan is too long for a comment. Shorten its findings and steps, or use globs, and submit it again.',
+  needsOutput: 'This task needs an answer: call finish with output. Your diff is then submitted with it.',
   planForChecks: 'So there is work to do. Call submit_plan, or finish with gave_up.',
 };
 

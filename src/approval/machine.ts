@@ -13,11 +13,12 @@ import {
   type Publication,
   type SavedPatch,
   type State,
+  type TaskHistory,
 } from './state.ts';
 
 /** Everything that can happen to a task's state, whether a command or a comment asked for it. */
 export type Transition =
-  | { type: 'explore'; lease: Lease; planned_at?: string }
+  | { type: 'explore'; lease: Lease; history?: TaskHistory }
   | { type: 'propose'; plan: Plan; work?: SavedPatch; spent?: Spent }
   | { type: 'find_nothing' }
   | { type: 'set_back'; setback: NonNullable<State['setback']> }
@@ -109,13 +110,17 @@ const voided = (state: State): State => ({
   retired: [...new Set([...state.retired, ...state.revisions.slice(-1).map((plan) => plan.id)])],
 });
 
+/** An earlier revision is only read, and ten copies of a diff would make the state large. */
+const withoutPatch = (plan: Plan): Plan =>
+  plan.work?.patch ? { ...plan, work: { ...plan.work, patch: undefined } } : plan;
+
 function propose(state: State, { plan, work, spent }: Extract<Transition, { type: 'propose' }>): State | Outcome {
   const next = voided(state);
   if (next.retired.includes(plan.id)) return planIn(state, plan.id, []) as Outcome;
   return {
     ...next,
     phase: 'proposed',
-    revisions: [...state.revisions, plan].slice(-KEPT_REVISIONS),
+    revisions: [...state.revisions.map(withoutPatch), plan].slice(-KEPT_REVISIONS),
     feedback: state.feedback,
     spent: spent ?? NOTHING_SPENT,
     approved_work: work,
@@ -137,7 +142,7 @@ export function transition(state: State, move: Transition, { holder, now }: Acto
 
   switch (move.type) {
     case 'explore': {
-      const history = move.planned_at ? { ...state.history, planned_at: move.planned_at } : state.history;
+      const history = move.history ? { ...state.history, ...move.history } : state.history;
       return lease?.stage === 'act'
         ? NOT_OPEN.acting
         : { ...state, lease: move.lease, worktree: move.lease.worktree, history };
@@ -178,6 +183,10 @@ export function transition(state: State, move: Transition, { holder, now }: Acto
     }
     case 'progress':
       if (!lease) return lost;
+      if (lease.planning) {
+        const { spent = lease.planning.spent, work = lease.planning.work } = move;
+        return { ...state, lease: { ...lease, until: move.until, planning: { ...lease.planning, spent, work } } };
+      }
       return {
         ...state,
         lease: { ...lease, until: move.until },

@@ -3,7 +3,7 @@ import { type Denial, type Outcome, REASONS, STATUSES } from '../core/result.ts'
 import { record, type Shape, strings } from '../core/schema.ts';
 import { CATEGORIES } from '../gate/policy.ts';
 import type { Spent } from '../plan/budget.ts';
-import { checkSchema, planSchema, requestShape, sandboxSchema, savedWorkShape } from '../plan/schema.ts';
+import { checkSchema, planSchema, requestShape, sandboxSchema, savedWorkShape, usageShape } from '../plan/schema.ts';
 import type * as stored from './state.ts';
 
 const trust = z.array(z.enum(CATEGORIES));
@@ -17,19 +17,16 @@ const outcomeShape: Shape<Outcome> = {
 
 export const outcomeSchema = record(outcomeShape);
 
-export const spentSchema = record<Spent>({
-  requests: z.number(),
-  input_tokens: z.number(),
-  output_tokens: z.number(),
-  cache_read_tokens: z.number(),
-  cache_write_tokens: z.number(),
-  cost_usd: z.number().nullable(),
-  minutes: z.number(),
-});
-
-const planning = record<stored.PlanningRecord>({ ...requestShape, base: z.string(), spent: spentSchema });
+export const spentSchema = record<Spent>({ ...usageShape, minutes: z.number() });
 
 const savedPatch = record<stored.SavedPatch>({ ...savedWorkShape, patch: z.string(), head: z.string().optional() });
+
+const planning = record<stored.PlanningRecord>({
+  ...requestShape,
+  base: z.string(),
+  spent: spentSchema,
+  work: savedPatch.optional(),
+});
 
 const approval = record<stored.Approval>({
   by: z.string(),
@@ -74,6 +71,7 @@ const acted = record<stored.ActRecord>({
   sandbox: sandboxSchema.optional(),
   model: z.string().optional(),
   report: z.string().optional(),
+  checked_on: z.string().optional(),
   not_started: z.boolean().optional(),
 });
 
@@ -101,6 +99,7 @@ const approvers = record<stored.ApproverRules>({
 
 const history = record<stored.TaskHistory>({
   planned_at: z.string().optional(),
+  task_file: z.string().optional(),
   trail: z.hash('sha256').optional(),
   approvers: z.array(approvers).optional(),
 });

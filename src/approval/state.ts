@@ -43,6 +43,8 @@ export interface Grant {
 export interface PlanningRecord extends PlanRequest {
   base: string;
   spent: Spent;
+  /** What a rehearsal has done so far. */
+  work?: SavedPatch;
 }
 
 export interface Lease {
@@ -66,6 +68,8 @@ export interface SavedPatch extends SavedWork {
 export interface ActRecord extends Outcome, Partial<Pick<Result, 'checks' | 'denied' | 'sandbox' | 'model'>> {
   /** The run report, in Markdown. */
   report?: string;
+  /** The commit under the patch when the checks ran. */
+  checked_on?: string;
   /** It stopped before the agent did anything, as when the model's service is down. */
   not_started?: boolean;
 }
@@ -93,6 +97,8 @@ export type ApproverRules = Pick<ApprovalRules, 'permission' | 'users' | 'teams'
 export interface TaskHistory {
   /** When the last planning began, in ISO 8601. */
   planned_at?: string;
+  /** The file that it was planned from, relative to the checkout. */
+  task_file?: string;
   /** The digest of the last stage's audit trail. */
   trail?: string;
   /** Of that stage's policy. Only `runner queue` reads it, and it grants nothing. */
@@ -145,3 +151,7 @@ export const currentPlan = (state: State): Plan | undefined => state.revisions.a
 
 export const mustPublish = (state: State): boolean =>
   state.phase === 'done' && state.acted?.status === 'succeeded' && currentPlan(state)?.publish !== 'none';
+
+/** What a failed rehearsal has saved, or else the plan's or the act's work. */
+export const latestWork = ({ setback, work }: State): SavedPatch | undefined =>
+  [setback?.planning?.work, work].find((one) => one?.patch);

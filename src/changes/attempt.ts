@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { spentSchema } from '../approval/schema.ts';
 import { currentPlan, type State } from '../approval/state.ts';
 import { readTrail } from '../audit/read.ts';
+import { snapshotName } from '../checks/tree-files.ts';
 import { parseOrNothing } from '../config/json.ts';
 import { fits, record, strings } from '../core/schema.ts';
 import { addUsage } from '../core/usage.ts';
@@ -17,7 +18,7 @@ import type { RunContext } from '../runtime/context.ts';
 import { actContext, workspaceRules } from '../runtime/gate-context.ts';
 import type { Run } from '../runtime/run.ts';
 import { progressNote, sinceClaim } from './progress.ts';
-import { dropChanges } from './saved-patch.ts';
+import { createdIn, dropChanges } from './saved-patch.ts';
 import { checkpointPatch } from './scope.ts';
 
 /** attempt.json: with the audit trail, enough to tell what a killed act did. */
@@ -29,6 +30,8 @@ interface ActAttempt {
   baseline: Snapshot;
   spent: Spent;
   note?: string;
+  /** While the checks run in the workspace: the act's own tree before them. */
+  checking?: string;
 }
 
 const attemptSchema = record<ActAttempt>({
@@ -44,10 +47,23 @@ const attemptSchema = record<ActAttempt>({
   }),
   spent: spentSchema,
   note: z.string().optional(),
+  checking: z.string().optional(),
 });
 
-export function beginAttempt({ id, folder }: RunContext, attempt: Omit<ActAttempt, 'version' | 'session_id'>): void {
+const HEARTBEAT_MS = 1000;
+
+/** Until `stop`, the file's time says when the act was last alive. */
+export function beginAttempt(
+  { id, folder }: RunContext,
+  attempt: Omit<ActAttempt, 'version' | 'session_id'>,
+): { stop(): void } {
   writeJson(folder.attempt, { version: 1, session_id: id, ...attempt } satisfies ActAttempt);
+  const timer = setInterval(() => fs.utimes(folder.attempt, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
+  return { stop: () => clearInterval(timer) };
+}
+
+export function markChecks({ folder }: RunContext, checking: string | undefined): void {
+  writeJson(folder.attempt, { ...JSON.parse(fs.readFileSync(folder.attempt, 'utf8')), checking });
 }
 
 /** The events of that session's act, from its claim on. */
@@ -66,7 +82,7 @@ async function eventsOf(file: string, session_id: string): Promise<RunEvent[]> {
 
 /**
  * Saves what a killed act left in this working tree, and what it spent, as that act would have done.
- * A file is the act's if the plan covers it and it was not written after the act's last event.
+ * A file is the act's unless it was written after the act's last event, or in a command, after its last heartbeat.
  */
 export async function recoverKilledAct({ context, workspace, taskState }: Run): Promise<void> {
   const { folder } = context;
@@ -81,13 +97,29 @@ export async function recoverKilledAct({ context, workspace, taskState }: Run): 
   const [first = 0, last = 0] = [events[0], events.at(-1)].map((event) => Date.parse(event?.ts ?? ''));
   const call = events.findLast((event) => event.type === 'tool_call' || event.type === 'tool_result');
   const midCall = call?.type === 'tool_call' && call.operation === 'set';
+  const alive = Math.max(last, fs.statSync(folder.attempt).mtimeMs) + HEARTBEAT_MS;
+  const until = midCall || attempt.checking ? alive : last + 1;
   const isLater = ({ path: file }: Change): boolean =>
-    !midCall && (fs.lstatSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0) > last + 1;
+    (fs.lstatSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0) > until;
 
   const approved = { ...scopeOf(plan), trust: state.grant?.trust ?? [] };
   const gate = actContext(await workspaceRules(context, workspace), approved);
-  const now = await trees.snapshot(attempt.baseline);
-  const changes = await dropChanges(trees, { baseline: attempt.baseline, tree: now.tree, head: now.commit }, isLater);
+  const isNew = (file: string): boolean => (fs.lstatSync(file, { throwIfNoEntry: false })?.birthtimeMs ?? 0) > first;
+  const kept = [...(state.work?.files ?? []), ...createdIn(root, plan.paths.map((file) => path.join(root, file)).filter(isNew))];
+  const now = await trees.snapshot({
+    ...attempt.baseline,
+    untracked: [...(attempt.baseline.untracked ?? []), ...kept.map(snapshotName)],
+  });
+  const byChecks = attempt.checking
+    ? (await trees.changes(attempt.checking, now.tree)).filter((change) => !isLater(change))
+    : [];
+  const tree = await trees.revert(now.tree, byChecks);
+  await trees.move(now.tree, tree);
+  const changes = await dropChanges(
+    trees,
+    { baseline: attempt.baseline, tree, head: now.commit },
+    (change) => isLater(change) && !byChecks.some((one) => one.path === change.path),
+  );
   const note = progressNote(events, attempt.note);
   const work = (await checkpointPatch(context, trees, { gate, changes, note })) ?? state.work;
   const minutes = attempt.spent.minutes + ((last - first) / 60_000 || 0);

@@ -3,35 +3,21 @@ import { failed, type Outcome } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
 import type { GateContext } from '../gate/call.ts';
 import { checkScope } from '../gate/scope.ts';
-import type { Git } from '../git/git.ts';
 import { ABSENT, isNested, type Trees } from '../git/trees.ts';
 import { writeAtomic } from '../os/files.ts';
 import { literalGlob, NO_SCOPE } from '../plan/draft.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { Workspace } from '../runtime/workspace.ts';
-import { sinceClaim } from './progress.ts';
 import { type ChangeSet, changesIn, patchOf, savePatch } from './saved-patch.ts';
-import { EDITORS, leaks, mayChange } from './scope.ts';
+import { leaks, mayChange } from './scope.ts';
 
 /** More files than this outside the plan is an accident, and nobody would review the list. */
 const MAX_OUT_OF_SCOPE = 100;
 
-/** A file that git ignores never reaches the patch, which the model cannot know and a reviewer should. */
-async function warnOfIgnored({ events, emit }: RunContext, git: Git, { files }: SavedPatch): Promise<void> {
-  const edits = sinceClaim(events).flatMap((event) =>
-    event.type === 'tool_result' && event.ok && EDITORS.includes(event.tool_id) ? event.subject : [],
-  );
-  const absent = [...new Set(edits)].filter((file) => !files.includes(file));
-  const ignored = absent.length > 0 && (await git.try(['check-ignore', '-z', '--stdin'], { input: absent.join('\0') }));
-  if (!ignored) return;
-  const names = someOf(ignored.split('\0').slice(0, -1));
-  emit({ type: 'warning', message: `Git ignores ${names}, so the patch lacks what was written there.` });
-}
-
 /** Writes changes.patch. Changes that hold a secret are undone first, and `leak` then says so. */
 export async function collectPatch(
   context: RunContext,
-  { trees, git }: Workspace,
+  { trees }: Workspace,
   { gate, changes, note }: { gate: GateContext; changes: ChangeSet; note: string },
 ): Promise<{ work: SavedPatch; leak?: Outcome }> {
   let work = await savePatch(trees, changes, note);
@@ -51,7 +37,6 @@ export async function collectPatch(
   const deleted = changed.filter((one) => one.after.mode === ABSENT && !leaking.includes(one)).map(({ path }) => path);
   writeAtomic(context.folder.patch, patchOf(work));
   context.emit({ type: 'patch', digest: work.digest, files: work.files, deleted });
-  await warnOfIgnored(context, git, work);
   return { work, leak };
 }
 

@@ -1,6 +1,9 @@
 import type { SavedPatch } from '../approval/state.ts';
+import { snapshotName } from '../checks/tree-files.ts';
 import { sha256 } from '../core/digest.ts';
+import { DEPENDENCIES } from '../gate/rehearsal.ts';
 import type { Change, Snapshot, Trees } from '../git/trees.ts';
+import { inside } from '../os/files.ts';
 
 /** An agent's work as two trees: the repository without it, and with it. */
 export interface ChangeSet {
@@ -14,6 +17,14 @@ export const patchOf = (work: Pick<SavedPatch, 'patch'>): Buffer => Buffer.from(
 
 export const changesIn = (trees: Trees, { baseline, tree }: ChangeSet): Promise<Change[]> =>
   trees.changes(baseline.tree, tree);
+
+/** The working tree, with the files of the saved work even where git ignores them. */
+export const snapshotWith = (trees: Trees, work?: Pick<SavedPatch, 'files'>): Promise<Snapshot> =>
+  trees.snapshot({ untracked: work?.files.map(snapshotName) });
+
+/** A new file that the agent wrote with an edit tool belongs in the patch, even where git ignores it. */
+export const createdIn = (root: string, created: Iterable<string>): string[] =>
+  [...created].flatMap((file) => inside(root, file) ?? []).filter((file) => !DEPENDENCIES.test(file));
 
 /** A patch's part for each file. Latin-1 keeps every byte as it is. */
 const filesOf = (patch: Buffer): string[] => patch.toString('latin1').split(/^(?=diff --git )/m);

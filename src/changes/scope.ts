@@ -6,7 +6,9 @@ import { decide } from '../gate/decide.ts';
 import { isSecret } from '../gate/secrets.ts';
 import { type Change, isNested, type Trees } from '../git/trees.ts';
 import { inside } from '../os/files.ts';
+import { NO_SCOPE } from '../plan/draft.ts';
 import type { RunContext } from '../runtime/context.ts';
+import { actContext } from '../runtime/gate-context.ts';
 import { type ChangeSet, changesIn, dropChanges, patchOf, savePatch } from './saved-patch.ts';
 
 export const EDITORS = ['write_file', 'edit_file', 'apply_patch', 'move_file', 'delete_file'];
@@ -50,13 +52,21 @@ export async function leaks(
   return changes.filter((change) => holding.includes(change) || isSecretFile(change));
 }
 
-/** What to save of work that has not ended: only what the gate allows, and nothing if that holds a secret. */
+/** Whether a plan could name the file, so that an amendment could cover it. */
+export const couldChange = (context: RunContext, gate: GateContext, change: Change): boolean =>
+  mayChange(
+    context,
+    { ...actContext(gate, { ...NO_SCOPE, paths: ['**'], trust: [] }), rehearsal: undefined },
+    change,
+  ) || mayChange(context, gate, change);
+
+/** What to save of work that has not ended: only what a plan could cover, and nothing if that holds a secret. */
 export async function checkpointPatch(
   context: RunContext,
   trees: Trees,
   { gate, changes, note }: { gate: GateContext; changes: ChangeSet; note: string },
 ): Promise<SavedPatch | undefined> {
-  const allowed = await dropChanges(trees, changes, (change) => !mayChange(context, gate, change));
+  const allowed = await dropChanges(trees, changes, (change) => !couldChange(context, gate, change));
   const work = await savePatch(trees, allowed, note);
   return (await leaks(context, gate, await changesIn(trees, allowed), work)).length > 0 ? undefined : work;
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { snapshotName } from '../checks/tree-files.ts';
 import type { Check } from '../core/result.ts';
 import { ABSENT, type Change, isNested, type Snapshot } from '../git/trees.ts';
 import type { Workspace } from '../runtime/workspace.ts';
@@ -9,31 +10,47 @@ import type { ChangeSet } from './saved-patch.ts';
 export interface Tracker {
   /** The act's changes so far. */
   changes(): Promise<ChangeSet>;
+  /** The files and folders that git ignored when it last looked. */
+  ignored(): string[];
   /** Runs the checks on `changes`. New files among the `outOfScope` are the checks' own if the checks make them again. */
   verify(
     changes: ChangeSet,
     outOfScope: Change[],
     run: () => Promise<Check[]>,
   ): Promise<{ failures: Check[]; changes: ChangeSet; rewritten: string[] }>;
-  /** Takes out of the working tree what the checks left where `unwanted` says. */
-  removeArtifacts(unwanted: (change: Change) => boolean): Promise<void>;
+  /** Takes out of the working tree what the checks left where `unwanted` says, and names it. */
+  removeArtifacts(unwanted: (change: Change) => boolean): Promise<string[]>;
 }
 
-export function trackChanges({ root, trees }: Workspace, baseline: Snapshot): Tracker {
+/** `kept` names the act's files that count even where git ignores them. */
+export function trackChanges({ root, trees }: Workspace, baseline: Snapshot, kept: () => string[]): Tracker {
   let checkArtifacts: Change[] = [];
   let afterChecks = baseline.tree;
+
+  let ignored = baseline.ignored ?? [];
+
+  async function snapshot(): Promise<Snapshot> {
+    const now = await trees.snapshot({
+      ...baseline,
+      untracked: [...(baseline.untracked ?? []), ...kept().map(snapshotName)],
+    });
+    ignored = now.ignored ?? [];
+    return now;
+  }
 
   const isThere = (change: Change): boolean => fs.existsSync(path.join(root, change.path));
 
   /** The working tree, and the checks' files in it that nobody has written over. */
   async function look(): Promise<{ tree: string; head: string; untouched: Change[] }> {
-    const { tree, commit: head } = await trees.snapshot(baseline);
+    const { tree, commit: head } = await snapshot();
     if (checkArtifacts.length === 0) return { tree, head, untouched: [] };
     const differing = new Set((await trees.changes(afterChecks, tree)).map((change) => change.path));
     return { tree, head, untouched: checkArtifacts.filter((change) => !differing.has(change.path)) };
   }
 
   return {
+    ignored: () => ignored.map((name) => Buffer.from(name, 'latin1').toString()),
+
     async changes() {
       const { tree, head, untouched } = await look();
       return { baseline, head, tree: await trees.revert(tree, untouched) };
@@ -50,7 +67,7 @@ export function trackChanges({ root, trees }: Workspace, baseline: Snapshot): Tr
       } finally {
         checked = { ...changes, tree: await trees.revert(changes.tree, added.filter(isThere)) };
         await trees.move(bare, checked.tree);
-        afterChecks = (await trees.snapshot(baseline)).tree;
+        afterChecks = (await snapshot()).tree;
         // Where a formatter rewrote the act's own files, what passed the checks is its version.
         const own = new Set((await trees.changes(baseline.tree, checked.tree)).map((change) => change.path));
         const made = await trees.changes(checked.tree, afterChecks);
@@ -62,9 +79,11 @@ export function trackChanges({ root, trees }: Workspace, baseline: Snapshot): Tr
     },
 
     async removeArtifacts(unwanted) {
-      if (checkArtifacts.length === 0) return;
-      const { tree, untouched } = await look();
-      await trees.move(tree, await trees.revert(tree, untouched.filter(unwanted)));
+      const removed = checkArtifacts.some(unwanted) ? await look() : undefined;
+      if (!removed) return [];
+      const changes = removed.untouched.filter(unwanted);
+      await trees.move(removed.tree, await trees.revert(removed.tree, changes));
+      return changes.map((change) => change.path);
     },
   };
 }

@@ -1,19 +1,28 @@
+import fs from 'node:fs';
 import type { ToolRuntime } from '../agent/call.ts';
-import { runChecks } from '../checks/run.ts';
-import { type Check, failed, type Outcome } from '../core/result.ts';
+import { checkOnCleanTree } from '../checks/clean.ts';
+import { failing, runChecks } from '../checks/run.ts';
+import { runSetup, setupFailed } from '../checks/setup.ts';
+import type { TaskTrees } from '../checks/task-trees.ts';
+import { type Check, isOutcome, type Outcome } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
-import type { RunEvent } from '../events/event.ts';
-import { tallyOf } from '../events/tally.ts';
-import type { Change, Snapshot } from '../git/trees.ts';
+import { ABSENT, type Change, type Snapshot } from '../git/trees.ts';
+import { writeAtomic } from '../os/files.ts';
+import type { Plan } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { ExecutionEnv } from '../runtime/execution-env.ts';
+import { markChecks } from './attempt.ts';
+import { greenWithoutPatch, obstacle } from './empty.ts';
 import { sinceClaim } from './progress.ts';
-import { type ChangeSet, changesIn } from './saved-patch.ts';
-import { EDITORS, isMemory, mayChange } from './scope.ts';
+import { type ChangeSet, changesIn, createdIn, dropChanges } from './saved-patch.ts';
+import { couldChange, isMemory, mayChange } from './scope.ts';
 import { trackChanges } from './tracker.ts';
+import { changedSince } from './unshipped.ts';
 
-/** The runner's own view of an act's work. */
+/** The runner's own view of an act's work in the workspace. */
 export interface Verifier {
+  /** Runs the task's `setup` there, before the agent. An outcome if it fails with none of the agent's work. */
+  begin(tree: string): Promise<Outcome | undefined>;
   /** The changes so far. */
   changes(): Promise<ChangeSet>;
   /** For when the agent says that it has finished: the checks that it must fix, or the outcome that ends the act. */
@@ -22,61 +31,106 @@ export interface Verifier {
   collect(finished: boolean): Promise<ChangeSet>;
 }
 
-/** An act that changed nothing is green only if nothing stood in its way. */
-function obstacle(events: readonly RunEvent[]): Outcome | undefined {
-  const denial = tallyOf(events).denied.at(-1);
-  if (denial) {
-    const { tool_id, subject, reason } = denial;
-    return failed('blocked', `Nothing was changed, and ${tool_id} ${subject} was declined: ${reason}`);
-  }
-  const edit = events
-    .filter((event) => event.type === 'tool_result')
-    .findLast(({ tool_id }) => EDITORS.includes(tool_id));
-  if (edit?.ok !== false) return undefined;
-  return failed('incomplete', `Nothing was changed, and ${edit.tool_id} ${edit.subject} failed: ${edit.outcome}`);
+export interface VerifierOptions {
+  plan: Plan;
+  baseline: Snapshot;
+  /** The files of the work that the act starts with. */
+  restored: string[];
+  /** Set if the checks run on the clean tree. */
+  taskTrees?: TaskTrees;
 }
 
 export function createVerifier(
   context: RunContext,
   environment: ExecutionEnv,
   runtime: ToolRuntime,
-  baseline: Snapshot,
+  { plan, baseline, restored, taskTrees }: VerifierOptions,
 ): Verifier {
-  const { trees } = environment.workspace;
-  const tracker = trackChanges(environment.workspace, baseline);
+  const { trees, root } = environment.workspace;
+  const { folder, config } = context;
+  const tracker = trackChanges(environment.workspace, baseline, () => [
+    ...restored,
+    ...createdIn(root, runtime.created),
+  ]);
   const inScope = (change: Change): boolean => mayChange(context, runtime.gate, change);
+  const warn = (message: string): void => context.emit({ type: 'warning', message });
+  const ignoredChanges = new Set<string>();
+  const isFirstTry = !fs.existsSync(folder.actStart);
+  let ignoredSince = 0;
   let checked: ChangeSet | undefined;
+
+  async function begin(tree: string): Promise<Outcome | undefined> {
+    // An earlier try's changes to ignored files are still there, so the time of the first try is kept.
+    if (isFirstTry) writeAtomic(folder.actStart, '');
+    ignoredSince = fs.statSync(folder.actStart).mtimeMs;
+    if (!config.task.setup?.length) return undefined;
+    const unchanged = isFirstTry && tree === baseline.tree;
+    const setup = async (): Promise<Check[]> => [(await runSetup(context, environment, { unchanged })) ?? []].flat();
+    const [failure] = (await tracker.verify({ baseline, tree }, [], setup)).failures;
+    ignoredSince = Date.now();
+    return failure && unchanged ? setupFailed(failure) : undefined;
+  }
+
+  async function checkInWorkspace(changes: ChangeSet, outside: Change[]): Promise<Check[]> {
+    if (config.task.verify.length === 0) return [];
+    markChecks(context, changes.tree);
+    const run = async (): Promise<Check[]> => failing(await runChecks(context, environment));
+    const verified = await tracker.verify(changes, outside, run).finally(() => markChecks(context, undefined));
+    checked = verified.changes;
+    if (verified.rewritten.length > 0)
+      warn(`The checks changed ${someOf(verified.rewritten)}, and those changes are not in the patch.`);
+    return verified.failures;
+  }
+
+  /** New files outside the plan are the checks' own if the checks make them again. */
+  async function checkClean(cleanTrees: TaskTrees, changes: ChangeSet, outside: Change[]): Promise<Check[] | Outcome> {
+    const added = outside.filter((change) => change.before.mode === ABSENT);
+    const tree = await trees.revert(changes.tree, added);
+    const ran = await checkOnCleanTree(context, cleanTrees, tree, { artifacts: added.length > 0 });
+    if (isOutcome(ran)) return ran;
+    const artifacts = added.map((change) => change.path).filter((file) => ran.artifacts.includes(file));
+    checked = await dropChanges(trees, changes, (change) => artifacts.includes(change.path));
+    return failing(ran.checks);
+  }
 
   async function check(): Promise<Check[] | Outcome> {
     // A background task could go on writing, or serve an old build to the checks.
     await runtime.own.close?.();
     // Nor may what an earlier round of checks left help this one.
-    await tracker.removeArtifacts(() => true);
+    if (!taskTrees) await tracker.removeArtifacts(() => true);
     checked = await tracker.changes();
     const changed = await changesIn(trees, checked);
-    const blocked = changed.every((change) => isMemory(context, change)) && obstacle(sinceClaim(context.events));
+    const events = sinceClaim(context.events);
+    const isEmpty = changed.every((change) => isMemory(context, change));
+    const blocked = isEmpty && obstacle(events);
     if (blocked) return blocked;
-    if (context.config.task.verify.length === 0) return [];
 
+    const wrote = !isFirstTry || events.some((event) => event.type === 'tool_result' && event.operation === 'set');
+    for (const file of wrote ? changedSince(root, tracker.ignored(), ignoredSince) : []) ignoredChanges.add(file);
+    for (const change of changed) ignoredChanges.delete(change.path);
     const outside = changed.filter((change) => !inScope(change));
-    const { failures, changes, rewritten } = await tracker.verify(checked, outside, () =>
-      runChecks(context, environment),
-    );
-    checked = changes;
-    if (rewritten.length > 0) {
-      const message = `The checks changed ${someOf(rewritten)}, and those changes are not in the patch.`;
-      context.emit({ type: 'warning', message });
-    }
+    const failures = await (taskTrees ? checkClean(taskTrees, checked, outside) : checkInWorkspace(checked, outside));
+    ignoredSince = Date.now();
+    if (isOutcome(failures)) return failures;
     // Work with files outside the plan cannot succeed whatever the checks say: it goes to a person first.
-    return (await changesIn(trees, changes)).every(inScope) ? failures : [];
+    if (!(await changesIn(trees, checked)).every(inScope)) return [];
+    const suspect = isEmpty && !taskTrees && failures.length === 0;
+    return (suspect && greenWithoutPatch(sinceClaim(context.events), plan, [...ignoredChanges])) || failures;
   }
 
   async function collect(finished: boolean): Promise<ChangeSet> {
+    const forbidden = await tracker.removeArtifacts((change) => !couldChange(context, runtime.gate, change));
+    if (forbidden.length > 0)
+      warn(`The task's commands wrote ${someOf(forbidden)}, which is protected. That was undone.`);
+    if (ignoredChanges.size > 0) {
+      const rest = !taskTrees && config.task.verify.length > 0 ? ' The checks ran with those changes.' : '';
+      warn(`Git ignores ${someOf([...ignoredChanges])}, so the patch lacks what was written there.${rest}`);
+    }
     if (finished && checked) return checked;
     // Were they left, a later act would take them for somebody's changes to the plan's files.
     await tracker.removeArtifacts(inScope);
     return tracker.changes();
   }
 
-  return { changes: tracker.changes, check, collect };
+  return { begin, changes: tracker.changes, check, collect };
 }

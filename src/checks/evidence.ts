@@ -37,6 +37,10 @@ export function gatherEvidence(context: RunContext, environment: ExecutionEnv): 
     },
     async complete() {
       for (const command of exact) if (!found.has(command)) await record(command);
+      for (const probe of open) {
+        const tried = [...found.keys()].some((command) => coversCommand([probe], command));
+        if (!tried) await record(probe.slice(0, -2));
+      }
       return [...found.values()].slice(-MAX_EVIDENCE);
     },
   };

@@ -31,6 +31,7 @@ export interface Args {
   by?: string;
   feedback?: string;
   close?: boolean;
+  diff?: boolean;
   from?: string;
   mode: 'plan' | 'act';
   batch?: string;

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { exitCode, invalid, messageOf, type Result, StageError } from '../core/result.ts';
 import { shellWord } from '../core/shell-word.ts';
 import { writeAtomic } from '../os/files.ts';
+import { forTerminal } from '../plan/terminal.ts';
 import { statusOf } from '../report/format.ts';
 import { outputsOf } from '../report/outputs.ts';
 import type { Args } from './command.ts';
@@ -22,7 +23,7 @@ function resultText(result: Result): string {
   const near = (file: string): string => path.relative(process.cwd(), file);
   const proposed = report_path && (status === 'planned' || status === 'needs_approval');
   const lines = [
-    proposed && fs.readFileSync(path.join(path.dirname(report_path), 'plan.md'), 'utf8'),
+    proposed && forTerminal(fs.readFileSync(path.join(path.dirname(report_path), 'plan.md'), 'utf8')),
     `${statusOf(result)}: ${summary}`,
     ...denied.map(({ tool_id, subject }) => `  declined  ${tool_id} ${subject.slice(0, 100).replaceAll('\n', ' ')}`),
     ...changed.map((file) => `  changed   ${file}`),

@@ -1,4 +1,4 @@
-import { type CliCommand, JSON_FLAG, POLICY_FLAGS, TASK, TASK_FLAGS, value } from './command.ts';
+import { type CliCommand, JSON_FLAG, POLICY_FLAGS, TASK, TASK_FLAGS, toggle, value } from './command.ts';
 
 /** These commands are seldom the hot path, so each loads its code when it runs. */
 const lazily =
@@ -11,7 +11,7 @@ export const TOOL_COMMANDS: CliCommand[] = [
     usage: 'show <task>',
     describe: 'The current plan, its state, and what changed',
     positionals: TASK,
-    flags: TASK_FLAGS,
+    flags: { diff: toggle('Print the whole diff of a rehearsed plan, or of saved work'), ...TASK_FLAGS },
     examples: [['runner show task.yaml', 'Read the plan before you approve it']],
     run: lazily('show'),
   },

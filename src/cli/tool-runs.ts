@@ -3,22 +3,38 @@ import { text as readAll } from 'node:stream/consumers';
 import { parseOrNothing } from '../config/json.ts';
 import { exitCode, invalid, StageError } from '../core/result.ts';
 import { shellWord } from '../core/shell-word.ts';
+import { reveal } from '../plan/markdown.ts';
+import { forTerminal } from '../plan/terminal.ts';
 import type { Args } from './command.ts';
 import { optionsOf } from './options.ts';
 import { log, print, printJson } from './output.ts';
 
 export async function show(args: Args, signal: AbortSignal): Promise<number> {
+  if (args.diff) return showDiff(args, signal);
   const overview = await (await import('../commands/show.ts')).show(optionsOf(args, signal));
   const { renderPlan } = await import('../plan/render.ts');
   const { plan, changes, feedback, state, summary } = overview;
   const parts = [
-    plan && renderPlan(plan),
-    changes && `Changes since revision ${(plan?.revision ?? 1) - 1}:\n${changes}\n`,
+    plan && forTerminal(renderPlan(plan)),
+    changes &&
+      !plan?.revises?.patch &&
+      `Changes since revision ${(plan?.revision ?? 1) - 1}:\n${forTerminal(changes)}\n`,
     ...feedback.map(({ by, text }) => text && `Feedback from ${by}: ${text}`),
     `${state}: ${summary}`,
   ];
   if (args.json) printJson(overview, 2);
   else print(parts.filter(Boolean).join('\n'));
+  return 0;
+}
+
+/** Byte for byte into a pipe, so that `git apply` takes it. A terminal or a CI log must not obey what is in it. */
+async function showDiff(args: Args, signal: AbortSignal): Promise<number> {
+  const patch = await (await import('../commands/show.ts')).savedDiff(optionsOf(args, signal));
+  if (args.json) printJson({ version: 1, diff: patch.toString() }, 2);
+  else
+    process.stdout.write(
+      process.stdout.isTTY || (process.env.CI && !fs.fstatSync(1).isFile()) ? reveal(patch.toString()) : patch,
+    );
   return 0;
 }
 

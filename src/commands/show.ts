@@ -1,6 +1,7 @@
 import { livePlanIn } from '../approval/machine.ts';
-import { currentPlan, type Phase, type State } from '../approval/state.ts';
-import { isOutcome, StageError } from '../core/result.ts';
+import { currentPlan, latestWork, type Phase, type State } from '../approval/state.ts';
+import { patchOf } from '../changes/saved-patch.ts';
+import { invalid, isOutcome, StageError } from '../core/result.ts';
 import type { Plan } from '../plan/plan.ts';
 import { revisionDiff } from '../plan/revision.ts';
 import { grantOf } from '../revisions/grant.ts';
@@ -53,4 +54,15 @@ export async function show(options: StageOptions): Promise<Overview> {
     changes: plan && before && revisionDiff(before, plan),
     feedback: state.feedback,
   };
+}
+
+/** The whole diff of a rehearsed plan, or of saved work. */
+export async function savedDiff(options: StageOptions): Promise<Buffer> {
+  const state = await (await openRun(options)).taskState.current();
+  if (isOutcome(state)) throw new StageError(state);
+  const work = latestWork(state);
+  if (work) return patchOf(work);
+  throw new StageError(
+    invalid('There is no diff: the task has no rehearsed plan and no saved work. `runner show` gives its state.'),
+  );
 }

@@ -62,6 +62,7 @@ export function secretsOf({ task, hooks }: { task: Task; hooks: Hooks }, env: En
 
   const keys = valuesOf([
     ...services.flatMap((service) => service?.api_key_env ?? []),
+    ...(task.setup_env ?? []),
     ...endpoints.flatMap((endpoint) => ('secret_env' in endpoint && endpoint.secret_env) || []),
   ]);
   const likely = [

@@ -5,6 +5,7 @@ import { fnmatch } from '../core/fnmatch.ts';
 import { invalid, StageError } from '../core/result.ts';
 import type { Policy } from '../gate/policy.ts';
 import { agentProblems, checkAgent, ignoredWithAgent } from './agent.ts';
+import { whyNoRehearsal } from '../gate/rehearsal.ts';
 import { forDigest, TASK_KEYS } from './digest.ts';
 import { allOrProblems, openDocument, readNamedFile, validate } from './document.ts';
 import { texts } from './fields.ts';
@@ -14,7 +15,7 @@ import { nameFromFile } from './name.ts';
 import { type Document, type Problem, valueAt } from './outline.ts';
 import { loadPolicy, type PolicyOptions, resolvePolicy } from './policy.ts';
 import { placeholdersOf } from './prompt.ts';
-import type { Hooks, ModelSpec, Task } from './task.ts';
+import { type Hooks, type ModelSpec, rehearses, type Task } from './task.ts';
 import { taskSchema } from './task-schema.ts';
 import { displayName } from './text.ts';
 import { unusedPolicies } from './unused-policies.ts';
@@ -67,6 +68,8 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   if (models && options.needsModel !== false)
     for (const one of [models.plan, models.act]) checkModel(one, layers.policy);
   if (rest.agent) checkAgent(rest.agent, layers.policy);
+  const forbidden = rehearses(written) && whyNoRehearsal(layers.policy);
+  if (forbidden) throw new StageError(invalid(forbidden));
   const used = [...new Set([...files, ...layers.files])];
   const risks = (await unusedPolicies(folder, used))
     .map((file) => path.basename(file))

@@ -109,3 +109,9 @@ export interface Task {
   output?: OutputSchema;
   publish: 'pull_request' | 'push' | 'none';
 }
+
+/** Whether the work is done before approval, so that the plan is its diff. */
+export const rehearses = (task: Task): boolean => task.rehearse === true;
+
+/** Whether the checks run on a new fork of the base, and not in the workspace. */
+export const usesCleanTree = (task: Task): boolean => rehearses(task) || Boolean(task.setup?.length);

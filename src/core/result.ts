@@ -74,12 +74,17 @@ export interface Denial {
   reason: string;
 }
 
-/** A command that the runner itself ran: the precheck, a probe or a check. */
+/** The user's checkout, the throw-away tree of probes and rehearsals, or the new fork that the checks run on. */
+export type TreeName = 'workspace' | 'scratch' | 'clean';
+
+/** A command that the runner itself ran: set-up, the precheck, a probe or a check. */
 export interface Check {
   command: string;
   exit_code: number;
   /** The last lines that it printed. */
   output: string;
+  /** Why it could not run properly, in which case its failure says nothing about the code. */
+  problem?: string;
 }
 
 /** What became of one webhook delivery. */

@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import type { ToolRuntime } from '../agent/call.ts';
-import { requestApproval, submitPlan } from '../agent/control.ts';
-import { actBrief, planBrief, SAY } from '../agent/prompts.ts';
+import { requestApproval, submitDiff, submitPlan } from '../agent/control.ts';
+import { actBrief, planBrief, rehearsalBrief, SAY } from '../agent/prompts.ts';
 import { clip } from '../core/wording.ts';
 import { matchesTool } from '../gate/aliases.ts';
 import type { GateContext } from '../gate/call.ts';
 import { decide } from '../gate/decide.ts';
 import { checkScope } from '../gate/scope.ts';
 import { isEmpty, without } from '../plan/draft.ts';
+import type { Draft } from '../plan/plan.ts';
 import type { ApprovedPlan } from '../revisions/admit.ts';
 import type { CarryOver } from '../revisions/carry-over.ts';
 import type { RunContext } from '../runtime/context.ts';
@@ -17,7 +18,7 @@ import type { Assignment } from './driver.ts';
 const MAX_LISTED = 40;
 
 /** The part of an assignment that says what to do. */
-type Briefing = Pick<Assignment, 'brief' | 'stageTool'>;
+type Briefing = Pick<Assignment, 'mode' | 'brief' | 'stageTool'>;
 
 function topOfRepository(gate: GateContext): string {
   const isReadable = (path: string): boolean =>
@@ -30,21 +31,36 @@ function topOfRepository(gate: GateContext): string {
 export async function planBriefing(
   { config, thread }: RunContext,
   { gate, tools }: ToolRuntime,
-  { previous, feedback, work }: CarryOver,
+  { previous, feedback, work, outdated }: CarryOver,
 ): Promise<Briefing> {
-  const { verify: checks, probes } = config.task;
-  const known = { listing: topOfRepository(gate), thread: await thread?.context(), work: work?.patch };
+  const { verify: checks, probes, hosts, setup = [], output } = config.task;
+  const earlier = { previous, feedback, work: work?.patch, outdated };
+  const known = {
+    listing: topOfRepository(gate),
+    thread: await thread?.context(),
+    checks,
+    probes,
+    hosts,
+    setup,
+    ...earlier,
+  };
+  const problems = (draft: Draft): string[] => [
+    ...checkScope(draft, { ...actContext(gate), rehearsal: undefined, sandboxed: gate.sandboxed }),
+    ...draft.tools.filter((entry) => !tools.some(({ name }) => matchesTool(entry, name))).map(SAY.noSuchTool),
+  ];
+  if (!gate.rehearsal)
+    return { mode: 'plan', brief: (about) => planBrief(about, known), stageTool: submitPlan(problems) };
   return {
-    brief: (about) => planBrief(about, { ...known, checks, probes, previous, feedback }),
-    stageTool: submitPlan((draft) => [
-      ...checkScope(draft, { ...actContext(gate), sandboxed: gate.sandboxed }),
-      ...draft.tools.filter((entry) => !tools.some(({ name }) => matchesTool(entry, name))).map(SAY.noSuchTool),
-    ]),
+    mode: 'plan',
+    brief: (about) => rehearsalBrief(about, known),
+    // With nothing left for act's model to do, only this conversation can give the answer.
+    stageTool: submitDiff((draft) => (output && isEmpty(draft) ? [SAY.needsOutput] : problems(draft))),
   };
 }
 
 /** `progress` says what an earlier act has done. */
 export const actBriefing = ({ gate }: ToolRuntime, { plan, grant }: ApprovedPlan, progress?: string): Briefing => ({
+  mode: 'act',
   brief: (about) => actBrief(about, plan, grant.notes, progress),
   stageTool: requestApproval((request) =>
     isEmpty(without(request, plan)) && !request.budget ? [SAY.askForSomething] : checkScope(request, gate),

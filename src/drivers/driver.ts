@@ -4,6 +4,7 @@ import { type PromptContext, SAY } from '../agent/prompts.ts';
 import type { AgentTool, StopReason } from '../agent/stop-reason.ts';
 import { checksFailed } from '../checks/run.ts';
 import { type Check, endedBy, isOutcome, type Outcome } from '../core/result.ts';
+import type { Mode } from '../gate/call.ts';
 import type { PlanRequest } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
 
@@ -11,6 +12,8 @@ const MAX_TRIES = 3;
 
 /** The work of one planning or one act. */
 export interface Assignment {
+  /** Which of the task's models does it. A rehearsal is `plan`, though its gate is in `act`. */
+  mode: Mode;
   runtime: ToolRuntime;
   budget: BudgetTracker;
   /** The tool that only this stage has: `submit_plan` or `request_approval`. */
@@ -20,6 +23,8 @@ export interface Assignment {
   brief(about: PromptContext): string;
   /** A transcript to go on from. */
   resume?: string;
+  /** Saves the work and the spending so far. To be awaited before each model request. */
+  checkpoint?(): Promise<void>;
 }
 
 /** Whoever does the work: our loop, or an MCP client. */
@@ -33,27 +38,34 @@ export interface Driver {
 /** Whatever needs a key or a server fails here, before an approval is used up. */
 export type OpenDriver = (context: RunContext, assignment: Assignment) => Promise<Driver>;
 
-/** The runner's verdict on a driver that stopped: the checks that fail, if any, or an outcome that ends the stage. */
-export type Review = (stop: StopReason) => Promise<Check[] | Outcome>;
+/** Why the runner does not accept the work: what the driver is told, and how the stage ends if that does not help. */
+export interface Objection {
+  feedback: string;
+  outcome: Outcome;
+}
 
-/** Runs the driver and the checks until they pass or the tries are spent. It never throws. */
+/** The runner's verdict on a driver that stopped. An outcome ends the stage at once. */
+export type Review = (stop: StopReason) => Promise<Objection | Outcome | undefined>;
+
+/** `next` tells the driver what to do about the failures. */
+export function objectionTo(failures: Check[] | Outcome, next: string): Objection | Outcome | undefined {
+  if (isOutcome(failures)) return failures;
+  return failures.length > 0
+    ? { feedback: SAY.checksFailed(failures, next), outcome: checksFailed(failures) }
+    : undefined;
+}
+
+/** Runs the driver and the review until the work is accepted or the tries are spent. It never throws. */
 export async function drive(driver: Driver, { runtime }: Assignment, review: Review): Promise<StopReason | Outcome> {
-  const next = runtime.gate.mode === 'act' ? SAY.fixChecks : SAY.planForChecks;
-
-  async function tryUntilAccepted(): Promise<StopReason | Outcome> {
-    let failures: Check[] = [];
-    for (let tries = 0; tries < MAX_TRIES; tries++) {
-      const stop = await driver.run(tries > 0 ? runtime.redactor.text(SAY.checksFailed(failures, next)) : undefined);
-      if (isOutcome(stop)) {
-        const gaveUp = failures.length > 0 && (stop.reason === 'incomplete' || stop.reason === 'model');
-        return gaveUp ? checksFailed(failures, stop.summary) : stop;
-      }
-      const verdict = await review(stop);
-      if (isOutcome(verdict)) return verdict;
-      if (verdict.length === 0) return stop;
-      failures = verdict;
+  async function tryUntilAccepted(earlier?: Objection, tries = 1): Promise<StopReason | Outcome> {
+    const stop = await driver.run(earlier && runtime.redactor.text(earlier.feedback));
+    if (isOutcome(stop)) {
+      const gaveUp = earlier && (stop.reason === 'incomplete' || stop.reason === 'model');
+      return gaveUp ? { ...earlier.outcome, summary: `${earlier.outcome.summary} ${stop.summary}` } : stop;
     }
-    return checksFailed(failures);
+    const verdict = await review(stop);
+    if (!verdict || isOutcome(verdict)) return verdict ?? stop;
+    return tries < MAX_TRIES ? tryUntilAccepted(verdict, tries + 1) : verdict.outcome;
   }
 
   const end = await tryUntilAccepted().catch(endedBy(runtime.context.signal));

@@ -33,8 +33,7 @@ function firstMessage(context: RunContext, { runtime, request, brief }: Assignme
 }
 
 function startAgent(context: RunContext, assignment: Assignment, model: Model): Agent {
-  const { runtime, budget, stageTool, resume } = assignment;
-  const { mode } = runtime.gate;
+  const { mode, runtime, budget, stageTool, resume, checkpoint } = assignment;
   const earlier = resume ? readConversation(resume) : [];
   for (const message of earlier) if (message.role === 'assistant') recallReads(runtime, message.calls);
   const transcript = openTranscript(nextTranscript(context.folder, mode), { mode, model: model.name });
@@ -45,7 +44,8 @@ function startAgent(context: RunContext, assignment: Assignment, model: Model): 
   return {
     model,
     budget,
-    system: SYSTEM[mode],
+    checkpoint,
+    system: SYSTEM[runtime.gate.rehearsal ? 'rehearse' : mode],
     runtime: {
       ...runtime,
       tools: [...runtime.tools, ...spawn, stageTool, askQuestion(), finishWith(context.config.task.output)],
@@ -56,7 +56,7 @@ function startAgent(context: RunContext, assignment: Assignment, model: Model): 
 
 /** The task's model, in our own loop. */
 export const loopDriver: OpenDriver = async (context, assignment) => {
-  const model = await modelFor(context, assignment.runtime.gate.mode, assignment.budget.limits);
+  const model = await modelFor(context, assignment.mode, assignment.budget.limits);
   let agent: Agent | undefined;
   return {
     run(feedback) {

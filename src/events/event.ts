@@ -1,5 +1,5 @@
 import type { RunOrigin } from '../core/provenance.ts';
-import type { Check, Outcome, Receipt, SandboxLevel, Stage, Usage } from '../core/result.ts';
+import type { Check, Outcome, Receipt, SandboxLevel, Stage, TreeName, Usage } from '../core/result.ts';
 
 interface AboutCall {
   call_id: string;
@@ -13,7 +13,11 @@ interface AboutCall {
   agent?: string;
   /** An outside agent says so. The gate did not see the call, and the record is no evidence. */
   reported?: true;
+  tree?: TreeName;
 }
+
+/** `baseline` is a check on the base alone, and `proof` one on the base with a diff's test files. */
+export type CheckKind = 'setup' | 'when' | 'probe' | 'baseline' | 'verify' | 'proof';
 
 /** A trail of version 0.1.0 has only the id and the revision. */
 export interface AboutPlan {
@@ -69,8 +73,16 @@ export type EventBody =
   /** Follows each allowed call. `outcome` is a few words, such as "245 lines"; `preview` starts its output. */
   | ({ type: 'tool_result'; ok: boolean; outcome: string; preview: string; duration_ms: number } & AboutCall)
   /** A command's refusals of one host make two records at most: the first, and one with the `repeats` that followed. */
-  | { type: 'connection'; host: string; port: number; allowed: boolean; reason?: string; repeats?: number }
-  | ({ type: 'check'; kind: 'when' | 'probe' | 'verify'; duration_ms: number } & Check)
+  | {
+      type: 'connection';
+      host: string;
+      port: number;
+      allowed: boolean;
+      reason?: string;
+      repeats?: number;
+      tree?: TreeName;
+    }
+  | ({ type: 'check'; kind: CheckKind; duration_ms: number; tree?: TreeName } & Check)
   /** The model's answer, which fits the task's `output` schema. */
   | { type: 'output'; value: unknown }
   | { type: 'patch'; digest: string; files: string[]; deleted?: string[] }

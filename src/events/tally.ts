@@ -32,9 +32,11 @@ function count(tally: Tally, event: RunEvent): Partial<Tally> {
       return decision === 'deny' ? { denied: [...tally.denied, { tool_id, subject, rule, source, reason }] } : {};
     }
     case 'check': {
-      const { kind, command, exit_code, output } = event;
+      const { kind, command, exit_code, output, problem } = event;
       const others = tally.checks.filter((check) => check.command !== command);
-      return kind === 'verify' ? { checks: [...others, { command, exit_code, output }] } : {};
+      const counts = kind === 'verify' || (kind === 'setup' && exit_code !== 0);
+      if (counts) return { checks: [...others, { command, exit_code, output, ...(problem && { problem }) }] };
+      return kind === 'setup' ? { checks: others } : {};
     }
     default:
       return {};

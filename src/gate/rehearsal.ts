@@ -6,7 +6,7 @@ import type { Layer, Policy } from './policy.ts';
 import type { CallStep, PathAccess } from './steps.ts';
 
 /** Where package managers keep the source of dependencies. */
-const DEPENDENCIES =
+export const DEPENDENCIES =
   /(^|\/)(node_modules|site-packages|dist-packages|pkg\/mod|\.cargo\/(registry|git)|\.m2\/repository|\.gradle\/caches\/modules-\d+)(\/|$)/;
 
 export const isRehearsing = ({ mode, rehearsal }: GateContext): boolean => mode === 'act' && rehearsal !== undefined;

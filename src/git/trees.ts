@@ -36,7 +36,7 @@ export const isNested = ({ before, after }: Change): boolean =>
 /** Git trees as values. Nothing here touches the repository's index, refs or objects. */
 export interface Trees {
   /** A file that was there at `since` stays in or out of the tree, whatever has become of .gitignore. */
-  snapshot(since?: Snapshot): Promise<Snapshot>;
+  snapshot(since?: Pick<Snapshot, 'ignored' | 'untracked'>): Promise<Snapshot>;
   changes(from: string, to: string): Promise<Change[]>;
   patch(from: string, to: string): Promise<Buffer>;
   /** The blob hash of every file. */

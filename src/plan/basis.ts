@@ -11,6 +11,8 @@ type Blobs = ReadonlyMap<string, string>;
 export function relevantFiles(blobs: Blobs, read: string[], globs: string[]): Basis['files'] {
   const all = [...blobs];
   const writable = globs.flatMap((glob): [string, string][] => {
+    const blob = /^\w[\w./-]*$/.test(glob) && blobs.get(glob);
+    if (blob) return [[glob, blob]];
     const one = [glob];
     const files = all.filter(([file]) => coversPath(one, file));
     return files.length > MAX_FILES_PER_GLOB ? [[glob, digestOf(files)]] : files;

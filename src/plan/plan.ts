@@ -1,4 +1,4 @@
-import type { Check, SandboxLevel } from '../core/result.ts';
+import type { Check, SandboxLevel, Usage } from '../core/result.ts';
 import type { Limits, Scope } from '../gate/policy.ts';
 
 export type { Limits, Scope };
@@ -47,6 +47,25 @@ export interface SavedWork {
   note: string;
 }
 
+/** What the runner found when it checked a rehearsal's diff. The plan's `evidence` has the same checks on the base. */
+export interface Rehearsal {
+  /** Empty where they have not been run on this diff. */
+  checks: Check[];
+  /** The answer of a task with an `output` schema. */
+  output?: unknown;
+}
+
+/** How a revision differs from the one that it replaces. */
+export interface Revises {
+  revision: number;
+  /** What reviewers said of that one. */
+  feedback: { by: string; text: string }[];
+  /** The fields of the model's part that changed. */
+  fields: string[];
+  /** From that revision's diff to this one's, in base64. Absent where it cannot be told, or is long. */
+  patch?: string;
+}
+
 export type PlanRequest = Pick<Plan, 'inputs' | 'request' | 'requested_by'>;
 
 export interface Plan extends Draft {
@@ -54,7 +73,7 @@ export interface Plan extends Draft {
   /** A digest of every other field. */
   id: string;
   /** Which renderer writes its comment. Absent means the first. */
-  renderer?: 1;
+  renderer?: 1 | 2;
   task: string;
   revision: number;
   /** What a reviewer types to approve it, up to the id. */
@@ -77,6 +96,20 @@ export interface Plan extends Draft {
   amendment?: Amendment;
   question?: string;
   /** Work done so far, which act restores before it goes on. */
-  work?: SavedWork;
+  work?: SavedWork & { /** In base64. Absent if it is too large for a plan. */ patch?: string };
+  /** Set when `work` is the whole of the change, which act applies exactly. */
+  rehearsal?: Rehearsal;
+  /** The checks' verdict on the base with only the diff's test files. */
+  proof?: 'fails_without_change' | 'passes_without_change';
+  revises?: Revises;
+  setup?: string[];
+  setup_env?: string[];
+  services?: number[];
+  /** The branch that the result will be put on. */
+  target?: string;
+  /** Who planned, and what that cost. */
+  planner?: { model: string; usage: Usage };
+  /** How many people must approve. */
+  approvals?: number;
   basis: Basis;
 }

@@ -11,7 +11,15 @@ export const draftText = (plan: Plan): string => stringify(draftOf(plan), { line
 export function revisionDiff(before: Plan, after: Plan): string {
   // Every revision has another number, id and expiry, so those say nothing.
   const text = (plan: Plan): string =>
-    renderPlan({ ...plan, id: after.id, revision: after.revision, expires: after.expires });
+    renderPlan({
+      ...plan,
+      id: after.id,
+      revision: after.revision,
+      expires: after.expires,
+      work: after.work,
+      revises: undefined,
+      planner: undefined,
+    });
   const { hunks } = structuredPatch('', '', text(before), text(after), '', '', { context: 2 });
   return hunks.map((hunk) => hunk.lines.filter((line) => line.length > 1).join('\n')).join('\n…\n');
 }

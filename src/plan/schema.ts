@@ -1,13 +1,27 @@
 import * as z from 'zod';
-import type { Check } from '../core/result.ts';
+import type { Check, Usage } from '../core/result.ts';
 import { record, type Shape, strings } from '../core/schema.ts';
-import type { Amendment, Basis, Limits, Plan, PlanRequest, SavedWork, Scope } from './plan.ts';
+import type { Amendment, Basis, Limits, Plan, PlanRequest, Rehearsal, Revises, SavedWork, Scope } from './plan.ts';
 
 const texts = z.record(z.string(), z.string());
 
 const scope: Shape<Scope> = { commands: strings, paths: strings, hosts: strings, tools: strings };
 
-export const checkSchema = record<Check>({ command: z.string(), exit_code: z.number(), output: z.string() });
+export const checkSchema = record<Check>({
+  command: z.string(),
+  exit_code: z.number(),
+  output: z.string(),
+  problem: z.string().optional(),
+});
+
+export const usageShape: Shape<Usage> = {
+  requests: z.number(),
+  input_tokens: z.number(),
+  output_tokens: z.number(),
+  cache_read_tokens: z.number(),
+  cache_write_tokens: z.number(),
+  cost_usd: z.number().nullable(),
+};
 
 export const sandboxSchema = z.enum(['bubblewrap', 'none']);
 
@@ -41,10 +55,17 @@ const basis = record<Basis>({
   instructions: z.string(),
 });
 
+const revises = record<Revises>({
+  revision: z.number(),
+  feedback: z.array(z.strictObject({ by: z.string(), text: z.string() })),
+  fields: strings,
+  patch: z.string().optional(),
+});
+
 export const planSchema = record<Plan>({
   version: z.literal(1),
   id: z.string(),
-  renderer: z.literal([1]).optional(),
+  renderer: z.literal([1, 2]).optional(),
   task: z.string(),
   revision: z.number(),
   approve_with: z.string(),
@@ -64,6 +85,15 @@ export const planSchema = record<Plan>({
   expires: z.string(),
   amendment: record<Amendment>({ ...scope, of: z.string(), reason: z.string(), budget: z.boolean() }).optional(),
   question: z.string().optional(),
-  work: record(savedWorkShape).optional(),
+  work: z.strictObject({ ...savedWorkShape, patch: z.string().optional() }).optional(),
+  rehearsal: record<Rehearsal>({ checks: z.array(checkSchema), output: z.unknown().optional() }).optional(),
+  proof: z.enum(['fails_without_change', 'passes_without_change']).optional(),
+  revises: revises.optional(),
+  setup: strings.optional(),
+  setup_env: strings.optional(),
+  services: z.array(z.number()).optional(),
+  target: z.string().optional(),
+  planner: z.strictObject({ model: z.string(), usage: record(usageShape) }).optional(),
+  approvals: z.number().optional(),
   basis,
 });

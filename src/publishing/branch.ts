@@ -14,12 +14,14 @@ import type { Workspace } from '../runtime/workspace.ts';
 import { refPart } from '../store/git.ts';
 import { commitTree, joinBranch, ownCommit, patched, subjectOf } from './commit.ts';
 import { baseBranchOf, HISTORY, openRemote } from './remote.ts';
+import { whyNotOnto } from './target.ts';
 
 /** A patch whose plan and approval have been checked again. */
 export interface ApprovedPatch {
   plan: Plan;
   grant: Grant;
   patch: Buffer;
+  checked_on?: string;
   /** Of the latest audit trail. */
   audit_digest?: string;
 }
@@ -95,6 +97,8 @@ export async function pushResult(
   const base = into ? await remote.fetchBranch(into) : tip;
   if (!base) return stale(`the branch ${into ?? branch} is not on the remote`);
   if (pull && base !== plan.basis.commit) return stale('somebody has pushed to the pull request');
+  const misplaced = await whyNotOnto(workspace, approved, { branch: into ?? branch, commit: base });
+  if (misplaced) return stale(misplaced);
   const tree = await patched(git, base, patch);
   if (!tree) return stale(`its patch does not apply to ${into ?? branch} on the remote`);
   const refusal = await objection(context, workspace, approved, { parent: base, tree });

@@ -1,12 +1,13 @@
 import { plain } from '../core/plain.ts';
 import type { Check } from '../core/result.ts';
-import { fence, table } from '../plan/markdown.ts';
+import { fence, prose, table } from '../plan/markdown.ts';
 import { details, fit, join, section, shortCode } from './blocks.ts';
 
 const MAX_OUTPUT = 2000;
 
 function verdict(check: Check | undefined, absent: string): string {
   if (!check) return absent;
+  if (check.problem) return `⚠️ could not run: ${prose(check.problem)}`;
   return check.exit_code === 0 ? '✅ passed' : `❌ exit ${check.exit_code}`;
 }
 

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import { livePlanIn } from '../approval/machine.ts';
 import type { Grant, Lease, Phase, State } from '../approval/state.ts';
-import { type ChangeSet, locatePatch, patchOf } from '../changes/saved-patch.ts';
+import { type ChangeSet, locatePatch, patchOf, snapshotWith } from '../changes/saved-patch.ts';
 import { sha256 } from '../core/digest.ts';
 import { isOutcome, type Outcome, refused } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
 import type { Snapshot } from '../git/trees.ts';
+import { needsModel } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
 import { newLease } from '../runtime/lease.ts';
 import { loadPlan } from '../runtime/plan-file.ts';
@@ -26,7 +27,8 @@ export interface ApprovedPlan {
 
 /** The plan's digest binds the work that an approver saw. Later work is judged by the final diff instead. */
 function hasPlannedWork({ phase, approved_work, work }: State, plan: Plan): boolean {
-  const named = phase === 'proposed' ? [approved_work, work] : [approved_work];
+  const shown = plan.work?.patch === undefined ? [] : [{ patch: plan.work.patch }];
+  const named = [approved_work, ...shown, ...(phase === 'proposed' || !needsModel(plan) ? [work] : [])];
   return named.every((one) => (one && sha256(patchOf(one))) === plan.work?.digest);
 }
 
@@ -44,7 +46,7 @@ export async function admit({ context, workspace }: Run, state: State, phase: Ph
     return refused('tampered', `The saved work is not the work that the plan names. ${next}`);
   }
 
-  const now = await workspace.trees.snapshot();
+  const now = await snapshotWith(workspace.trees, state.work);
   const changes = await locatePatch(workspace.trees, now, state.work);
   if (!changes) {
     const cause = `its saved work no longer applies to ${someOf(state.work?.files ?? [])}`;

@@ -1,5 +1,5 @@
 import type { ApprovalRequest, StopReason } from '../agent/stop-reason.ts';
-import type { Grant, SavedPatch } from '../approval/state.ts';
+import type { SavedPatch } from '../approval/state.ts';
 import type { Outcome } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
 import { extended, type Spent } from '../plan/budget.ts';
@@ -14,14 +14,16 @@ export type AmendmentRequest = ApprovalRequest & { question?: string };
 /** What a person must decide before the work can stand, if anything. `outside` are the files that the plan lacks. */
 export function amendmentFor(
   stop: StopReason,
-  outside: string[],
-  work: SavedPatch,
-  grant: Grant,
+  { outside, work, differsFromApproved }: { outside: string[]; work: SavedPatch; differsFromApproved: boolean },
+  { grant, plan }: ApprovedPlan,
 ): AmendmentRequest | undefined {
   const files = { ...NO_SCOPE, paths: outside.map(literalGlob), budget: false };
   if (stop.kind === 'paused') return { ...stop.request, ...union(stop.request, files) };
   if (stop.kind === 'asked') return { ...files, reason: 'The model has a question.', question: stop.question };
   if (outside.length > 0) return { ...files, reason: `Approved commands wrote outside the plan: ${someOf(outside)}.` };
+  if (plan.rehearsal && differsFromApproved) {
+    return { ...files, reason: 'Files were changed after the approved diff had been applied.' };
+  }
   if (work.lines <= (grant.diff_lines ?? work.lines)) return undefined;
   const reason = `The patch has ${work.lines} lines, and the standing approval ${grant.rule} allows ${grant.diff_lines}.`;
   return { ...files, reason };
@@ -40,6 +42,9 @@ export function amend(
   return propose(run, state, {
     ...plan,
     ...union(plan, request),
+    // The checks of the rehearsal ran on another diff.
+    rehearsal: plan.rehearsal && { checks: [] },
+    proof: undefined,
     budget,
     amendment,
     question,

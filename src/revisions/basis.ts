@@ -6,7 +6,9 @@ import { gitSettings } from '../git/settings.ts';
 import { ABSENT, type Snapshot, type Trees } from '../git/trees.ts';
 import { inside } from '../os/files.ts';
 import { differences, relevantFiles, repositoryOf, treeDigest } from '../plan/basis.ts';
+import { isTestFile } from '../plan/diff-risks.ts';
 import type { Basis, Plan } from '../plan/plan.ts';
+import { scriptsOf } from '../plan/risks.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { instructionsOf } from '../runtime/instructions.ts';
 import type { Workspace } from '../runtime/workspace.ts';
@@ -61,7 +63,7 @@ async function hasSameFiles(
 async function changeInBase(
   context: RunContext,
   workspace: Workspace,
-  { basis, paths }: Plan,
+  { basis, paths, checks }: Plan,
   changes: ChangeSet,
 ): Promise<string | undefined> {
   const { trees } = workspace;
@@ -72,10 +74,16 @@ async function changeInBase(
     if (basis.pinned) return moved;
     if (exact && !(await hasSameFiles(context, workspace, basis, changes)))
       return `${moved}, and the policy has drift: none`;
-  } else if (at.commit && differences(basis.uncommitted, await uncommittedIn(trees, at)).length === 0) {
-    return undefined;
   }
-  const changed = differences(basis.files, relevantFiles(await trees.list(at.tree), basis.read, paths));
+  const edited = differences(basis.uncommitted, await uncommittedIn(trees, at));
+  if (at.commit && at.commit === basis.commit && edited.length === 0) return undefined;
+  // What the checks run must not be changed where nobody reviews it.
+  const scripts = checks.flatMap((check) => scriptsOf(check));
+  const unreviewed = edited.filter(
+    (file) => !(file in basis.uncommitted) && (scripts.includes(file) || isTestFile(file)),
+  );
+  const relevant = differences(basis.files, relevantFiles(await trees.list(at.tree), basis.read, paths));
+  const changed = [...new Set([...relevant, ...unreviewed])];
   return changed.length > 0 ? `${someOf(changed)} changed` : undefined;
 }
 

@@ -1,5 +1,6 @@
-import { currentPlan, mustPublish, type State } from '../approval/state.ts';
+import { currentPlan, mustPublish, type SavedPatch, type State } from '../approval/state.ts';
 import { type ChangeSet, locatePatch, patchOf, patchStatus } from '../changes/saved-patch.ts';
+import type { Outcome } from '../core/result.ts';
 import type { Emit } from '../events/event.ts';
 import type { Snapshot, Trees } from '../git/trees.ts';
 import type { Plan, PlanRequest } from '../plan/plan.ts';
@@ -14,37 +15,62 @@ export interface CarryOver {
   changes: ChangeSet;
   /** Present when there is saved work, which is then what `changes` holds. */
   work?: { note: string; patch: string };
+  /** The text of saved work that no longer applies. */
+  outdated?: string;
 }
 
 /** Whether there is work that no finished act has delivered. It can make a precheck say that there is nothing to do. */
 export const holdsWork = (state: State): boolean =>
   Boolean(state.work?.patch) && (['proposed', 'rejected', 'stopped'].includes(state.phase) || mustPublish(state));
 
-/** Keep the patch after a cancellation, a limit or a provider error, but not after a failure at the task. */
-const isWorthRestoring = ({ phase, acted }: State): boolean =>
-  phase !== 'stopped' || acted?.status === 'cancelled' || acted?.reason === 'limit' || acted?.reason === 'model';
+/** A rehearsed diff is not in the working tree, so it cannot be what makes a precheck say that. */
+export const hidesWork = (state: State): boolean => holdsWork(state) && !currentPlan(state)?.rehearsal;
 
-async function carriedChanges(trees: Trees, emit: Emit, state: State, now: Snapshot): Promise<ChangeSet | undefined> {
-  if (!state.work || !holdsWork(state)) return undefined;
-  const changes = await locatePatch(trees, now, state.work);
-  if (!changes) {
-    emit({ type: 'warning', message: 'The saved work no longer applies to these files, so the plan starts afresh.' });
-    return undefined;
-  }
+/** Keep the patch after a cancellation, a limit or a provider error, but not after a failure at the task. */
+export const isWorthKeeping = (end?: Outcome): boolean =>
+  end?.status === 'cancelled' || end?.reason === 'limit' || end?.reason === 'model';
+
+function isWorthRestoring(state: State, now: Snapshot): boolean {
+  const { phase, acted, feedback } = state;
+  const plan = currentPlan(state);
+  if (!plan?.rehearsal) return phase !== 'stopped' || isWorthKeeping(acted);
+  // Whoever plans again over a diff that could still be approved wants another try.
+  return (
+    phase !== 'proposed' || feedback.length > 0 || plan.amendment !== undefined || plan.basis.commit !== now.commit
+  );
+}
+
+const shown = (work: SavedPatch): string => patchOf(work).subarray(0, MAX_PATCH_SHOWN).toString();
+
+type CarriedWork = Partial<Pick<CarryOver, 'changes' | 'work' | 'outdated'>>;
+
+/** The saved work against the working tree, or its text if it no longer applies. */
+export async function restoreWork(trees: Trees, emit: Emit, now: Snapshot, work: SavedPatch): Promise<CarriedWork> {
+  const changes = await locatePatch(trees, now, work);
+  if (changes) return { changes, work: { note: work.note, patch: shown(work) } };
+  emit({ type: 'warning', message: 'The saved work no longer applies to these files, so the plan starts afresh.' });
+  return { outdated: shown(work) };
+}
+
+async function carriedWork(trees: Trees, emit: Emit, state: State, now: Snapshot): Promise<CarriedWork> {
+  if (!state.work || !holdsWork(state)) return {};
+  const restored = await restoreWork(trees, emit, now, state.work);
+  if (!restored.changes) return restored;
   // Uncommitted work is always carried: left out, it would help the checks pass and be missing from the patch.
-  const status = await patchStatus(trees, now, changes, state.work);
-  return status === 'uncommitted' || (status === 'absent' && isWorthRestoring(state)) ? changes : undefined;
+  const status = await patchStatus(trees, now, restored.changes, state.work);
+  return status === 'uncommitted' || (status === 'absent' && isWorthRestoring(state, now)) ? restored : {};
 }
 
 export async function carryOver(trees: Trees, emit: Emit, state: State, now: Snapshot): Promise<CarryOver> {
-  const { phase, feedback, work } = state;
-  const changes = await carriedChanges(trees, emit, state, now);
-  const revises = changes !== undefined || phase === 'rejected' || (phase === 'proposed' && feedback.length > 0);
+  const { phase, feedback } = state;
+  const carried = await carriedWork(trees, emit, state, now);
+  const redoes = carried.outdated !== undefined && currentPlan(state)?.rehearsal !== undefined;
+  const revises = carried.work || redoes || phase === 'rejected' || (phase === 'proposed' && feedback.length > 0);
   return {
     previous: revises ? currentPlan(state) : undefined,
     feedback: revises ? feedback.flatMap(({ text }) => text || []) : [],
-    changes: changes ?? { baseline: now, tree: now.tree },
-    work: changes && work && { note: work.note, patch: patchOf(work).toString().slice(0, MAX_PATCH_SHOWN) },
+    changes: { baseline: now, tree: now.tree },
+    ...carried,
   };
 }
 

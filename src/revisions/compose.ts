@@ -1,17 +1,20 @@
 import { currentPlan, type SavedPatch, type State } from '../approval/state.ts';
-import type { ChangeSet } from '../changes/saved-patch.ts';
+import { type ChangeSet, patchOf } from '../changes/saved-patch.ts';
 import { beyondPlan, unlisted } from '../gate/unlisted.ts';
 import { allowsOf } from '../plan/allows.ts';
 import type { Spent } from '../plan/budget.ts';
-import { draftOf } from '../plan/draft.ts';
+import { diffRisks } from '../plan/diff-risks.ts';
+import { draftOf, MAX_PATCH_BYTES } from '../plan/draft.ts';
 import { seal } from '../plan/id.ts';
 import type { Draft, Plan, PlanRequest } from '../plan/plan.ts';
 import { NEWEST_RENDERER } from '../plan/render.ts';
 import { risksOf } from '../plan/risks.ts';
+import { targetBranch } from '../publishing/target.ts';
 import { commandLine } from '../runtime/command-line.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { Run } from '../runtime/run.ts';
 import { basisOf } from './basis.ts';
+import { revisesOf } from './revises.ts';
 
 const HOUR_MS = 3_600_000;
 const REPLACES = 'Its result replaces the one that is not yet merged in';
@@ -20,7 +23,7 @@ const REPLACES = 'Its result replaces the one that is not yet merged in';
 export interface Proposal
   extends Draft,
     PlanRequest,
-    Pick<Plan, 'evidence' | 'sandbox' | 'budget' | 'amendment' | 'question'> {
+    Pick<Plan, 'evidence' | 'sandbox' | 'budget' | 'amendment' | 'question' | 'rehearsal' | 'proof' | 'planner'> {
   changes: ChangeSet;
   /** The files that planning read, relative to the workspace. */
   read: string[];
@@ -50,7 +53,13 @@ export async function composePlan(run: Run, state: State, proposal: Proposal, wo
   const { config, thread, redactor } = context;
   const { task, policy } = config;
   const { changes, read, inputs, request, requested_by, evidence, sandbox, budget, amendment, question } = proposal;
+  const { rehearsal, proof, planner } = proposal;
   const draft = draftOf(proposal);
+  const patch = work && patchOf(work);
+  const [revises, target] = await Promise.all([
+    revisesOf(workspace.trees, state, draft, changes, work !== undefined),
+    targetBranch(context, workspace),
+  ]);
   const body = redactor.value<Omit<Plan, 'id' | 'basis'>>({
     version: 1,
     renderer: NEWEST_RENDERER,
@@ -58,18 +67,22 @@ export async function composePlan(run: Run, state: State, proposal: Proposal, wo
     revision: (currentPlan(state)?.revision ?? 0) + 1,
     ...draft,
     ...{ amendment, question, inputs, request, requested_by, evidence, sandbox, budget },
+    ...{ rehearsal, proof, planner, target, setup: task.setup, setup_env: task.setup_env, services: task.services },
+    approvals: Math.max(...policy.map((layer) => layer.approvals.count)),
     checks: task.verify,
     risks: [
       ...(await replacementRisk(run, state)),
       ...(context.config.risks ?? []),
-      ...risksOf(draft, task.verify),
+      ...(patch && patch.length <= MAX_PATCH_BYTES ? diffRisks(patch.toString(), task.verify) : []),
+      // A diff says more than its paths do.
+      ...risksOf(rehearsal ? { ...draft, paths: [] } : draft, task.verify),
       ...(thread?.risks({ paths: draft.paths, publish: task.publish }) ?? []),
     ],
     beyond: [
       ...beyondPlan(unlisted(policy, task)),
       ...(task.hosts.length > 0 ? [`the checks may reach ${task.hosts.join(', ')}`] : []),
     ],
-    allows: allowsOf({ ...draft, sandbox }, policy, task),
+    allows: allowsOf({ ...draft, sandbox }, policy, { ...task, rehearse: rehearsal !== undefined }),
     publish: task.publish === 'none' ? task.publish : (thread?.publish ?? task.publish),
     expires: expiryOf(context),
     approve_with: commandLine(context, 'approve'),
@@ -77,6 +90,9 @@ export async function composePlan(run: Run, state: State, proposal: Proposal, wo
   });
   return seal({
     ...body,
+    // The patches are added after redaction, which would break them. A patch that holds a secret never gets this far.
+    work: body.work && { ...body.work, patch: patch && patch.length <= MAX_PATCH_BYTES ? work.patch : undefined },
+    revises,
     basis: await basisOf(context, workspace, { at: changes.baseline, read, paths: draft.paths }),
   });
 }

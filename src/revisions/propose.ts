@@ -7,7 +7,7 @@ import { someOf } from '../core/wording.ts';
 import { coversPath } from '../gate/scope.ts';
 import type { Trees } from '../git/trees.ts';
 import { remove, writeAtomic, writeJson } from '../os/files.ts';
-import { MAX_RENDERED } from '../plan/draft.ts';
+import { draftOf, MAX_RENDERED } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
 import { renderPlan } from '../plan/render.ts';
 import { commandLine } from '../runtime/command-line.ts';
@@ -16,13 +16,17 @@ import { aboutPlan, savePlan } from '../runtime/plan-file.ts';
 import type { Run } from '../runtime/run.ts';
 import { composePlan, type Proposal } from './compose.ts';
 
+const SURELY_FITS = 3000;
+const ROOM_FOR_DIFF = 5000;
+
 /** Takes out the saved work that the paths do not cover. Left in the working tree, that could help the checks pass. */
 async function keepCovered(
   { folder, emit }: RunContext,
   trees: Trees,
   { changes, paths }: Proposal,
 ): Promise<ChangeSet> {
-  const dropped = (await changesIn(trees, changes)).filter((change) => !coversPath(paths, change.path));
+  const listed = new Set(paths);
+  const dropped = (await changesIn(trees, changes)).filter(({ path }) => !listed.has(path) && !coversPath(paths, path));
   if (dropped.length === 0) return changes;
   const tree = await trees.revert(changes.tree, dropped);
   writeAtomic(folder.discarded, await trees.patch(tree, changes.tree));
@@ -52,6 +56,19 @@ function awaiting(context: RunContext, plan: Plan): Outcome {
   return { status: 'needs_approval', reason: 'amendment', summary };
 }
 
+/** Whether the plan would fit in a comment. Its diff always does, since that is cut to the room that is left. */
+export async function fitsComment(run: Run, state: State, proposal: Proposal): Promise<boolean> {
+  if (JSON.stringify(draftOf(proposal)).length < SURELY_FITS) return true;
+  return (
+    renderPlan(await composePlan(run, state, proposal)).length <=
+    MAX_RENDERED - ROOM_FOR_DIFF * Number(proposal.note !== undefined)
+  );
+}
+
+export const TOO_LONG = invalid(
+  `The plan is longer than ${MAX_RENDERED} characters, so nobody could review it. Split the task.`,
+);
+
 /** Seals the next revision, makes it the current plan, and says what it waits for. */
 export async function propose(run: Run, state: State, proposal: Proposal): Promise<Outcome> {
   const { context, workspace, taskState } = run;
@@ -63,9 +80,7 @@ export async function propose(run: Run, state: State, proposal: Proposal): Promi
       ? undefined
       : await savePatch(trees, amendment ? changes : await keepCovered(context, trees, proposal), note);
   const plan = await composePlan(run, state, proposal, work);
-  if (renderPlan(plan).length > MAX_RENDERED) {
-    return invalid(`The plan is longer than ${MAX_RENDERED} characters, so nobody could review it. Split the task.`);
-  }
+  if (renderPlan(plan).length > MAX_RENDERED) return TOO_LONG;
 
   const proposed = await taskState.advance({ type: 'propose', plan, work, spent });
   if (isOutcome(proposed)) return proposed;

@@ -1,9 +1,8 @@
-import { type BudgetTracker, overLimit } from '../agent/budget.ts';
-import { isOutcome, type Outcome, type SandboxLevel, StageError } from '../core/result.ts';
+import { isOutcome, type Outcome, type SandboxLevel, type TreeName } from '../core/result.ts';
+import type { Emit } from '../events/event.ts';
 import type { Mode } from '../gate/call.ts';
 import { gitSettings } from '../git/settings.ts';
 import { preloadModel } from '../model/open.ts';
-import { LONGEST_TIMER_MS } from '../os/process.ts';
 import { commandLimits } from '../plan/budget.ts';
 import { openShell } from '../sandbox/open.ts';
 import type { Shell, ShellOptions } from '../sandbox/shell.ts';
@@ -17,14 +16,13 @@ export interface ExecutionEnv {
   mode: Mode;
   level: SandboxLevel;
   workspace: Workspace;
+  tree: TreeName;
   rules: WorkspaceRules;
   /** Runs in the workspace, which only act can write to. */
   shell: Shell;
   /** Runs the task's own commands: in the workspace in act, and in plan mode on a throw-away copy. */
   taskShell: Shell;
-  /** Aborts on cancellation, at the budget's deadline, and on `abort`. */
   signal: AbortSignal;
-  abort(outcome: Outcome): void;
   closeWith(resource: { close?(): Promise<void> }): void;
   close(): Promise<unknown>;
 }
@@ -33,7 +31,8 @@ export interface EnvironmentOptions {
   mode: Mode;
   /** The sandbox that the approved plan showed. */
   showed?: SandboxLevel;
-  budget?: BudgetTracker;
+  tree?: TreeName;
+  signal?: AbortSignal;
 }
 
 /** Starts what a conversation will need, so that the SDK loads while git and the sandbox's probe run beside it. */
@@ -45,9 +44,9 @@ export function warmUp(context: RunContext, { git }: Workspace, mode: Mode): voi
 export async function openEnvironment(
   context: RunContext,
   workspace: Workspace,
-  { mode, showed, budget }: EnvironmentOptions,
+  { mode, showed, tree = 'workspace', signal = context.signal }: EnvironmentOptions,
 ): Promise<ExecutionEnv | Outcome> {
-  const { options, config, checkout, redactor, emit } = context;
+  const { options, config, checkout, redactor } = context;
   const [sandbox, rules, { credentials }] = await Promise.all([
     requireSandbox(context, showed),
     workspaceRules(context, workspace),
@@ -59,27 +58,22 @@ export async function openEnvironment(
 
   const { task, policy } = config;
   const forCommands = { pass: task.env, services: task.services, limits: commandLimits(task.limits, policy) };
-  const shellOn = (access: ShellOptions['access'], fork: ShellOptions['fork']): Shell =>
-    openShell({ ...rules, checkout, level, access, fork, env: options.env, ...forCommands, redactor, emit });
-  const shell = shellOn(mode === 'act' ? 'write' : 'read', workspace.copy);
+  // A shell takes a fork by the real workspace's paths, and keeps its own files and programs out of that.
+  const paths = { ...rules, checkout, workspace: workspace.copy?.ancestors.at(-1) ?? workspace.root };
+  function shellOn(name: TreeName, access: ShellOptions['access'], fork: ShellOptions['fork']): Shell {
+    const emit: Emit = (event) => context.emit(event.type === 'connection' ? { ...event, tree: name } : event);
+    return openShell({ ...paths, level, access, fork, env: options.env, ...forCommands, redactor, emit });
+  }
+  const shell = shellOn(tree, mode === 'act' ? 'write' : 'read', workspace.copy);
   const taskShell =
-    mode === 'act' ? shell : shellOn('write', async (signal) => (await workspace.fork({ signal })).copy);
+    mode === 'act' ? shell : shellOn('scratch', 'write', async (signal) => (await workspace.fork({ signal })).copy);
   const resources = new Set<{ close?(): Promise<void> }>([shell, taskShell]);
 
-  const controller = new AbortController();
-  const abort = (outcome: Outcome): void => controller.abort(new StageError(outcome));
-  const left = budget && Math.min(Math.max(0, budget.deadline - Date.now()), LONGEST_TIMER_MS);
-  const timer = budget && setTimeout(abort, left, overLimit('minutes', budget.limits)).unref();
-  const signal = AbortSignal.any([context.signal, controller.signal]);
-  context.gitLimits.deadline = budget?.deadline;
-
   function close(): Promise<unknown> {
-    clearTimeout(timer);
-    if (!signal.aborted) context.gitLimits.deadline = undefined;
     const open = [...resources];
     resources.clear();
     return Promise.allSettled(open.map((resource) => resource.close?.()));
   }
   const closeWith: ExecutionEnv['closeWith'] = (resource) => void resources.add(resource);
-  return { mode, level, workspace, rules, shell, taskShell, signal, abort, closeWith, close };
+  return { mode, level, workspace, tree, rules, shell, taskShell, signal, closeWith, close };
 }

@@ -4,6 +4,7 @@ import { isOutcome, type Outcome, outcomeOf } from '../core/result.ts';
 import type { Run } from './run.ts';
 
 const RENEW_MS = 60_000;
+const BETWEEN_PUSHES_MS = 20_000;
 const LEASE_MS = 5 * RENEW_MS;
 
 /** What another machine needs to go on after a kill. */
@@ -16,15 +17,23 @@ export const newLease = ({ context, workspace, taskState }: Run, stage: Lease['s
   until: new Date(context.now() + ms).toISOString(),
 });
 
+export interface LeaseRenewal {
+  /** Renews now, unless that takes a push and the last was a moment ago. */
+  renew(): Promise<void>;
+  stop(): Promise<void>;
+}
+
 /** Renews the lease, with a checkpoint, until `stop`. `onLost` is called if another run has taken the task over. */
 export function renewLease(
   run: Run,
   onLost: (outcome: Outcome) => void,
-  checkpoint?: () => Promise<Checkpoint>,
-): { stop(): Promise<void> } {
+  checkpoint: () => Promise<Checkpoint>,
+): LeaseRenewal {
+  let last = 0;
   async function renew(): Promise<void> {
+    last = Date.now();
     // Files can vanish under a snapshot while a command runs, and the lease matters more.
-    const saved = await checkpoint?.().catch(() => undefined);
+    const saved = await checkpoint().catch(() => undefined);
     const { until } = newLease(run, 'act');
     const renewed = await run.taskState.advance({ type: 'progress', until, ...saved }).catch(outcomeOf);
     if (!isOutcome(renewed)) return;
@@ -32,10 +41,13 @@ export function renewLease(
     else run.context.emit({ type: 'warning', message: `Could not renew the claim on this task: ${renewed.summary}` });
   }
   let renewal = Promise.resolve();
-  const timer = setInterval(() => {
+  function enqueue(): Promise<void> {
     renewal = renewal.then(renew);
-  }, RENEW_MS);
+    return renewal;
+  }
+  const timer = setInterval(enqueue, RENEW_MS);
   return {
+    renew: () => (run.taskState.store.shared && Date.now() - last < BETWEEN_PUSHES_MS ? renewal : enqueue()),
     async stop() {
       clearInterval(timer);
       await renewal;

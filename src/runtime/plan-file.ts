@@ -6,7 +6,7 @@ import { parseOrNothing } from '../config/json.ts';
 import { invalid, type Outcome, refused } from '../core/result.ts';
 import { fits } from '../core/schema.ts';
 import type { AboutPlan } from '../events/event.ts';
-import { jsonText, readIfExists, writeAtomic, writeJson } from '../os/files.ts';
+import { jsonText, readIfExists, remove, writeAtomic, writeJson } from '../os/files.ts';
 import { scopeOf } from '../plan/draft.ts';
 import { isIntact } from '../plan/id.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -43,6 +43,8 @@ export function savePlan(folder: RunFolder, plan: Plan): void {
   if (readIfExists(folder.plan)?.toString() === jsonText(plan) && fs.existsSync(folder.planText)) return;
   writeJson(path.join(folder.revisions, `${plan.revision}.json`), plan);
   writeAtomic(folder.planText, renderPlan(plan));
+  if (plan.work?.patch) writeAtomic(folder.planDiff, Buffer.from(plan.work.patch, 'base64'));
+  else remove(folder.planDiff);
   writeJson(folder.plan, plan);
 }
 

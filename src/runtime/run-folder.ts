@@ -8,6 +8,8 @@ import type { StageOptions } from './options.ts';
 const NAMES = {
   plan: 'plan.json',
   planText: 'plan.md',
+  /** The whole diff of a plan that has one. */
+  planDiff: 'plan.diff',
   approval: 'approval.json',
   /** What `runner edit` opens in the editor. */
   draft: 'draft.yaml',
@@ -24,6 +26,8 @@ const NAMES = {
   lock: 'lock',
   /** Present while an act runs, and after one that was killed. */
   attempt: 'attempt.json',
+  /** Made when an act first starts, and removed when one succeeds. */
+  actStart: 'act-start',
   objects: 'objects',
   /** Where the disposable worktree is, while there is one. */
   worktree: 'worktree',

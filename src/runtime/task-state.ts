@@ -64,7 +64,7 @@ export function openTaskState(context: RunContext, store: Store<State>, holder =
       return refused('tampered', `${folder.plan} is not a plan that was made here. ${next}`);
     }
     const patch = plan.work && readIfExists(path.join(path.dirname(folder.planFile), path.basename(folder.patch)));
-    const work = plan.work && { ...plan.work, patch: patch?.toString('base64') ?? '' };
+    const work = plan.work && { ...plan.work, patch: plan.work.patch ?? patch?.toString('base64') ?? '' };
     return apply(state, { type: 'propose', plan, work });
   }
 

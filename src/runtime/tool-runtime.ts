@@ -36,7 +36,7 @@ async function openServers(context: RunContext, { workspace, signal }: Execution
 export async function openToolRuntime(
   context: RunContext,
   environment: ExecutionEnv,
-  { approved, probe }: Pick<GateContext, 'approved'> & { probe?: Shell['run'] },
+  { approved, rehearsal, probe }: Pick<GateContext, 'approved' | 'rehearsal'> & { probe?: Shell['run'] },
 ): Promise<ToolRuntime> {
   const { env, config, folder, emit, redactor, hooks } = context;
   const { task, policy } = config;
@@ -46,26 +46,28 @@ export async function openToolRuntime(
   const servers = await openServers(context, environment);
   environment.closeWith(servers);
 
-  const granted = mode === 'act' ? task.verify : task.probes;
+  const granted = [...(mode === 'act' ? task.verify : []), ...(mode === 'plan' || rehearsal ? task.probes : [])];
   const readable = [shell.spills, taskShell.spills, ...(environment.workspace.copy?.stores ?? [])];
   return {
     tools: [...own.tools, ...servers.tools],
     own,
-    gate: { ...rules, mode, sandboxed: level !== 'none', approved, granted, readable },
+    gate: { ...rules, mode, sandboxed: level !== 'none', approved, rehearsal, granted, readable },
     context: {
-      mode,
+      mode: rehearsal ? 'plan' : mode,
       workspace: rules.workspace,
       home: rules.home,
       locate: environment.workspace.copy?.locate,
       shell,
-      hosts: approved?.hosts ?? [],
+      hosts: (approved ?? rehearsal)?.hosts ?? [],
       probe: probe ?? ((script, how) => taskShell.run(script, { ...how, hosts: task.hosts })),
       seen: new Map(),
       redactor,
       signal,
     },
     rates: createRateLimiter(Date.now),
+    tree: environment.tree,
     read: new Set(),
+    created: new Set(),
     detectLoop: createLoopDetector(),
     hooks,
     emit,

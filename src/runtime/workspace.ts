@@ -19,7 +19,7 @@ export interface Workspace {
   /** Set for a fork. */
   copy?: Fork;
   /** A throw-away copy that file tools and commands both see. The caller disposes of its `copy`. */
-  fork(options?: Pick<ForkOptions, 'untracked' | 'signal'>): Promise<Workspace & { copy: Fork }>;
+  fork(options?: Pick<ForkOptions, 'untracked' | 'copy' | 'signal'>): Promise<Workspace & { copy: Fork }>;
 }
 
 export async function openWorkspace(context: RunContext, root: string): Promise<Workspace> {

@@ -8,7 +8,7 @@ const STATUS =
   '__piped() { local mild=$1 at=0 code last=0; shift; for code; do at=$((at + 1)); case $code in 0 | 141) ;; ' +
   '1) [[ ,$mild, == *,$at,* ]] || last=1 ;; *) last=$code ;; esac; done; return $last; }';
 
-const SEARCHES = /^([ef]?grep|rg|diff|git grep)\s/;
+const SEARCHES = /^([ef]?grep|rg|git grep)\s/;
 
 const searchesIn = ({ commands }: Pipeline, script: string): string =>
   commands

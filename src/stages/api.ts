@@ -5,7 +5,7 @@ import type { ApproveOptions, EditOptions, RejectOptions, StageOptions } from '.
 import type { StageFunction } from '../runtime/run.ts';
 import { runStage } from '../runtime/run-stage.ts';
 import type { Recovery } from './plan.ts';
-import { inLastWorkspace, inWorktree } from './worktree.ts';
+import { inLastWorkspace, inWorktree, onFetchedBase } from './worktree.ts';
 
 export const plan = (options: StageOptions): Promise<Result> =>
   runStage('plan', options, async (run) => (await import('./plan.ts')).plan(run), loadConfig);
@@ -28,8 +28,9 @@ export const publish = (options: StageOptions): Promise<Result> =>
   runStage('publish', options, async (run) => (await import('./publish.ts')).publish(run));
 
 const tick: StageFunction = async (run) => {
-  const { tick } = await import('./run.ts');
-  return run.context.config.task.publish === 'none' ? tick(run) : inWorktree(run, tick);
+  const { tick, whyWait } = await import('./run.ts');
+  if (run.context.config.task.publish === 'none') return tick(run);
+  return (await onFetchedBase(run, whyWait)) ?? inWorktree(run, tick);
 };
 
 export const run = (options: StageOptions): Promise<Result> => runStage('run', options, tick, loadConfig);

@@ -2,17 +2,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { planIn } from '../approval/machine.ts';
-import { locatePatch } from '../changes/saved-patch.ts';
+import { locatePatch, snapshotWith } from '../changes/saved-patch.ts';
 import { openDocument, validate } from '../config/document.ts';
 import { canonicalJson } from '../core/digest.ts';
 import { invalid, isOutcome, type Outcome, refused } from '../core/result.ts';
-import { checkScope } from '../gate/scope.ts';
+import { checkScope, coversPath } from '../gate/scope.ts';
 import { remove, writeAtomic } from '../os/files.ts';
-import { draftOf, draftShape } from '../plan/draft.ts';
+import { draftOf, draftShape, literalGlob } from '../plan/draft.ts';
 import type { Draft, Plan } from '../plan/plan.ts';
 import { draftText } from '../plan/revision.ts';
 import { staleness } from '../revisions/basis.ts';
 import { propose } from '../revisions/propose.ts';
+import { changedFields } from '../revisions/revises.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { actContext, workspaceRules } from '../runtime/gate-context.ts';
 import type { EditOptions } from '../runtime/options.ts';
@@ -30,7 +31,7 @@ async function changesFile(
   // An intact plan is nobody's change, even if another machine has since sealed a later one.
   if (fs.existsSync(folder.planFile) && !(await readIntactPlan(folder.planFile))) return folder.planFile;
   if (!editor) return undefined;
-  // A draft that was refused is still there, to be mended.
+  // A draft that was refused is still there, to be fixed.
   if (!fs.existsSync(folder.draft)) writeAtomic(folder.draft, draftText(plan));
   await editor(folder.draft);
   return folder.draft;
@@ -40,7 +41,7 @@ async function changesFile(
 async function readDraft(file: string, shown: string, plan: Plan): Promise<Draft> {
   const document = await openDocument(file, shown);
   const written: Record<string, unknown> = Object(document.value);
-  const shape = draftShape();
+  const shape = draftShape(plan.rehearsal !== undefined);
   const sealed: Record<string, unknown> = { ...plan };
   const runners = Object.keys(sealed).filter((key) => !(key in shape));
   const problems = runners
@@ -53,6 +54,14 @@ async function readDraft(file: string, shown: string, plan: Plan): Promise<Draft
     Object.entries({ ...draftOf(plan), ...written }).filter(([key]) => !runners.includes(key)),
   );
   return validate({ ...document, value }, z.strictObject(shape), problems);
+}
+
+/** `paths` can only take files out of a rehearsed diff, and the checks have not been run on what is left. */
+function narrowed({ rehearsal, work }: Plan, { paths }: Draft): Partial<Plan> {
+  if (!rehearsal || !work) return {};
+  const kept = work.files.filter((file) => coversPath(paths, file));
+  const untried = kept.length < work.files.length && { rehearsal: { ...rehearsal, checks: [] }, proof: undefined };
+  return { paths: kept.map(literalGlob), ...untried };
 }
 
 /** Seals a person's changes as a new revision, which needs its own approval. */
@@ -80,16 +89,14 @@ export async function edit(run: Run, editing: EditOptions): Promise<Outcome> {
   const problems = checkScope(draft, gate);
   if (problems.length > 0) return invalid([`${shown} asks for what the policy refuses:`, ...problems].join('\n'));
 
-  const changes = await locatePatch(workspace.trees, await workspace.trees.snapshot(), state.work);
+  const changes = await locatePatch(workspace.trees, await snapshotWith(workspace.trees, state.work), state.work);
   if (!changes) return refused('stale', "The plan's saved work no longer applies. Make a new plan with `runner plan`.");
   // Sealing it on today's files would pass old findings off as fresh.
   const stale = await staleness(context, workspace, plan, changes);
   if (stale) return stale;
-  const fields = Object.entries(draft).flatMap(([key, value]) =>
-    canonicalJson(value) === canonicalJson(plan[key as keyof Draft]) ? [] : key,
-  );
+  const fields = changedFields(plan, draft);
   context.emit({ type: 'plan_edited', plan_id: plan.id, by: await actorOf(options.env, workspace.git), fields });
   // An edit may change anything, so an edited amendment is shown whole, like a first plan.
-  const whole = { ...plan, ...draft, amendment: undefined, question: undefined };
+  const whole = { ...plan, ...draft, ...narrowed(plan, draft), amendment: undefined, question: undefined };
   return propose(run, state, { ...whole, read: plan.basis.read, changes, note: plan.work?.note, spent: state.spent });
 }

@@ -1,11 +1,14 @@
 import type { StopReason } from '../agent/stop-reason.ts';
 import type { SavedPatch } from '../approval/state.ts';
 import { collectPatch, outOfScopeChanges } from '../changes/collect.ts';
-import type { ChangeSet } from '../changes/saved-patch.ts';
-import { failed, isOutcome, type Outcome, outcomeOf } from '../core/result.ts';
+import { type ChangeSet, locatePatch } from '../changes/saved-patch.ts';
+import type { Target } from '../checks/tree-files.ts';
+import { exitCode, failed, isOutcome, type Outcome, outcomeOf } from '../core/result.ts';
 import type { GateContext } from '../gate/call.ts';
+import type { Trees } from '../git/trees.ts';
 import { remove } from '../os/files.ts';
 import type { Spent } from '../plan/budget.ts';
+import { needsModel } from '../plan/draft.ts';
 import type { ApprovedPlan } from '../revisions/admit.ts';
 import { amend, amendmentFor } from '../revisions/amend.ts';
 import { baseDigest } from '../revisions/basis.ts';
@@ -22,6 +25,18 @@ export interface ActOutput {
   note: string;
   /** The agent got as far as an answer or a call. */
   started: boolean;
+  /** Set if the checks ran on that commit, and not on the workspace's. */
+  target?: Target;
+}
+
+async function departsFromDiff(
+  trees: Trees,
+  { plan, state }: ApprovedPlan,
+  { baseline, tree }: ChangeSet,
+): Promise<boolean> {
+  if (!plan.rehearsal || !needsModel(plan)) return false;
+  const planned = await locatePatch(trees, baseline, state.approved_work);
+  return !planned || (await trees.changes(planned.tree, tree)).length > 0;
 }
 
 /** Checks the changes against the plan, and proposes an amendment if they need one. */
@@ -34,7 +49,8 @@ async function judge(run: Run, approved: ApprovedPlan, output: ActOutput, work: 
   }
   const outside = await outOfScopeChanges(context, workspace.trees, output);
   if (isOutcome(outside)) return outside;
-  const request = amendmentFor(stop, outside, work, approved.grant);
+  const differsFromApproved = await departsFromDiff(workspace.trees, approved, output.changes);
+  const request = amendmentFor(stop, { outside, work, differsFromApproved }, approved);
   if (request) return amend(run, approved, request, output);
   if (stop.kind !== 'finished') return failed('internal', `Act ended as ${stop.kind}.`);
   return { status: work.files.length > 0 ? 'succeeded' : 'no_changes', summary: stop.summary };
@@ -42,19 +58,33 @@ async function judge(run: Run, approved: ApprovedPlan, output: ActOutput, work: 
 
 /** Saves the patch, and ends the claim with a result or an amendment. */
 export async function finishAct(run: Run, approved: ApprovedPlan, output: ActOutput): Promise<Outcome> {
-  const { context, workspace, taskState } = run;
-  const { changes, spent, started } = output;
-  const { work, leak } = await collectPatch(context, workspace, output);
+  const { work, leak } = await collectPatch(run.context, run.workspace, output);
   const outcome = leak ?? (await judge(run, approved, output, work).catch(outcomeOf));
-  if (outcome.status === 'needs_approval') return outcome;
+  return outcome.status === 'needs_approval' ? outcome : endAct(run, approved, outcome, { ...output, work });
+}
 
-  const result = resultOf(context, approved.plan.task, context.redactor.value(outcome));
+/** Ends the claim, and stores what a later job needs to publish the result or to take the work up. */
+export async function endAct(
+  { context, taskState }: Run,
+  { plan }: ApprovedPlan,
+  outcome: Outcome,
+  {
+    changes,
+    spent,
+    work,
+    started,
+    target,
+  }: Pick<ActOutput, 'changes' | 'spent' | 'started' | 'target'> & { work?: SavedPatch },
+): Promise<Outcome> {
+  const result = resultOf(context, plan.task, context.redactor.value(outcome));
   const { status, reason, summary, checks, denied, sandbox, model } = result;
   const report = await reportOf(context, result);
-  const acted = { status, reason, summary, checks, denied, sandbox, model, report, not_started: !started || undefined };
+  const facts = { checked_on: target?.commit ?? changes.baseline.commit, not_started: !started || undefined };
+  const acted = { status, reason, summary, checks, denied, sandbox, model, report, ...facts };
   const base = baseDigest(context, changes.head ?? changes.baseline.commit);
   const ended = await taskState.advance({ type: 'end', acted, spent, work, base });
   if (isOutcome(ended)) return ended;
   remove(context.folder.attempt);
+  if (exitCode(outcome) === 0) remove(context.folder.actStart);
   return outcome;
 }

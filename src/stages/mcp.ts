@@ -15,7 +15,7 @@ import type { StageOptions } from '../runtime/options.ts';
 import type { Run } from '../runtime/run.ts';
 import { runStage } from '../runtime/run-stage.ts';
 import { openToolRuntime } from '../runtime/tool-runtime.ts';
-import { carryOut } from './act.ts';
+import { actWith } from './act.ts';
 
 /** Without a task file, this names the run folder. */
 const NAME = 'mcp';
@@ -46,7 +46,7 @@ async function serveTask(run: Run, pipes: Pipes): Promise<Outcome> {
   const state = await run.taskState.current();
   if (isOutcome(state)) return state;
   const approved = await admit(run, state, 'proposed');
-  if (!isOutcome(approved)) return carryOut(run, approved, undefined, clientFor(approved.plan, pipes));
+  if (!isOutcome(approved)) return actWith(clientFor(approved.plan, pipes), run, approved);
   // Whoever names a plan means that plan. Otherwise a client that restarts its server should still get one.
   if (options.planFile ?? options.approvalFile) return approved;
   emit({ type: 'warning', message: `Serving without a plan. ${approved.summary}` });

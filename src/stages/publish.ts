@@ -57,7 +57,7 @@ async function approvedPatch(context: RunContext, state: State): Promise<Approve
     return refused('tampered', 'The saved patch is damaged. Make a new plan with `runner plan`.');
   }
   writeAtomic(context.folder.patch, patch);
-  return { plan, grant, patch, audit_digest: latestTrail(context) };
+  return { plan, grant, patch, checked_on: acted.checked_on, audit_digest: latestTrail(context) };
 }
 
 async function pushAndPropose(

@@ -3,12 +3,14 @@ import { mustPublish } from '../approval/state.ts';
 import { recoverKilledAct } from '../changes/attempt.ts';
 import { locatePatch, patchOf } from '../changes/saved-patch.ts';
 import { invalid, isOutcome, type Outcome } from '../core/result.ts';
+import { someOf } from '../core/wording.ts';
 import type { Trees } from '../git/trees.ts';
 import { writeAtomic } from '../os/files.ts';
 import { extended, reached } from '../plan/budget.ts';
-import { NO_SCOPE } from '../plan/draft.ts';
+import { NO_SCOPE, needsModel } from '../plan/draft.ts';
 import { type ApprovedPlan, admit } from '../revisions/admit.ts';
 import { amend } from '../revisions/amend.ts';
+import type { RunContext } from '../runtime/context.ts';
 import type { Run } from '../runtime/run.ts';
 import { lastTranscript, type RunFolder } from '../runtime/run-folder.ts';
 import { carryOut, type StartingPoint } from './act.ts';
@@ -27,10 +29,11 @@ export async function recover(run: Run, how: Recovery): Promise<Outcome> {
   }
   const approved = await admit(run, state, 'stopped');
   if (isOutcome(approved)) return approved;
+  if (!needsModel(approved.plan)) return carryOut(run, approved);
   const start =
     how === 'continue'
       ? whereItStopped(context.folder, approved)
-      : await cleanSlate(context.folder, workspace.trees, approved);
+      : await cleanSlate(context, workspace.trees, approved);
   return (await askForBudget(run, approved, start)) ?? carryOut(run, approved, start);
 }
 
@@ -41,11 +44,15 @@ function whereItStopped(folder: RunFolder, { state, plan, changes, now }: Approv
 }
 
 async function cleanSlate(
-  folder: RunFolder,
+  { folder, emit }: RunContext,
   trees: Trees,
   { state, plan, changes }: ApprovedPlan,
 ): Promise<StartingPoint> {
-  if (state.work?.patch) writeAtomic(folder.discarded, patchOf(state.work));
+  if (state.work?.patch) {
+    writeAtomic(folder.discarded, patchOf(state.work));
+    const message = `Starting again. The last try's changes to ${someOf(state.work.files)} are now only in ${folder.discarded}.`;
+    emit({ type: 'warning', message });
+  }
   // The work that the approver saw is part of the plan, so a clean slate still has it.
   const planned = await locatePatch(trees, changes.baseline, state.approved_work);
   return { tree: planned?.tree ?? changes.baseline.tree, note: plan.work?.note };

@@ -1,11 +1,12 @@
-import { type ActRecord, mustPublish, type State } from '../approval/state.ts';
-import { locatePatch, patchStatus } from '../changes/saved-patch.ts';
+import { type ActRecord, currentPlan, mustPublish, type State } from '../approval/state.ts';
+import { locatePatch, patchStatus, snapshotWith } from '../changes/saved-patch.ts';
 import { precheck } from '../checks/precheck.ts';
 import { isOutcome, type Outcome } from '../core/result.ts';
+import { needsModel } from '../plan/draft.ts';
 import { awaitsMerge } from '../publishing/merged.ts';
-import { admit } from '../revisions/admit.ts';
+import { type ApprovedPlan, admit } from '../revisions/admit.ts';
 import { baseDigest } from '../revisions/basis.ts';
-import { holdsWork } from '../revisions/carry-over.ts';
+import { hidesWork } from '../revisions/carry-over.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { Run } from '../runtime/run.ts';
 import { carryOut } from './act.ts';
@@ -33,7 +34,8 @@ const stillFailing = ({ status, reason, summary }: Outcome): Outcome => ({
 export async function tick(run: Run): Promise<Outcome> {
   const state = await run.taskState.current();
   if (isOutcome(state)) return state;
-  if (state.lease) return BUSY;
+  const waits = await whyWait(run, state);
+  if (waits) return waits;
   if (mustPublish(state)) {
     const outcome = await publish(run);
     // A result that can never be published goes into a new plan. A look-up that failed may work next time.
@@ -44,14 +46,38 @@ export async function tick(run: Run): Promise<Outcome> {
   return outcome.status === 'succeeded' && mustPublish(await run.taskState.stored()) ? publish(run) : outcome;
 }
 
+/** Why a tick would only wait, if it would. It forks nothing and runs nothing. */
+export async function whyWait(run: Run, state: State): Promise<Outcome | undefined> {
+  const { context, workspace } = run;
+  const { phase, publication } = state;
+  if (state.lease) return BUSY;
+  if (mustPublish(state) || wasCutShort(state)) return undefined;
+  if (phase === 'proposed') {
+    const approved = await admit(run, state, 'proposed');
+    if (!isOutcome(approved) || !isOutdated(approved)) return waitingFor(approved);
+  }
+  if (phase === 'published' && (await awaitsMerge(context, workspace.git, state))) {
+    return waiting(`The last result awaits merging: ${publication?.pr_url ?? publication?.branch}`);
+  }
+  return tooSoon(context, state);
+}
+
+const waitingFor = (approved: ApprovedPlan | Outcome): Outcome | undefined =>
+  isOutcome(approved) && approved.reason === 'missing' ? waiting(approved.summary) : undefined;
+
+const wasCutShort = ({ phase, setback, acted }: State): boolean =>
+  phase === 'stopped' && !setback && acted !== undefined && wasInterrupted(acted);
+
 async function planOrAct(run: Run, state: State): Promise<Outcome> {
-  const underWay = holdsWork(state) || (state.phase === 'stopped' && state.acted?.status === 'cancelled');
+  const underWay = hidesWork(state) || (state.phase === 'stopped' && state.acted?.status === 'cancelled');
+  const nothingToDo = async (): Promise<Outcome | undefined> =>
+    underWay ? undefined : precheck(run.context, run.workspace);
+  // A diff that has been approved needs no second opinion on whether there is work.
+  const due = currentPlan(state)?.rehearsal
+    ? ((await actIfDue(run, state)) ?? (await nothingToDo()))
+    : ((await nothingToDo()) ?? (await actIfDue(run, state)));
   const settled =
-    (underWay ? undefined : await precheck(run.context, run.workspace)) ??
-    (await actIfDue(run, state)) ??
-    (await whyNotPlan(run, state)) ??
-    tooSoon(run.context, state) ??
-    (await dayUsedUp(run.context));
+    due ?? (await whyNotPlan(run, state)) ?? tooSoon(run.context, state) ?? (await dayUsedUp(run.context));
   if (settled) return settled;
   const planned = await makePlan(run, state.setback?.outcome.status === 'cancelled' ? 'continue' : undefined);
   if (planned.status !== 'planned') return planned;
@@ -61,15 +87,14 @@ async function planOrAct(run: Run, state: State): Promise<Outcome> {
 
 /** Acts on the plan that is approved or was interrupted. Undefined when there is none, or it is out of date. */
 async function actIfDue(run: Run, state: State): Promise<Outcome | undefined> {
-  if (state.phase === 'stopped' && !state.setback && state.acted && wasInterrupted(state.acted)) {
+  if (wasCutShort(state)) {
     const outcome = (await dayUsedUp(run.context)) ?? (await recover(run, 'continue'));
     return isOutdated(outcome) ? undefined : outcome;
   }
   if (state.phase !== 'proposed') return undefined;
   const approved = await admit(run, state, 'proposed');
-  if (!isOutcome(approved)) return (await dayUsedUp(run.context)) ?? carryOut(run, approved);
-  if (isOutdated(approved)) return undefined;
-  return approved.reason === 'missing' ? waiting(approved.summary) : approved;
+  if (isOutcome(approved)) return isOutdated(approved) ? undefined : (waitingFor(approved) ?? approved);
+  return (needsModel(approved.plan) ? await dayUsedUp(run.context) : undefined) ?? carryOut(run, approved);
 }
 
 /** The task's `every`. A planning that was interrupted may go on at once. */
@@ -88,15 +113,12 @@ async function dayUsedUp({ spending }: RunContext): Promise<Outcome | undefined>
 }
 
 /** Why no new plan is due in this state, if none is. */
-async function whyNotPlan({ context, workspace: { git, trees } }: Run, state: State): Promise<Outcome | undefined> {
-  const { phase, acted, setback, publication, work } = state;
-  const now = await trees.snapshot();
+async function whyNotPlan({ context, workspace: { trees } }: Run, state: State): Promise<Outcome | undefined> {
+  const { phase, acted, setback, work } = state;
+  const now = await snapshotWith(trees, work);
   const base = baseDigest(context, now.commit);
   if (setback?.planning?.base === base && !wasInterrupted({ ...setback.outcome, not_started: setback.not_started })) {
     return stillFailing(setback.outcome);
-  }
-  if (phase === 'published' && (await awaitsMerge(context, git, state))) {
-    return waiting(`The last result awaits merging: ${publication?.pr_url ?? publication?.branch}`);
   }
   const delivered = phase === 'published' || (phase === 'done' && acted?.status === 'succeeded' && !mustPublish(state));
   const changes = delivered && (await locatePatch(trees, now, work));

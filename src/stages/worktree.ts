@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { State } from '../approval/state.ts';
 import { recoverKilledAct } from '../changes/attempt.ts';
-import type { Outcome } from '../core/result.ts';
+import { isOutcome, type Outcome } from '../core/result.ts';
 import { readIfExists, remove, temporaryFolder, writeAtomic } from '../os/files.ts';
 import { fetchBase } from '../publishing/remote.ts';
+import { INSTRUCTION_FILES } from '../runtime/instructions.ts';
 import type { Run, StageFunction } from '../runtime/run.ts';
 import { openWorkspace } from '../runtime/workspace.ts';
 
@@ -43,3 +45,19 @@ export async function inWorktree(run: Run, stage: StageFunction): Promise<Outcom
 /** Runs the stage where the last planning or act ran: in the checkout, or on the fetched base as a tick does. */
 export const inLastWorkspace = async (run: Run, stage: StageFunction): Promise<Outcome> =>
   (await run.taskState.stored()).worktree ? inWorktree(run, stage) : stage(run);
+
+/** Asks a question of the fetched base without checking it out. Undefined where only a worktree could tell. */
+export async function onFetchedBase(
+  run: Run,
+  ask: (run: Run, state: State) => Promise<Outcome | undefined>,
+): Promise<Outcome | undefined> {
+  const { context, workspace, taskState } = run;
+  const state = await taskState.current();
+  if (isOutcome(state) || state.phase === 'empty') return undefined;
+  const { commit } = await fetchBase(context, workspace.git);
+  // The instructions are read from the checkout, so they must be the same there.
+  const differing = await workspace.git.try(['diff', '--name-only', commit, '--', ...INSTRUCTION_FILES]);
+  if (differing !== '') return undefined;
+  const trees = { ...workspace.trees, snapshot: async () => ({ commit, tree: commit }) };
+  return ask({ ...run, workspace: { ...workspace, trees } }, state);
+}

@@ -1,0 +1,45 @@
+/* An act that changed nothing is green only if it had nothing to do. */
+import { failed, type Outcome } from '../core/result.ts';
+import type { RunEvent } from '../events/event.ts';
+import { tallyOf } from '../events/tally.ts';
+import type { Plan } from '../plan/plan.ts';
+import { EDITORS } from './scope.ts';
+
+/** A call that was declined, or an edit or a planned command that failed. */
+export function obstacle(events: readonly RunEvent[]): Outcome | undefined {
+  const denial = tallyOf(events).denied.at(-1);
+  if (denial) {
+    const { tool_id, subject, reason } = denial;
+    return failed('blocked', `Nothing was changed, and ${tool_id} ${subject} was declined: ${reason}`);
+  }
+  const results = events.filter((event) => event.type === 'tool_result');
+  const isPlanned = ({ call_id }: { call_id: string }): boolean =>
+    events.some(
+      (call) =>
+        call.type === 'tool_call' && call.call_id === call_id && call.operation === 'set' && call.rule !== 'verify',
+    );
+  const lastEdit = results.findLast(({ tool_id }) => EDITORS.includes(tool_id));
+  const lastRuns = new Map(
+    results.filter(({ tool_id }) => !EDITORS.includes(tool_id)).map((run) => [run.subject, run]),
+  );
+  const failure = lastEdit?.ok === false ? lastEdit : [...lastRuns.values()].find((run) => !run.ok && isPlanned(run));
+  return (
+    failure &&
+    failed('incomplete', `Nothing was changed, and ${failure.tool_id} ${failure.subject} failed: ${failure.outcome}`)
+  );
+}
+
+/** A check that was red and has been turned green by something that no patch holds. */
+export function greenWithoutPatch(events: readonly RunEvent[], plan: Plan, ignored: string[]): Outcome | undefined {
+  const runs = [
+    ...plan.evidence,
+    ...events.flatMap((event) => (event.type === 'check' && event.kind === 'verify' ? event : [])),
+  ];
+  const red = runs.find(({ command, exit_code }) => exit_code !== 0 && plan.checks.includes(command));
+  if (!red || ignored.length === 0) return undefined;
+  const cause = `\`${red.command}\` failed before and passes now, but only files that git ignores have changed: ${ignored.join(', ')}.`;
+  return failed(
+    'verify',
+    `${cause} It would still fail on a fresh clone. If it needs an install first, put that in the task's \`setup\`.`,
+  );
+}
