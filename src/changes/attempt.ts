@@ -105,7 +105,10 @@ export async function recoverKilledAct({ context, workspace, taskState }: Run): 
   const approved = { ...scopeOf(plan), trust: state.grant?.trust ?? [] };
   const gate = actContext(await workspaceRules(context, workspace), approved);
   const isNew = (file: string): boolean => (fs.lstatSync(file, { throwIfNoEntry: false })?.birthtimeMs ?? 0) > first;
-  const kept = [...(state.work?.files ?? []), ...createdIn(root, plan.paths.map((file) => path.join(root, file)).filter(isNew))];
+  const kept = [
+    ...(state.work?.files ?? []),
+    ...createdIn(root, plan.paths.map((file) => path.join(root, file)).filter(isNew)),
+  ];
   const now = await trees.snapshot({
     ...attempt.baseline,
     untracked: [...(attempt.baseline.untracked ?? []), ...kept.map(snapshotName)],

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { fileOfEntry } from '../gate/globs.ts';
 import { clip } from '../core/wording.ts';
+import { fileOfEntry } from '../gate/globs.ts';
 import type { Draft, Plan, Scope } from './plan.ts';
 
 /** With these caps, and `MAX_RENDERED`, a plan fits in one comment. */

@@ -8,7 +8,11 @@ export const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md'];
 const MAX_INSTRUCTIONS = 32 * 1024;
 
 /** The first of the files. A pull request's own copy is not trusted, so there they come from the checkout. */
-export function instructionsOf({ thread, checkout, config }: RunContext, workspace: string, names = INSTRUCTION_FILES): string {
+export function instructionsOf(
+  { thread, checkout, config }: RunContext,
+  workspace: string,
+  names = INSTRUCTION_FILES,
+): string {
   const root = thread?.pinned ? checkout : workspace;
   const roots = { policy: config.policy, workspace: root, home: root };
   // A link could name any file on the machine, and the text goes to the model.

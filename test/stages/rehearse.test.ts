@@ -1,14 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { needSandbox } from '../sandbox/support.ts';
 import { call, finish, runner, startRunner } from '../support/cli.ts';
 import { planAndApprove, stage } from '../support/library.ts';
-import { needSandbox } from '../sandbox/support.ts';
 import { BUG, FIX, FIXING, NEW_TEST, project, run, submitDiff, write } from '../support/project.ts';
 import { addRemote, clone, commit, git, read, scratch } from '../support/scratch.ts';
 
 const rehearsed = (task = {}, files = {}) => project({ rehearse: true, ...task }, files);
-const checksIn = ({ events }) => events.filter(({ type }) => type === 'check').map(({ kind, tree, exit_code }) => `${kind} ${tree} ${exit_code}`);
+const checksIn = ({ events }) =>
+  events.filter(({ type }) => type === 'check').map(({ kind, tree, exit_code }) => `${kind} ${tree} ${exit_code}`);
 const WITH_TEST = [...FIXING, write('tests/add.sh', NEW_TEST), submitDiff({ paths: ['**'] })];
 
 describe('a rehearsal in the sandbox', () => {
@@ -21,7 +22,9 @@ describe('a rehearsal in the sandbox', () => {
     expect(git(root, 'status', '--porcelain')).toBe('');
     expect(plan()).toMatchObject({ paths: ['sum.sh', 'tests/add.sh'], proof: 'fails_without_change', risks: [] });
     expect(checksIn(planned)).toEqual(['baseline clean 0', 'verify clean 0', 'proof clean 1']);
-    expect(new Set(planned.events.flatMap((event) => (event.type === 'tool_call' ? event.tree : [])))).toEqual(new Set(['scratch']));
+    expect(new Set(planned.events.flatMap((event) => (event.type === 'tool_call' ? event.tree : [])))).toEqual(
+      new Set(['scratch']),
+    );
     expect(folder('plan.md')).toContain(`-${BUG}+${FIX}`);
     expect((await stage(root, 'act')).code).toBe(3);
 
@@ -41,7 +44,12 @@ describe('a rehearsal in the sandbox', () => {
     const { root, script, folder } = rehearsed({}, files);
     const other = clone(addRemote(root));
     const changes = String.raw`mv old.txt 'né w.txt'; rm gone.txt; chmod +x sum.sh; ln -s sum.sh link; printf '\0\377' > blob; printf 'c\r\n' >> dos.txt`;
-    script([run(changes), write('lib/add.sh', 'ignored, but written on purpose\n'), run('mkdir node_modules; echo 1 > node_modules/x'), submitDiff()]);
+    script([
+      run(changes),
+      write('lib/add.sh', 'ignored, but written on purpose\n'),
+      run('mkdir node_modules; echo 1 > node_modules/x'),
+      submitDiff(),
+    ]);
     const { plan_id } = await stage(root, 'plan');
     expect(folder('plan.md')).toMatch(/`né w.txt`: renamed from `old.txt`/);
     expect(folder('plan.md')).toMatch(/binary files.*\n.*executable.*\n.*symlinks/);
@@ -50,10 +58,16 @@ describe('a rehearsal in the sandbox', () => {
     expect((await stage(other, 'approve', [plan_id, ...handed])).status).toBe('succeeded');
     expect((await stage(other, 'act', handed)).status).toBe('succeeded');
     const at = (name) => path.join(other, name);
-    expect([read(other, 'né w.txt'), read(other, 'dos.txt'), fs.readlinkSync(at('link'))]).toEqual(['a\nb\nc\n', 'a\r\nb\r\nc\r\n', 'sum.sh']);
+    expect([read(other, 'né w.txt'), read(other, 'dos.txt'), fs.readlinkSync(at('link'))]).toEqual([
+      'a\nb\nc\n',
+      'a\r\nb\r\nc\r\n',
+      'sum.sh',
+    ]);
     expect([...fs.readFileSync(at('blob'))]).toEqual([0, 255]);
     expect(fs.statSync(at('sum.sh')).mode & 0o100).toBe(0o100);
-    expect(['old.txt', 'gone.txt', 'node_modules', 'lib/add.sh'].filter((name) => fs.existsSync(at(name)))).toEqual(['lib/add.sh']);
+    expect(['old.txt', 'gone.txt', 'node_modules', 'lib/add.sh'].filter((name) => fs.existsSync(at(name)))).toEqual([
+      'lib/add.sh',
+    ]);
   });
 
   test('hands failing checks back, fails with the work saved, and goes on from it', async (context) => {
@@ -118,7 +132,15 @@ describe('a rehearsal in the sandbox', () => {
     const verify = ['mkdir -p cache; touch "cache/$(ls tests | wc -l)"; sh check.sh'];
     const { root, script, plan } = rehearsed({ setup: ['date > built.txt'], verify });
     const generate = "echo 'mkdir -p .github/workflows; touch .github/workflows/x.yml' > /tmp/a.sh; sh /tmp/a.sh";
-    script([...FIXING, write('tests/add.sh', NEW_TEST), run(verify[0]), run(generate), submitDiff(), run("echo 'rm .github/workflows/x.yml' > /tmp/b.sh; sh /tmp/b.sh"), submitDiff()]);
+    script([
+      ...FIXING,
+      write('tests/add.sh', NEW_TEST),
+      run(verify[0]),
+      run(generate),
+      submitDiff(),
+      run("echo 'rm .github/workflows/x.yml' > /tmp/b.sh; sh /tmp/b.sh"),
+      submitDiff(),
+    ]);
     expect(await stage(root, 'plan')).toMatchObject({ status: 'planned', usage: { requests: 8 } });
     expect(plan().paths).toEqual(['sum.sh', 'tests/add.sh']);
   });
@@ -144,13 +166,21 @@ describe('a rehearsal in the sandbox', () => {
     expect(await stage(root, 'plan')).toMatchObject({ status: 'no_changes', summary: 'All is well' });
     commit(root, { 'tests/add.sh': NEW_TEST });
     expect(await stage(root, 'plan')).toMatchObject({ status: 'failed', reason: 'verify' });
-    expect(await stage(root, 'act')).toMatchObject({ code: 3, summary: expect.stringContaining('last planning failed') });
+    expect(await stage(root, 'act')).toMatchObject({
+      code: 3,
+      summary: expect.stringContaining('last planning failed'),
+    });
   });
 
   test('a standing approval takes a small diff from tick to branch, and a large one waits', async (context) => {
     await needSandbox(context);
-    const standing = [{ name: 'small', task: 'task', paths: ['*.sh', 'tests/**'], diff_lines: 2, expires: '2999-01-01' }];
-    const { root, script } = rehearsed({ policy: 'policy.yaml', publish: 'push' }, { 'policy.yaml': { approvals: { standing } } });
+    const standing = [
+      { name: 'small', task: 'task', paths: ['*.sh', 'tests/**'], diff_lines: 2, expires: '2999-01-01' },
+    ];
+    const { root, script } = rehearsed(
+      { policy: 'policy.yaml', publish: 'push' },
+      { 'policy.yaml': { approvals: { standing } } },
+    );
     const remote = addRemote(root);
     script(WITH_TEST);
     expect((await stage(root, 'run')).status).toBe('planned');

@@ -9,7 +9,8 @@ export const NEW_TEST = '[ "$(sh sum.sh 2 3)" = 5 ]\n';
 
 export const write = (path, content) => call('write_file', { path, content });
 export const run = (command) => call('shell_exec', { command });
-export const submitDiff = (more = {}) => call('submit_plan', { summary: 'Add in sum', findings: 'It subtracted.', ...more });
+export const submitDiff = (more = {}) =>
+  call('submit_plan', { summary: 'Add in sum', findings: 'It subtracted.', ...more });
 
 /** Reads sum.sh, and fixes it. */
 export const FIXING = [call('read_file', { path: 'sum.sh' }), write('sum.sh', FIX)];
