@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { EMPTY } from '../../src/approval/state.ts';
 import { postApprovals, selected } from '../../src/commands/queue/approve.ts';
+import { changeOf } from '../../src/commands/queue/groups.ts';
 import { listingOf } from '../../src/commands/queue/listing.ts';
 import { renderQueue } from '../../src/commands/queue/render.ts';
 import { scan } from '../../src/commands/queue/scan.ts';
@@ -78,6 +79,40 @@ test('a group is approved by comment, and only while it holds exactly the plans 
   expect([api, web].map(lastSaid)).toEqual([api, web].map(({ id }) => `/runner approve ${id} Read once`));
   expect([late, other].map(({ thread }) => thread.comments.length)).toEqual([1, 1]);
   expect(renderQueue(await list(), '', 'text')).toMatch(/2 plans to approve in 2 groups, 2 decided and not yet run\.$/);
+});
+
+const patch = (...lines) => `diff --git a/a b/a\nindex ${lines.length}..2 100644\n--- a/a\n+++ b/a\n${lines.join('\n')}\n`;
+const rehearsed = (text, fields = {}) => ({
+  renderer: 2,
+  commands: [],
+  rehearsal: { checks: [{ command: 'npm test', exit_code: 0, output: text }] },
+  work: { digest: text, files: ['a'], lines: 2, note: '', patch: Buffer.from(text, 'latin1').toString('base64') },
+  ...fields,
+});
+
+test('one diff stands for the plans that change the same lines, and marks those with other lines around', async () => {
+  const { propose, list } = organisation();
+  await propose('api', rehearsed(patch('@@ -1,2 +1,2 @@', ' top', '-old', '+new'), { summary: 'Renew' }));
+  await propose('api', rehearsed(patch('@@ -7,2 +7,2 @@', ' top', '-old', '+new'), { request: 'Please' }));
+  await propose('web', rehearsed(patch('@@ -1,3 +1,3 @@', ' a', ' b', '-old', '+new')));
+  const listing = await list();
+  expect(listing.groups.map(({ plans }) => plans.map((plan) => plan.other_context))).toEqual([[false, false, true]]);
+  const text = renderQueue(listing, 'runner queue acme', 'text');
+  expect(text.match(/^ {2}\+new$/gm)).toHaveLength(1);
+  expect(text).toContain('Checks: `npm test`, passed on this diff.');
+});
+
+test('plans that differ in any changed byte, right or result are in different groups', () => {
+  const adding = (line) => patch('@@ -1 +1 @@', '-old', line);
+  const same = adding('+new');
+  const plans = [
+    ...['+new', '+new ', '+new\r', '+new\r rm', '+new\r@@ rm', '+\xfe', '+\xff'].map((line) => rehearsed(adding(line))),
+    ...[same.replaceAll('/a', '/b'), same.replace('100644', '120000')].map((text) => rehearsed(text)),
+    ...[{ commands: ['make'] }, { hosts: ['a.test'] }, { risks: ['It skips tests'] }, { setup: ['make'] }, { publish: 'push' }].map((fields) => rehearsed(same, fields)),
+    ...[{ checks: [] }, undefined].map((rehearsal) => rehearsed(same, { rehearsal })),
+    ...['1', '2'].flatMap((n) => [{ request: n }, { work: { digest: n, files: ['a'] }, rehearsal: { checks: [] } }]),
+  ];
+  expect(new Set(plans.map((fields) => changeOf(somePlan(fields)))).size).toBe(plans.length);
 });
 
 test('the list says what each thread needs, and offers only what a comment can approve', async () => {

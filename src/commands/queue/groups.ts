@@ -1,4 +1,5 @@
 import { digestOf } from '../../core/digest.ts';
+import type { Check } from '../../core/result.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { WaitingPlan } from './waiting.ts';
 
@@ -9,26 +10,28 @@ export interface PlanGroup {
   plans: [WaitingPlan, ...WaitingPlan[]];
 }
 
-export const diffOf = (plan: Plan): string | undefined => (plan as { diff?: string }).diff;
+/** The lines of the plan's patch, byte for byte, but for line numbers and blob ids. */
+export const patchLines = ({ work }: Plan): string[] =>
+  Buffer.from(work?.patch ?? '', 'base64')
+    .toString('latin1')
+    .split('\n')
+    .map((line) => (line.startsWith('@@') ? '@@' : line.replace(/^index \S+/, 'index')));
 
-/** The diff's lines without line numbers and blob ids. Only `\n` ends a line, whatever a pattern takes for an end. */
-export const withoutPlaces = (diff: string): string[] =>
-  diff.split('\n').map((line) => (line.startsWith('@@') ? '@@' : line.replace(/^index \S+/, 'index')));
+const results = (checks: Check[]): unknown => checks.map(({ command, exit_code }) => [command, exit_code]);
 
-/** Its files, their modes, and the lines that it adds and removes. */
-const changedLines = (diff: string): string[] => withoutPlaces(diff).filter((line) => !/^( |@@)/.test(line));
-
-/**
- * A digest of what approving the plan allows. Every field counts but those named here, so that a new one splits groups.
- * Without a diff, the task and the request are all that say what will be written.
- */
+/** A digest of what approving the plan allows. Every field counts unless it is named here, so a new one splits groups. */
 export function changeOf(plan: Plan): string {
-  const { id, revision, renderer, approve_with, expires, requested_by, ...content } = plan;
-  const { summary, findings, steps, evidence, basis, work, amendment, request, inputs, ...terms } = content;
-  const diff = diffOf(plan);
-  const change = diff ? { diff: changedLines(diff) } : { basis: basis.task, request, inputs, work: work?.digest };
-  const results = evidence.map(({ command, exit_code }) => [command, exit_code]);
-  return digestOf({ ...terms, ...change, results, pinned: basis.pinned, amends: amendment !== undefined });
+  const { id, revision, revises, renderer, approve_with, approvals, expires, requested_by, planner, ...content } = plan;
+  const { summary, findings, steps, evidence, basis, work, rehearsal, amendment, request, inputs, ...terms } = content;
+  const isDiffAlone = rehearsal && plan.commands.length + plan.hosts.length + plan.tools.length === 0;
+  return digestOf({
+    ...terms,
+    // Files, modes, and the lines that are added and removed.
+    changed: work?.patch ? patchLines(plan).filter((line) => !/^( |@@)/.test(line)) : work?.digest,
+    // Where a model still has work to do, this is what it will be told.
+    asked: isDiffAlone ? undefined : [basis.task, request, inputs],
+    checked: rehearsal && results(rehearsal.checks),
+  });
 }
 
 /** The largest group comes first. */

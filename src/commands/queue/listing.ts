@@ -1,24 +1,32 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Plan } from '../../plan/plan.ts';
-import { diffOf, type PlanGroup, withoutPlaces } from './groups.ts';
+import { filesInPatch } from '../../plan/renderers/diff-files.ts';
+import { type PlanGroup, patchLines } from './groups.ts';
 import type { Queue } from './scan.ts';
-
-type SharedTerms = 'task' | 'risks' | 'paths' | 'commands' | 'hosts' | 'tools' | 'beyond' | 'checks' | 'sandbox';
 
 export interface ListedPlan extends Pick<Plan, 'summary' | 'requested_by' | 'expires'> {
   repository: string;
   url: string;
   plan_id: string;
+  /** Those whose comments say so, whether or not they count. */
   approved_by: string[];
   /** The same lines change, among other lines than the group's diff shows. */
   other_context: boolean;
 }
 
-export interface ListedGroup extends Pick<Plan, SharedTerms | 'publish'> {
+type SharedRights = 'paths' | 'commands' | 'hosts' | 'tools' | 'setup' | 'setup_env' | 'services' | 'sandbox';
+type SharedTerms = 'task' | 'request' | 'inputs' | 'risks' | 'checks' | 'proof' | 'publish' | 'target';
+
+/** What its plans have in common, as the first one has it. */
+export interface ListedGroup extends Pick<Plan, SharedRights | SharedTerms> {
   id: string;
-  /** That of the first plan. Absent where the change is still to be written. */
-  diff?: string;
-  request?: string;
+  allows: string[];
+  /** The diff is the whole change. Otherwise it is the work so far. */
+  rehearsed: boolean;
+  /** Absent where nothing is written yet, and null where it is too large for a plan. */
+  diff?: string | null;
+  /** Whether the checks have passed on the diff. */
+  checked: boolean;
   plans: ListedPlan[];
 }
 
@@ -28,22 +36,33 @@ export interface QueueListing extends Omit<Queue, 'groups'> {
   groups: ListedGroup[];
 }
 
+function diffOf({ work }: Plan): ListedGroup['diff'] {
+  if (!work?.files.length) return undefined;
+  return work.patch ? filesInPatch(work.patch).map(({ text }) => text).join('\n') : null;
+}
+
 function listed({ id, plans }: PlanGroup): ListedGroup {
   const first = plans[0].plan;
-  const { task, risks, paths, commands, hosts, tools, beyond, checks, sandbox, publish, request } = first;
-  const diff = diffOf(first);
+  const { task, request, inputs, risks, checks, proof, publish, target } = first;
+  const { paths, commands, hosts, tools, setup, setup_env, services, sandbox } = first;
+  const ran = first.rehearsal?.checks ?? [];
+  const shown = patchLines(first);
   return {
-    ...{ id, task, risks, paths, commands, hosts, tools, beyond, checks, sandbox, publish },
-    ...(diff ? { diff } : request && { request }),
+    ...{ id, task, request, inputs, risks, checks, proof, publish, target },
+    ...{ paths, commands, hosts, tools, setup, setup_env, services, sandbox },
+    allows: first.allows ?? first.beyond,
+    rehearsed: first.rehearsal !== undefined,
+    diff: diffOf(first),
+    checked: ran.length > 0 && ran.every(({ exit_code }) => exit_code === 0),
     plans: plans.map(({ repository, url, plan, approved_by }) => ({
       repository,
       url,
       plan_id: plan.id,
-      summary: plan.summary,
+      summary: plan.amendment ? `Paused: ${plan.amendment.reason}` : plan.summary,
       requested_by: plan.requested_by,
       approved_by,
       expires: plan.expires,
-      other_context: !isDeepStrictEqual(withoutPlaces(diffOf(plan) ?? ''), withoutPlaces(diff ?? '')),
+      other_context: !isDeepStrictEqual(patchLines(plan), shown),
     })),
   };
 }

@@ -1,72 +1,63 @@
 import { count } from '../../core/wording.ts';
-import { code, fence, prose, reveal, table } from '../../plan/markdown.ts';
-import { join, link } from '../../report/blocks.ts';
-import { columns, oneLine } from '../../report/format.ts';
+import { join } from '../../report/blocks.ts';
+import { oneLine } from '../../report/format.ts';
 import type { ListedGroup, ListedPlan, QueueListing } from './listing.ts';
+import { type QueueStyle, STYLES } from './styles.ts';
 import type { OtherWait } from './waiting.ts';
-
-/** How a format sets each kind of untrusted text. The lines and cells that it is given are set already. */
-interface QueueStyle {
-  heading(text: string): string;
-  text(text: string): string;
-  code(text: string): string;
-  link(url: string): string;
-  block(text: string, language: string): string;
-  list(lines: string[]): string;
-  table(head: string[], rows: string[][]): string;
-}
-
-const indented = (text: string): string => text.trimEnd().replace(/^/gm, '  ');
-const line = (text: string): string => reveal(text).replaceAll('\n', '\\n');
-
-const STYLES: Record<'text' | 'markdown', QueueStyle> = {
-  text: {
-    heading: (text) => `== ${text}`,
-    text: line,
-    code: (text) => `\`${line(text)}\``,
-    link: line,
-    block: (text) => indented(reveal(text)),
-    list: (lines) => indented(lines.join('\n')),
-    table: (head, rows) => indented(columns([head, ...rows])),
-  },
-  markdown: {
-    heading: (text) => `### ${text}`,
-    text: prose,
-    code,
-    link,
-    block: fence,
-    list: (lines) => lines.map((one) => `- ${one}`).join('\n'),
-    table,
-  },
-};
 
 const NEEDS: Record<OtherWait['needs'], string> = {
   answer: 'an answer',
-  retry: '/runner retry',
-  new_plan: '/runner plan',
+  retry: 'a retry',
+  new_plan: 'a new plan',
   run: 'its next run',
 };
 
 const RESULTS = { pull_request: 'a pull request', push: 'a pushed commit', none: 'a patch' };
 
+const PROOFS = {
+  fails_without_change: ' Its tests fail without the rest of it.',
+  passes_without_change: ' Its tests pass without the rest of it too.',
+};
+
+function aboutDiff({ diff, rehearsed }: ListedGroup): string | undefined {
+  if (diff === null) return 'The diff is too large to show here. `runner show --diff` prints it.';
+  if (rehearsed) return undefined;
+  return `${diff ? 'The diff is the work so far' : 'There is no diff yet'}: each run writes its own change, within these rights.`;
+}
+
+function aboutChecks({ checks, checked, rehearsed, proof }: ListedGroup, style: QueueStyle): string {
+  if (checks.length === 0) return 'Checks: none, so the result is untested.';
+  const state = checked ? 'passed on this diff' : rehearsed ? 'not passed on this diff yet' : 'to be run afterwards';
+  return `Checks: ${checks.map(style.code).join(', ')}, ${state}.${proof ? PROOFS[proof] : ''}`;
+}
+
 function termsOf(group: ListedGroup, style: QueueStyle): string[] {
-  const { risks, request, diff, paths, commands, hosts, tools, beyond, checks, sandbox, publish } = group;
-  const allowed = { Write: diff ? [] : paths, Run: commands, Reach: hosts, Call: tools };
+  const { rehearsed, setup = [], setup_env = [], services = [], publish, target } = group;
+  const asked = rehearsed ? [] : [['Request', group.request], ...Object.entries(group.inputs)];
+  const rights = {
+    Write: rehearsed && group.diff ? [] : group.paths,
+    Run: group.commands,
+    Reach: [...group.hosts, ...services.map((port) => `localhost:${port}`)],
+    Call: group.tools,
+    'Set-up': setup,
+    'Set-up gets': setup_env,
+  };
+  const base = target && publish !== 'none' ? `, based on ${style.code(target)}` : '';
   return [
-    ...risks.map((risk) => `Warning: ${style.text(risk)}`),
-    ...(diff ? [] : ['There is no diff yet. These plans ask for the same rights, and each run writes its own change.']),
-    ...(request ? [`Request: ${style.text(oneLine(request, 500))}`] : []),
-    ...Object.entries(allowed).flatMap(([verb, items]) => items.map((item) => `${verb}: ${style.code(item)}`)),
-    ...beyond.map((text) => `Beyond the plan: ${style.text(text)}`),
-    `Checks: ${checks.map(style.code).join(', ') || 'none, so the result is untested'}`,
-    `Result: ${RESULTS[publish]}. Sandbox: ${sandbox}.`,
-  ];
+    ...group.risks.map((risk) => `Warning: ${style.text(risk)}`),
+    aboutDiff(group),
+    ...asked.map(([name, text]) => text && style.text(oneLine(`${name}: ${text}`, 500))),
+    ...Object.entries(rights).flatMap(([verb, items]) => items.map((item) => `${verb}: ${style.code(item)}`)),
+    ...group.allows.map(style.text),
+    aboutChecks(group, style),
+    `Result: ${RESULTS[publish]}${base}. Sandbox: ${group.sandbox}.`,
+  ].flatMap((line) => line || []);
 }
 
 const notesOn = ({ summary, other_context, approved_by }: ListedPlan): string =>
   [
     other_context && '[other lines around the change]',
-    approved_by.length > 0 && `[approved so far by ${approved_by.join(', ')}]`,
+    approved_by.length > 0 && `[not enough approvals: ${approved_by.join(', ')}]`,
     oneLine(summary, 100),
   ]
     .filter(Boolean)
@@ -81,7 +72,7 @@ function groupBlock(group: ListedGroup, command: string, style: QueueStyle): str
   return join([
     style.heading(`${style.text(group.task)}: ${count(rows.length, 'plan')}`),
     style.list(termsOf(group, style)),
-    group.diff && style.block(group.diff, 'diff'),
+    group.diff ? style.block(group.diff, 'diff') : undefined,
     style.table(['Repository', 'Plan', 'Summary'], rows),
     rows.length > 1 ? 'To approve them all (--only and --except take repositories):' : 'To approve it:',
     style.block(`${command} --approve ${group.id}`, 'sh'),
