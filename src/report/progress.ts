@@ -44,7 +44,9 @@ function describe(event: RunEvent): string | undefined {
     case 'context_compacted':
       return `  Compacted the conversation at ${count(event.tokens, 'token')}`;
     case 'tool_call':
-      return event.decision === 'deny' ? `  ✗ ${callOf(event)} → declined (${event.rule}): ${event.reason}` : undefined;
+      return event.decision === 'deny'
+        ? `  ✗ ${callOf(event)} → declined (${[event.rule, event.source].filter(Boolean).join(', ')}): ${event.reason}`
+        : undefined;
     case 'tool_result':
       return `  ${event.ok ? '✓' : '✗'} ${callOf(event)} → ${event.outcome} (${duration(event.duration_ms)})`;
     case 'connection':

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { runner } from '../support/cli.ts';
 import { startGitea } from '../support/gitea.ts';
 import { startAction } from '../support/github-action.ts';
 import { acting, planning, startProject, TASK } from '../support/github-flow.ts';
@@ -19,9 +20,11 @@ test('the whole flow against a real Gitea', async (context) => {
   git(origin, 'push', '-q', remote.replace('//', `//approver:${tokens.approver}@`), 'main');
   await api('stranger', `POST ${REPO}/issues`, { title: 'a.txt is old' });
 
-  async function comment(login, body, number = 1) {
-    const posted = await api(login, `POST ${REPO}/issues/${number}/comments`, { body });
-    const issue = await api(login, `GET ${REPO}/issues/${number}`);
+  const comment = async (login, body, number = 1) =>
+    deliver(await api(login, `POST ${REPO}/issues/${number}/comments`, { body }), number);
+
+  async function deliver(posted, number) {
+    const issue = await api('approver', `GET ${REPO}/issues/${number}`);
     const event = {
       name: 'issue_comment',
       payload: { action: 'created', issue, comment: posted, sender: posted.user },
@@ -62,7 +65,13 @@ test('the whole flow against a real Gitea', async (context) => {
 
   turns.push(...planning({ paths: ['b.txt'] }), ...acting('new\n', 'b.txt'));
   const onPull = await comment('approver', '/runner plan and b.txt', 2);
-  expect(await comment('approver', `/runner approve ${onPull.plan_id}`, 2)).toMatchObject({
+  const asApprover = { GITHUB_API_URL: `${url}/api/v1`, GH_TOKEN: tokens.approver };
+  const queue = async (...args) => (await runner(scratch(), ['queue', ...args, '--json'], asApprover)).result;
+  const { groups } = await queue('approver');
+  expect(groups).toMatchObject([{ plans: [{ repository: 'approver/shop', plan_id: onPull.plan_id }] }]);
+  expect(await queue('approver/shop', '--approve', groups[0].id)).toMatchObject({ status: 'succeeded' });
+  expect(await deliver((await api('approver', `GET ${REPO}/issues/2/comments`)).at(-1), 2)).toMatchObject({
+    approved_by: ['approver'],
     status: 'succeeded',
     branch: 'runner/fix-1',
   });

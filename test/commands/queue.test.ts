@@ -10,6 +10,7 @@ import { planComment } from '../../src/forge/plan-comment.ts';
 import { openGit } from '../../src/git/git.ts';
 import { gitStore, stateRef } from '../../src/store/git.ts';
 import { BARE_ENV, runner } from '../support/cli.ts';
+import { startFlow } from '../support/github-flow.ts';
 import { somePlan } from '../support/plans.ts';
 import { git, scratch } from '../support/scratch.ts';
 
@@ -81,7 +82,8 @@ test('a group is approved by comment, and only while it holds exactly the plans 
   expect(renderQueue(await list(), '', 'text')).toMatch(/2 plans to approve in 2 groups, 2 decided and not yet run\.$/);
 });
 
-const patch = (...lines) => `diff --git a/a b/a\nindex ${lines.length}..2 100644\n--- a/a\n+++ b/a\n${lines.join('\n')}\n`;
+const patch = (...lines) =>
+  `diff --git a/a b/a\nindex ${lines.length}..2 100644\n--- a/a\n+++ b/a\n${lines.join('\n')}\n`;
 const rehearsed = (text, fields = {}) => ({
   renderer: 2,
   commands: [],
@@ -108,7 +110,13 @@ test('plans that differ in any changed byte, right or result are in different gr
   const plans = [
     ...['+new', '+new ', '+new\r', '+new\r rm', '+new\r@@ rm', '+\xfe', '+\xff'].map((line) => rehearsed(adding(line))),
     ...[same.replaceAll('/a', '/b'), same.replace('100644', '120000')].map((text) => rehearsed(text)),
-    ...[{ commands: ['make'] }, { hosts: ['a.test'] }, { risks: ['It skips tests'] }, { setup: ['make'] }, { publish: 'push' }].map((fields) => rehearsed(same, fields)),
+    ...[
+      { commands: ['make'] },
+      { hosts: ['a.test'] },
+      { risks: ['It skips tests'] },
+      { setup: ['make'] },
+      { publish: 'push' },
+    ].map((fields) => rehearsed(same, fields)),
     ...[{ checks: [] }, undefined].map((rehearsal) => rehearsed(same, { rehearsal })),
     ...['1', '2'].flatMap((n) => [{ request: n }, { work: { digest: n, files: ['a'] }, rehearsal: { checks: [] } }]),
   ];
@@ -179,6 +187,16 @@ test("a plan's words stay text in the list", async () => {
     expect(text).toContain('Run: `ls\\n### Fake \\u{202e}`');
     expect(text).toContain(`runner queue acme --approve ${listing.groups[0].id}`);
   }
+});
+
+test('on GitHub, the list pages through the organisation and waits out a rate limit', async () => {
+  const { hub, plan } = await startFlow({ server: true });
+  const plan_id = await plan();
+  hub.archived = Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`old-${index}`, true]));
+  hub.faults.push({ on: /^GET .*comments/, status: 429, headers: { 'retry-after': '0' } });
+  const { code, result, stderr } = await runner(scratch(), ['queue', 'acme', '--json'], hub.env);
+  expect(result).toMatchObject({ repositories: 1, groups: [{ plans: [{ plan_id, url: hub.last(1).html_url }] }] });
+  expect([code, stderr]).toEqual([0, expect.stringContaining('Trying again')]);
 });
 
 test.each([

@@ -94,6 +94,13 @@ export function routesOf(hub) {
       const role = hub.roles[login] ?? 'read';
       return [200, { role_name: role, permission: PERMISSIONS[role] ?? role }];
     },
+    'GET /orgs/{org}/repos': () => [
+      200,
+      Object.entries({ ...hub.archived, shop: false }).map(([name, archived]) => ({
+        ...{ name, archived, full_name: `acme/${name}`, clone_url: `${hub.url}/acme/${name}.git` },
+        owner: userOf('acme'),
+      })),
+    ],
     'GET /orgs/{org}/teams/{team_slug}/memberships/{username}': ([org, slug, login]) => {
       const state = hub.teams[`${org}/${slug}`]?.[login];
       return state ? [200, { state }] : NOT_FOUND;

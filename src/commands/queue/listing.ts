@@ -38,7 +38,11 @@ export interface QueueListing extends Omit<Queue, 'groups'> {
 
 function diffOf({ work }: Plan): ListedGroup['diff'] {
   if (!work?.files.length) return undefined;
-  return work.patch ? filesInPatch(work.patch).map(({ text }) => text).join('\n') : null;
+  return work.patch
+    ? filesInPatch(work.patch)
+        .map(({ text }) => text)
+        .join('\n')
+    : null;
 }
 
 function listed({ id, plans }: PlanGroup): ListedGroup {

@@ -36,4 +36,3 @@ export const STYLES: Record<'text' | 'markdown', QueueStyle> = {
     table,
   },
 };
-
