@@ -25,6 +25,8 @@ export async function runCheck(
   env?: Record<string, string>,
 ): Promise<Check & CommandResult> {
   const timeout = limitsFor('act', task.limits, policy).minutes * 60;
+  const step = { kind, command, tree: mode === 'plan' ? 'scratch' : tree } as const;
+  emit({ type: 'step_start', ...step });
   const start = Date.now();
   // A check fails with any of its lines or pipes. A precheck is a condition, which keeps bash's own rules.
   const script = kind === 'when' ? `eval ${shellWord(command)}` : `set -e; ${command}`;
@@ -32,7 +34,7 @@ export async function runCheck(
   signal.throwIfAborted();
   const ran = { ...result, command, output: withRemedies(result), problem: whyNotRun(command, result) };
   const duration_ms = Date.now() - start;
-  emit({ type: 'check', kind, tree: mode === 'plan' ? 'scratch' : tree, ...shortened(ran), duration_ms });
+  emit({ type: 'check', ...step, ...shortened(ran), duration_ms });
   return ran;
 }
 

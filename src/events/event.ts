@@ -66,7 +66,7 @@ export type EventBody =
   | { type: 'model_request'; iteration: number; usage: Usage; duration_ms: number; text: string; agent?: string }
   | { type: 'model_retry'; attempt: number; wait_ms: number; error: string }
   /** A command of the task, which its `check` ends, or an outside agent. */
-  | { type: 'step_start'; kind: string; command: string }
+  | { type: 'step_start'; kind: CheckKind | 'agent'; command: string; tree?: TreeName }
   | { type: 'context_compacted'; tokens: number }
   /** The final decision, recorded before the call runs. */
   | ({ type: 'tool_call'; decision: 'allow' | 'deny'; rule: string; reason: string; source?: string } & AboutCall)

@@ -54,7 +54,10 @@ export function progressLog(env: Env, write: (line: string, event?: RunEvent) =>
     const ends = (step: EventOf<'step_start'>): boolean =>
       step.kind === 'agent'
         ? !isWithin
-        : event.type === 'check' && event.kind === step.kind && event.command === step.command;
+        : event.type === 'check' &&
+          event.kind === step.kind &&
+          event.command === step.command &&
+          event.tree === step.tree;
 
     if (group && marks && !(group.kind === 'agent' && isWithin)) {
       if (event.type === 'check' && ends(group) && event.output.trim()) write(indented(event.output));

@@ -6,8 +6,13 @@ function callOf({ agent, reported, tool_id, subject }: EventOf<'tool_call' | 'to
   return `${agent ? `[${agent}${reported ? ' reports' : ''}] ` : ''}${tool_id}${subject && ` ${oneLine(subject, 120)}`}`;
 }
 
-export const stepName = (step: EventOf<'step_start' | 'check'>): string =>
-  `${step.kind}: ${oneLine(step.command, 120)}`;
+/** Checks that are meant to fail, where the change is a fix. */
+const WITHOUT_CHANGE: Record<string, string> = { baseline: 'before the change', proof: 'with only the new tests' };
+
+export function stepName({ kind, tree, command }: EventOf<'step_start' | 'check'>): string {
+  const name = WITHOUT_CHANGE[kind] ?? (tree === 'clean' ? `${kind} on a clean tree` : kind);
+  return `${name}: ${oneLine(command, 120)}`;
+}
 
 function describe(event: RunEvent): string | undefined {
   switch (event.type) {
@@ -57,7 +62,8 @@ function describe(event: RunEvent): string | undefined {
         : `  ✗ connection to ${event.host}:${event.port} → refused${event.reason ? `: ${event.reason}` : ''}`;
     case 'check': {
       const result = `exit ${event.exit_code} (${duration(event.duration_ms)})`;
-      return `${event.exit_code === 0 ? '✓' : '✗'} ${stepName(event)} → ${result}`;
+      const mark = event.kind in WITHOUT_CHANGE && !event.problem ? '·' : event.exit_code === 0 ? '✓' : '✗';
+      return `${mark} ${stepName(event)} → ${result}${event.problem ? `: ${event.problem}` : ''}`;
     }
     case 'patch': {
       const deleted = new Set(event.deleted);

@@ -77,11 +77,11 @@ function childOf(event: RunEvent, model: string): ChildSpan | undefined {
         'cicd.pipeline.task.run.result': passed ? 'success' : 'failure',
         'process.exit.code': event.exit_code,
       };
-      // A precheck or a probe may well exit with 1.
+      // The other kinds ask a question, and may well exit with 1.
       return {
         name: `check ${event.kind}`,
         attributes,
-        error: !passed && !['when', 'probe'].includes(event.kind) && 'check_failed',
+        error: !passed && ['setup', 'verify'].includes(event.kind) && 'check_failed',
       };
     }
     default:
