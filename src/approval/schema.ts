@@ -19,7 +19,12 @@ export const outcomeSchema = record(outcomeShape);
 
 export const spentSchema = record<Spent>({ ...usageShape, minutes: z.number() });
 
-const savedPatch = record<stored.SavedPatch>({ ...savedWorkShape, patch: z.string(), head: z.string().optional() });
+const savedPatch = record<stored.SavedPatch>({
+  ...savedWorkShape,
+  patch: z.string(),
+  head: z.string().optional(),
+  lfs: z.record(z.string(), z.string()).optional(),
+});
 
 const planning = record<stored.PlanningRecord>({
   ...requestShape,

@@ -62,6 +62,8 @@ export interface SavedPatch extends SavedWork {
   patch: string;
   /** Where HEAD was when it was saved, which tells the agent's own commits from other people's. */
   head?: string;
+  /** The content of the Git LFS pointers that the patch adds, in base64. */
+  lfs?: Record<string, string>;
 }
 
 /** How an act ended, with what a later job needs to publish it. */

@@ -1,8 +1,11 @@
 import path from 'node:path';
 import { invalid, StageError } from '../core/result.ts';
+import { someOf } from '../core/wording.ts';
 import type { PullRequest } from '../forge/forge.ts';
+import { checkOut, type Restore, uncommitted } from '../git/checkout.ts';
 import type { Git } from '../git/git.ts';
-import { inside, realPath, remove, temporaryFolder } from '../os/files.ts';
+import { addWorktree, removeWorktree } from '../git/worktree.ts';
+import { inside, realPath, temporaryFolder } from '../os/files.ts';
 import { openRemote } from '../publishing/remote.ts';
 import type { FlowOptions } from './options.ts';
 
@@ -34,41 +37,32 @@ export async function checkOutBase(git: Git, pull: PullRequest, options: FlowOpt
   if (!commit) throw new StageError(invalid(`The base branch ${pull.base} is gone. Give the pull request another.`));
   const temporary = (name: string): string => temporaryFolder(name, options.env.RUNNER_TEMP);
   const base = temporary('base');
-  await git.run(['worktree', 'add', '--detach', base, commit]);
+  await addWorktree(git, base, commit).catch((error) => removeWorktree(git, base).then(() => Promise.reject(error)));
 
   const moved = inOtherTree(options, git.root, base);
   return {
     options: { ...moved, dir: moved.dir ?? temporary('run') },
-    async dispose() {
-      remove(base);
-      await git.try(['worktree', 'remove', '--force', base]);
-    },
+    dispose: () => removeWorktree(git.at(git.root, {}), base),
   };
 }
-
-const untracked = async (git: Git): Promise<string[]> =>
-  (await git.run(['ls-files', '-z', '--others', '--exclude-standard'])).split('\0').slice(0, -1);
 
 /**
  * Moves the checkout to the pull request's head, where it has what earlier steps installed. `restore` puts it back,
  * so that no later step runs the pull request's code by mistake.
  */
 export async function checkOutHead(git: Git, pull: PullRequest): Promise<{ restore(): Promise<void> } | undefined> {
-  const commit = (await git.run(['rev-parse', 'HEAD'])).trim();
-  if (commit === pull.head.commit) return undefined;
-  const changed = (await git.run(['status', '--porcelain', '--untracked-files=no'])).trimEnd();
-  if (changed) {
+  const { commit } = pull.head;
+  if ((await git.use((client) => client.revparse('HEAD'))) === commit) return undefined;
+  await openRemote(git).fetch(commit);
+  const changed = await uncommitted(git, commit);
+  if (changed.length > 0) {
     const next = `Commit or restore them, so that the runner can check out pull request ${pull.id}.`;
-    throw new StageError(invalid(`The checkout has uncommitted changes:\n${changed}\n${next}`));
+    throw new StageError(invalid(`The checkout has uncommitted changes: ${someOf(changed)}. ${next}`));
   }
-  const branch = (await git.try(['symbolic-ref', '--short', '-q', 'HEAD']))?.trim();
-  const before = new Set(await untracked(git));
-  await openRemote(git).fetch(pull.head.commit);
-  await git.run(['checkout', '--quiet', '--detach', pull.head.commit]);
-  return {
-    async restore() {
-      await git.run(['checkout', '--quiet', '--force', branch ?? commit, '--']);
-      for (const file of await untracked(git)) if (!before.has(file)) remove(path.join(git.root, file));
-    },
-  };
+  const undo: Restore[] = [];
+  async function restore(): Promise<void> {
+    for (const step of undo.toReversed()) await step();
+  }
+  await checkOut(git, commit, undo).catch((error) => restore().then(() => Promise.reject(error)));
+  return { restore };
 }

@@ -21,6 +21,7 @@ import {
 import { hooks } from './hooks.ts';
 import { models } from './model.ts';
 import { TASK_NAME } from './name.ts';
+import { commit, pullRequest } from './publishing.ts';
 import { type McpServer, type Memory, type Task, TOOL_GROUPS, type WebSearch } from './task.ts';
 
 function mcpServers(): z.ZodType<Task['mcp_servers']> {
@@ -117,5 +118,7 @@ export const taskSchema = once(() =>
     output: text().optional().describe("A JSON Schema file, from the task file, that the model's answer must fit."),
     hooks: hooks(),
     publish: choice(['pull_request', 'push', 'none']).default('none').describe('What becomes of the patch.'),
+    commit: z.lazy(commit).optional().describe('The commit that is published.'),
+    pull_request: z.lazy(pullRequest).optional().describe('The pull request that is opened.'),
   }),
 );

@@ -108,6 +108,9 @@ export interface Task {
   /** What the value that `finish` takes must fit. */
   output?: OutputSchema;
   publish: 'pull_request' | 'push' | 'none';
+  /** `author` is `Name <address>`. */
+  commit?: { author?: string; verified?: boolean };
+  pull_request?: { draft?: boolean; labels?: string[]; reviewers?: string[] };
 }
 
 /** Whether the work is done before approval, so that the plan is its diff. */

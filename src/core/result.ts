@@ -168,8 +168,16 @@ export class StageError extends Error {
   }
 }
 
-export const outcomeOf = (error: unknown): Outcome =>
-  error instanceof StageError ? error.outcome : failed('internal', messageOf(error));
+/** As Node says it, and as git does. */
+export const DISK_FULL = /\b(ENOSPC|EDQUOT)\b|No space left on device|Out of diskspace|Disk quota exceeded/i;
+
+export function outcomeOf(error: unknown): Outcome {
+  if (error instanceof StageError) return error.outcome;
+  const message = messageOf(error);
+  if (!DISK_FULL.test(message)) return failed('internal', message);
+  const next = 'Free some space for the workspace, the run folder and TMPDIR, then use `runner continue`';
+  return failed('internal', `The disk is full. ${next} or run the command again.\n${message}`);
+}
 
 /** After an abort, report its reason and not the error that it caused. */
 export const endedBy =

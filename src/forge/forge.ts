@@ -79,6 +79,26 @@ export interface Issue extends ThreadId, IssueText {
   pull?: PullRequest;
 }
 
+/** A file that differs from the base tree. One with no `object` is deleted, and a submodule has no `content`. */
+export interface CommittedFile {
+  path: string;
+  mode: string;
+  object?: string;
+  content?(): Promise<Buffer>;
+}
+
+export interface ForgeCommits {
+  /** Makes a commit that no branch has yet. */
+  create(commit: {
+    baseTree: string;
+    files: CommittedFile[];
+    parents: string[];
+    message: string;
+  }): Promise<{ commit: string; tree: string; verified: boolean }>;
+  /** Never forces. */
+  moveBranch(branch: string, commit: string, isNew: boolean): Promise<void>;
+}
+
 /** One repository's API. A request that fails throws a `ForgeError`. */
 export interface Forge {
   issue(thread: ThreadId): Promise<Issue>;
@@ -113,7 +133,12 @@ export interface Forge {
 
   openPullFrom(branch: string): Promise<PullRequest | undefined>;
   /** Opens the branch's pull request, or updates the one that is open. */
-  propose(branch: string, base: string, text: IssueText): Promise<PullRequest>;
+  propose(branch: string, base: string, text: IssueText & { draft?: boolean }): Promise<PullRequest>;
+  addLabels(pull: PullRequest, labels: string[]): Promise<void>;
+  /** Each is a login, or `org/team`. */
+  requestReviews(pull: PullRequest, reviewers: string[]): Promise<void>;
+  /** Absent where the forge does not sign the commits that it makes. */
+  commits?: ForgeCommits;
   /** Why the forge may refuse a push that changes these paths. */
   pushRisks(paths: string[]): string[];
   /** Ends a plan's comment. It must never change for a plan, since the comment is checked word for word. */

@@ -8,6 +8,8 @@ import { killProcessesWith } from '../os/process-tree.ts';
 export interface GitCall {
   root: string;
   env: Env;
+  /** Settings, as `key=value`. */
+  config?: string[];
   input?: string | Buffer;
   signal?: AbortSignal;
   timeoutMs: number;
@@ -47,9 +49,9 @@ const CLEAN_UP_MS = 200;
 const errors: SimpleGitOptions['errors'] = (error, { exitCode, stdOut, stdErr }) =>
   exitCode === 0 ? error : new GitFailure(exitCode, String(Buffer.concat([...stdErr, ...stdOut])).trim());
 
-function createClient({ root, env, input, remote, onOutput }: GitCall, abort: AbortSignal): SimpleGit {
+function createClient({ root, env, config = [], input, remote, onOutput }: GitCall, abort: AbortSignal): SimpleGit {
   return simpleGit(root, {
-    config: SAFE_CONFIG,
+    config: [...SAFE_CONFIG, ...config],
     abort,
     errors,
     // Without any, git would wait on its stdin.

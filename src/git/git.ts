@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { SimpleGit } from 'simple-git';
-import { invalid, StageError } from '../core/result.ts';
+import { DISK_FULL, invalid, StageError } from '../core/result.ts';
 import type { Env } from '../os/env.ts';
 import { type GitCall, GitFailure, SAFE_CONFIG, withClient } from './client.ts';
 
-export type GitOptions = Partial<Pick<GitCall, 'env' | 'input' | 'remote' | 'onOutput'>>;
+export type GitOptions = Partial<Pick<GitCall, 'env' | 'config' | 'input' | 'remote' | 'onOutput'>>;
 
 /** Each method throws a `GitFailure` on any exit code but 0, and a `StageError` if git had to be stopped. */
 export interface Git {
@@ -17,8 +17,8 @@ export interface Git {
   bytes(args: string[], options?: GitOptions): Promise<Buffer>;
   /** Undefined in place of a `GitFailure`. */
   try(args: string[], options?: GitOptions): Promise<string | undefined>;
-  /** Another working tree or repository, under the same limits. */
-  at(root: string): Git;
+  /** Another working tree or repository, by default under the same limits. */
+  at(root: string, limits?: GitLimits): Git;
 }
 
 export interface GitLimits {
@@ -46,7 +46,7 @@ export function findRoot(dir: string): string | undefined {
 
 /** A `catch` handler for a question that git answers with its exit code. */
 export function unlessFailed(error: unknown): undefined {
-  if (!(error instanceof GitFailure)) throw error;
+  if (!(error instanceof GitFailure) || DISK_FULL.test(error.message)) throw error;
 }
 
 export function openGit(root: string, env: Env, limit: AbortSignal | GitLimits = {}): Git {
@@ -72,7 +72,7 @@ export function openGit(root: string, env: Env, limit: AbortSignal | GitLimits =
   }
 
   const attempt: Git['try'] = (args, options) => run(args, options).catch(unlessFailed);
-  return { root, use, run, bytes, try: attempt, at: (other) => openGit(other, env, limit) };
+  return { root, use, run, bytes, try: attempt, at: (other, limits) => openGit(other, env, limits ?? limit) };
 }
 
 export async function requireGit(git: Git): Promise<void> {

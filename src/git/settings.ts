@@ -7,9 +7,11 @@ export interface GitSettings {
   credentials: string[];
   /** The filter and signing commands that git may run on the runner's behalf. */
   commands: string[];
+  /** Where Git LFS keeps content, from the git folder. */
+  lfsStorage: string;
 }
 
-const KEYS = String.raw`^(remote\.origin\.url|http\..*extraheader|filter\..*\.(clean|smudge|process)|gpg\..*program)$`;
+const KEYS = String.raw`^(remote\.origin\.url|lfs\.storage|http\..*extraheader|filter\..*\.(clean|smudge|process)|gpg\..*program)$`;
 
 const cache = new WeakMap<Git, Promise<GitSettings>>();
 
@@ -23,7 +25,13 @@ async function read(git: Git): Promise<GitSettings> {
   const decoded = headers.flatMap(
     (header) => /^[\w-]+:([!-~]+)$/.exec(Buffer.from(header, 'base64').toString())?.[1] ?? [],
   );
-  return { remote, credentials: [...headers, ...decoded, ...password], commands: valuesOf(/^(filter|gpg)\./) };
+  const lfsStorage = valuesOf(/^lfs\./).at(-1) ?? 'lfs';
+  return {
+    remote,
+    lfsStorage,
+    credentials: [...headers, ...decoded, ...password],
+    commands: valuesOf(/^(filter|gpg)\./),
+  };
 }
 
 export function gitSettings(git: Git): Promise<GitSettings> {

@@ -2,6 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { encodeLossless } from '../core/utf8.ts';
 
 export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
@@ -42,7 +43,20 @@ export function entriesOf(folder: string): fs.Dirent[] {
   }
 }
 
-export const remove = (file: string): void => fs.rmSync(file, { recursive: true, force: true, maxRetries: 2 });
+/** The path of a file whose name, as git gave it, need not be UTF-8. */
+export const bytePath = (root: string, file: string): Buffer => encodeLossless(path.join(root, file));
+
+/** False only for a file that is there and may not be read. A link always can be. */
+export function isReadable(file: fs.PathLike): boolean {
+  try {
+    if (fs.lstatSync(file).isFile()) fs.accessSync(file, fs.constants.R_OK);
+    return true;
+  } catch (error) {
+    return errorCode(error) !== 'EACCES';
+  }
+}
+
+export const remove = (file: fs.PathLike): void => fs.rmSync(file, { recursive: true, force: true, maxRetries: 2 });
 
 /** Resolves symlinks as far as the path exists. */
 export function realPath(file: string): string {

@@ -6,13 +6,16 @@ import type { Outcome } from '../core/result.ts';
 import { failed, refused } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
 import { approversOf } from '../events/provenance.ts';
+import type { LfsContent } from '../git/lfs.ts';
 import { scopeOf } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { actContext, workspaceRules } from '../runtime/gate-context.ts';
 import type { Workspace } from '../runtime/workspace.ts';
-import { refPart } from '../store/git.ts';
-import { commitTree, joinBranch, ownCommit, patched, subjectOf } from './commit.ts';
+import { type CommitText, commitTree, joinBranch, ownCommit, patched, subjectOf } from './commit.ts';
+import { deliver } from './deliver.ts';
+import { uploadLfs } from './lfs.ts';
+import { branchInTheWay, branchKey } from './obstacles.ts';
 import { baseBranchOf, HISTORY, openRemote } from './remote.ts';
 import { whyNotOnto } from './target.ts';
 
@@ -24,10 +27,11 @@ export interface ApprovedPatch {
   checked_on?: string;
   /** Of the latest audit trail. */
   audit_digest?: string;
+  lfs?: LfsContent;
 }
 
 /** `into` is the branch that a pull request would be merged into. A push to a pull request has none. */
-export type Pushed = Publication & { into?: string };
+export type Pushed = Publication & { into?: string; byRival?: boolean };
 
 const stale = (cause: string): Outcome =>
   refused('stale', `The result is stale: ${cause}. Make a new plan with \`runner plan\`.`);
@@ -35,23 +39,21 @@ const stale = (cause: string): Outcome =>
 const outOfScope = (what: string): Outcome =>
   failed('out_of_scope', `The saved patch ${what}. Nothing was pushed. Make a new plan with \`runner plan\`.`);
 
-/** The stable branch's name after `runner/`. */
-function keyOf({ thread, config }: RunContext): string {
-  const suffix = thread?.issue && !thread.own ? `-${thread.forge.key(thread.issue)}` : '';
-  return `${refPart(config.task.name)}${suffix}`;
-}
-
 const resultTrailers = ({ plan, patch }: ApprovedPatch): string[] => [
   `Runner-Plan: ${plan.id}`,
   `Runner-Patch: ${sha256(patch)}`,
 ];
-const taskTrailer = (context: RunContext): string => `Runner-Task: "${keyOf(context)}"`;
+const taskTrailer = (context: RunContext): string => `Runner-Task: "${branchKey(context)}"`;
 
-function messageOf(context: RunContext, approved: ApprovedPatch, subject: string): string {
+function textOf(context: RunContext, approved: ApprovedPatch, subject: string): CommitText {
   const { grant, audit_digest } = approved;
   const trailers = approversOf(grant).map((name) => `Approved-by: ${name.replace(/\s+/g, ' ')}`);
   if (audit_digest) trailers.unshift(`Runner-Trail: ${audit_digest}`);
-  return `${[subject, '', taskTrailer(context), ...resultTrailers(approved), ...trailers].join('\n')}\n`;
+  const { author, verified } = context.config.task.commit ?? {};
+  // GitHub signs only a commit of which it chooses the author.
+  if (author && verified) trailers.push(`Co-authored-by: ${author}`);
+  const lines = [subject, '', taskTrailer(context), ...resultTrailers(approved), ...trailers];
+  return { message: `${lines.join('\n')}\n`, author };
 }
 
 /** Why `tree` may not be pushed onto `parent`. What it touches is read from the tree, not from the store. */
@@ -88,11 +90,13 @@ export async function pushResult(
   const pull = context.thread?.issue?.pull;
   if (pull?.fork) return failed('publish', "The runner never pushes to a fork. Apply the run's changes.patch by hand.");
   const remote = openRemote(git);
-  const branch = pull?.head.branch ?? `runner/${keyOf(context)}`;
+  const branch = pull?.head.branch ?? `runner/${branchKey(context)}`;
   const into = pull ? undefined : await baseBranchOf(context);
   const tip = await remote.fetchBranch(branch, HISTORY);
   const pushed = tip && (await ownCommit(git, tip, ...resultTrailers(approved)));
   if (pushed) return { branch, commit: pushed, into };
+  const obstacle = await branchInTheWay(remote, branch);
+  if (obstacle) return obstacle;
 
   const base = into ? await remote.fetchBranch(into) : tip;
   if (!base) return stale(`the branch ${into ?? branch} is not on the remote`);
@@ -101,16 +105,27 @@ export async function pushResult(
   if (misplaced) return stale(misplaced);
   const tree = await patched(git, base, patch);
   if (!tree) return stale(`its patch does not apply to ${into ?? branch} on the remote`);
-  const refusal = await objection(context, workspace, approved, { parent: base, tree });
+  const refusal =
+    (await objection(context, workspace, approved, { parent: base, tree })) ??
+    (await uploadLfs(workspace, await workspace.trees.changes(base, tree), approved.lfs));
   if (refusal) return refusal;
 
-  const result = await commitTree(git, tree, [base], messageOf(context, approved, subjectOf(plan.summary)));
-  const message = messageOf(context, approved, 'Replace the earlier result');
-  const commit = tip && !pull ? await joinBranch(git, { tip, trailer: taskTrailer(context) }, result, message) : result;
+  const result = await commitTree(git, tree, [base], textOf(context, approved, subjectOf(plan.summary)));
+  const text = textOf(context, approved, 'Replace the earlier result');
+  const commit = tip && !pull ? await joinBranch(git, { tip, trailer: taskTrailer(context) }, result, text) : result;
   if (!commit) {
     const cause = `The branch ${branch} has commits that are not the runner's and do not fit the new result.`;
     return failed('publish', `${cause} Merge or delete the branch.`);
   }
-  await remote.push(commit, branch);
-  return { branch, commit, base, into };
+  try {
+    return { branch, commit: await deliver(context, workspace, { branch, tip, base, result, commit }), base, into };
+  } catch (error) {
+    // A rival may have pushed the same result a moment ago.
+    const now = await openRemote(git)
+      .fetchBranch(branch, HISTORY)
+      .catch(() => undefined);
+    const found = now && (await ownCommit(git, now, ...resultTrailers(approved)));
+    if (!found) throw error;
+    return { branch, commit: found, base, into, byRival: true };
+  }
 }

@@ -41,17 +41,28 @@ export async function patched(
   }
 }
 
-export async function commitTree(git: Git, tree: string, parents: string[], message: string): Promise<string> {
-  const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
-  return (await git.run(args, { input: message, env: RUNNER_IDENTITY })).trim();
+/** `author` is `Name <address>`. The committer is always the runner, which is how it knows its commits. */
+export interface CommitText {
+  message: string;
+  author?: string;
 }
+
+export async function commitTree(git: Git, tree: string, parents: string[], text: CommitText): Promise<string> {
+  const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
+  const [, name, address] = /^(.+) <(.+)>$/.exec(text.author ?? '') ?? [];
+  const env = { ...RUNNER_IDENTITY, ...(name && { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: address }) };
+  return (await git.run(args, { input: text.message, env })).trim();
+}
+
+/** Ours, and GitHub's for a commit that it made and signed. */
+const COMMITTERS = [`<${RUNNER_IDENTITY.GIT_COMMITTER_EMAIL}>`, 'GitHub <noreply@', 'GitHub Enterprise <'];
 
 /** The newest commit on the branch that the runner made with these trailers. One that a person amended is theirs. */
 export async function ownCommit(git: Git, tip: string, ...trailers: string[]): Promise<string | undefined> {
   const filter = [
     '-F',
     '--all-match',
-    `--committer=<${RUNNER_IDENTITY.GIT_COMMITTER_EMAIL}>`,
+    ...COMMITTERS.map((committer) => `--committer=${committer}`),
     ...trailers.map((line) => `--grep=${line}`),
   ];
   const log = await git.run(['rev-list', '--first-parent', '--parents', '-1', ...filter, tip]);
@@ -67,11 +78,11 @@ export async function joinBranch(
   git: Git,
   { tip, trailer }: Record<'tip' | 'trailer', string>,
   result: string,
-  message: string,
+  text: CommitText,
 ): Promise<string | undefined> {
   if ((await git.try(['merge-base', '--is-ancestor', tip, result])) !== undefined) return result;
   const last = await ownCommit(git, tip, trailer);
   const theirs = last && (await git.bytes(['diff-tree', '-r', '-p', '--binary', '--full-index', last, tip]));
   const tree = theirs && (await patched(git, result, theirs, '--3way'));
-  return tree ? commitTree(git, tree, [tip, result], message) : undefined;
+  return tree ? commitTree(git, tree, [tip, result], text) : undefined;
 }

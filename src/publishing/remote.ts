@@ -2,7 +2,7 @@ import { failed, StageError } from '../core/result.ts';
 import { remedyFor } from '../forge/github/remedies.ts';
 import { GitFailure } from '../git/client.ts';
 import { type Git, openGit } from '../git/git.ts';
-import { defaultBranch, fetchObjects, pushCommit, remoteBranches } from '../git/transfer.ts';
+import { defaultBranch, fetchObjects, remoteBranches } from '../git/transfer.ts';
 import type { RunContext } from '../runtime/context.ts';
 
 /** How much history a shallow clone fetches where it must look for the runner's last commit. */
@@ -16,8 +16,6 @@ export interface Remote {
   fetch(commit: string, depth?: number): Promise<void>;
   /** Its tip, or undefined if there is no such branch. */
   fetchBranch(branch: string, depth?: number): Promise<string | undefined>;
-  /** Never forces. */
-  push(commit: string, branch: string): Promise<void>;
 }
 
 /** A `catch` handler that adds the remedy to what the remote said. */
@@ -48,8 +46,6 @@ export function openRemote(git: Git): Remote {
       if (tip) await remote.fetch(tip, depth);
       return tip;
     },
-
-    push: (commit, branch) => pushCommit(git, commit, `refs/heads/${branch}`).catch(refusedByRemote),
   };
   return remote;
 }

@@ -52,7 +52,11 @@ export async function runStage(
     const unlock = await lockFolder(folder.lock, run.taskState.holder);
     if (!unlock) {
       const summary = `Another run is using ${folder.dir}. Wait for it to end.`;
-      return resultOf(invocation, task, name === 'run' ? { status: 'waiting', summary } : refused('used', summary));
+      return resultOf(
+        invocation,
+        task,
+        name === 'run' || name === 'publish' ? { status: 'waiting', summary } : refused('used', summary),
+      );
     }
     try {
       return await runAndRecord(run, stage);

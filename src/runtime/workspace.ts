@@ -26,7 +26,7 @@ export async function openWorkspace(context: RunContext, root: string): Promise<
   return workspaceAt(context, root, await logFiles(context, openGit(root, context.env, context.gitLimits)));
 }
 
-function workspaceAt(context: RunContext, root: string, logs: string[], copy?: Fork): Workspace {
+function workspaceAt(context: RunContext, root: string, logs: string[], copy?: Fork, origin?: Git): Workspace {
   const { env, folder, checkout, config, options } = context;
   const git = openGit(root, env, context.gitLimits);
   // What the runner, its caller and its hooks write is no part of the agent's work.
@@ -39,7 +39,7 @@ function workspaceAt(context: RunContext, root: string, logs: string[], copy?: F
     const [{ createFork }, { level }] = await Promise.all([import('../sandbox/fork.ts'), probeFor(context)]);
     const rules = { level, env: options.env, policy: config.policy, hidden: hiddenFiles(context) };
     const made = await createFork(copy ?? root, { ...rules, ...how });
-    return { ...workspaceAt(context, made.root, logs, made), copy: made };
+    return { ...workspaceAt(context, made.root, logs, made, origin ?? git), copy: made };
   };
-  return { root, git, logs, copy, fork, trees: openTrees(git, folder.objects, isOwn) };
+  return { root, git, logs, copy, fork, trees: openTrees(git, folder.objects, isOwn, origin) };
 }

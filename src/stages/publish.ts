@@ -10,6 +10,7 @@ import { pushResult } from '../publishing/branch.ts';
 import { subjectOf } from '../publishing/commit.ts';
 import { descriptionOf } from '../publishing/description.ts';
 import { forgeOf, noForge } from '../publishing/forge.ts';
+import { openPullRequest } from '../publishing/pull-request.ts';
 import { grantOf } from '../revisions/grant.ts';
 import { commandLine } from '../runtime/command-line.ts';
 import type { RunContext } from '../runtime/context.ts';
@@ -57,7 +58,7 @@ async function approvedPatch(context: RunContext, state: State): Promise<Approve
     return refused('tampered', 'The saved patch is damaged. Make a new plan with `runner plan`.');
   }
   writeAtomic(context.folder.patch, patch);
-  return { plan, grant, patch, checked_on: acted.checked_on, audit_digest: latestTrail(context) };
+  return { plan, grant, patch, checked_on: acted.checked_on, lfs: work.lfs, audit_digest: latestTrail(context) };
 }
 
 async function pushAndPropose(
@@ -76,10 +77,12 @@ async function pushAndPropose(
     title: subjectOf(plan.summary),
     body: context.redactor.text(descriptionOf(context, state, approved, pushed)),
   };
-  const pr_url = (into ? await forge?.propose(branch, into, text) : context.thread?.issue?.pull)?.url;
+  const opened = into && forge ? await openPullRequest(context, forge, { branch, into }, text) : undefined;
+  const pr_url = (opened ?? context.thread?.issue?.pull)?.url;
   const publication = { branch, commit, base, pr_url, audit_digest: approved.audit_digest };
   const recorded = await taskState.advance({ type: 'publish', id: plan.id, publication });
   if (isOutcome(recorded)) return recorded;
   recordPublication(context, state, approved, publication);
+  if (pushed.byRival) return { status: 'waiting', summary: `Another run has just pushed this result to ${branch}.` };
   return { status: 'succeeded', summary: `Pushed ${commit.slice(0, 12)} to ${branch}${pr_url ? `: ${pr_url}` : '.'}` };
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { State } from '../approval/state.ts';
 import { recoverKilledAct } from '../changes/attempt.ts';
 import { isOutcome, type Outcome } from '../core/result.ts';
+import { addWorktree, removeWorktree } from '../git/worktree.ts';
 import { readIfExists, remove, temporaryFolder, writeAtomic } from '../os/files.ts';
 import { fetchBase } from '../publishing/remote.ts';
 import { INSTRUCTION_FILES } from '../runtime/instructions.ts';
@@ -12,8 +13,7 @@ import { openWorkspace } from '../runtime/workspace.ts';
 const PREFIX = 'gated-runner-worktree-';
 
 async function discard({ context, workspace }: Run, root: string): Promise<void> {
-  remove(root);
-  await workspace.git.try(['worktree', 'remove', '--force', root]);
+  await removeWorktree(workspace.git, root);
   remove(context.folder.worktree);
 }
 
@@ -35,7 +35,7 @@ export async function inWorktree(run: Run, stage: StageFunction): Promise<Outcom
   const root = temporaryFolder('worktree');
   writeAtomic(context.folder.worktree, root);
   try {
-    await workspace.git.run(['worktree', 'add', '--detach', root, commit]);
+    await addWorktree(workspace.git, root, commit);
     return await stage(await runAt(root));
   } finally {
     await discard(run, root);

@@ -16,11 +16,15 @@ import { addRemote, clone, commit, git, repository, writeFiles } from '../suppor
 
 const BRANCH = 'runner/task';
 
-async function setUp(publish = 'push') {
+async function setUp(publish = 'push', keys = {}) {
   const turns = [];
   const server = await startModelServer(() => turns.shift());
   const model = { provider: 'openai-compatible', name: 'scripted', base_url: `${server.url}/v1` };
-  const origin = repository({ 'task.yaml': { prompt: 'Fix it', model, publish }, 'a.txt': 'old\n', 'b.txt': 'old\n' });
+  const origin = repository({
+    'task.yaml': { prompt: 'Fix it', model, publish, ...keys },
+    'a.txt': 'old\n',
+    'b.txt': 'old\n',
+  });
   const remote = addRemote(origin);
   const root = clone(remote, '--depth=1');
   const run = (step, env = {}) =>
@@ -169,4 +173,54 @@ test.each([
   ['', 'Carry out the plan'],
 ])('the summary %j commands nothing as a subject', (summary, subject) => {
   expect(subjectOf(summary)).toBe(subject);
+});
+
+test('a new pull request is a draft with labels and reviewers, and its commit has the author', async () => {
+  const pull_request = { draft: true, labels: ['agent'], reviewers: ['reviewer', 'acme/team'] };
+  const { remote, run, act } = await setUp('pull_request', {
+    commit: { author: 'Bot <bot@example.com>' },
+    pull_request,
+  });
+  const hub = await startGitHub(remote);
+  await act('a.txt', 'new\n');
+  hub.faults.push({ on: /labels/, status: 422 });
+  expect(await run(publishStep, hub.env)).toMatchObject({ status: 'succeeded' });
+  expect(hub.issues).toMatchObject([{ draft: true, reviewers: ['reviewer'], team_reviewers: ['team'] }]);
+  expect(git(remote, 'log', '-1', '--format=%an %ae %cn', BRANCH)).toBe('Bot bot@example.com gated-runner');
+
+  hub.issues[0].state = 'closed';
+  await act('a.txt', 'newer\n');
+  await run(publishStep, hub.env);
+  expect(hub.issues[1].labels).toEqual(['agent']);
+});
+
+test('a verified commit is made by the forge, and moves the branch only if it is signed and has our tree', async () => {
+  const { remote, run, act, show, push } = await setUp('push', {
+    commit: { verified: true, author: 'A <a@example.com>' },
+  });
+  const hub = await startGitHub(remote);
+  await act('a.txt', 'first\n');
+  expect((await run(publishStep)).summary).toMatch(/needs GitHub's API and a token/);
+  for (const [fault, said] of [
+    ['unsigned', /did not sign/],
+    ['dropsFiles', /the approved one is/],
+  ]) {
+    hub[fault] = true;
+    expect(await run(publishStep, hub.env)).toMatchObject({ reason: 'publish', summary: expect.stringMatching(said) });
+    hub[fault] = false;
+  }
+  expect(git(remote, 'branch', '--list', BRANCH)).toBe('');
+  expect(await run(publishStep, hub.env)).toMatchObject({ status: 'succeeded' });
+  expect(git(remote, 'log', '-1', '--format=%cn %B', BRANCH)).toMatch(/^GitHub Fixes.*Co-authored-by: A </s);
+
+  push(BRANCH, { 'note.txt': 'mine\n' });
+  await act('b.txt', 'second\n');
+  expect(await run(publishStep, hub.env)).toMatchObject({ status: 'succeeded' });
+  expect(['a.txt', 'b.txt', 'note.txt'].map(show)).toEqual(['old', 'second', 'mine']);
+  expect(git(remote, 'log', '--format=%cn', `main..${BRANCH}`).split('\n').sort()).toEqual([
+    'GitHub',
+    'GitHub',
+    'GitHub',
+    'Test',
+  ]);
 });

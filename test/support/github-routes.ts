@@ -1,4 +1,5 @@
 /* The fake GitHub's API. A route gives `[status, body, headers?]`. */
+import { commitRoutes } from './github-commits.ts';
 import { BOT, userOf } from './hub.ts';
 import { git } from './scratch.ts';
 
@@ -9,6 +10,7 @@ const PERMISSIONS = { triage: 'read', maintain: 'write', custom: 'write' };
 /** The scopes of which a job's token needs one, by GitHub's table of permissions. None are needed for the rest. */
 const SCOPES = [
   [/\/issues\/(\{issue_number\}\/comments|comments\/\{comment_id\})$/, ['issues', 'pull-requests']],
+  [/\/labels$/, ['issues', 'pull-requests']],
   [/\/issues/, ['issues']],
   [/\/pulls/, ['pull-requests']],
   [/\/actions\//, ['actions']],
@@ -119,6 +121,15 @@ export function routesOf(hub) {
       return first ? [201, hub.annotate(n, BOT, body, first)] : NOT_FOUND;
     },
     [`POST ${REPO}/pulls/comments/{comment_id}/reactions`]: react('inline'),
+    [`POST ${REPO}/issues/{issue_number}/labels`]: ([n], { labels }) => {
+      issueOf(n).labels = labels;
+      return [200, []];
+    },
+    [`POST ${REPO}/pulls/{pull_number}/requested_reviewers`]: ([n], body) => [
+      201,
+      pullJson(Object.assign(issueOf(n), body)),
+    ],
+    ...commitRoutes(hub),
     ...ciRoutes(hub),
   };
 }

@@ -35,8 +35,12 @@ async function reviewsOf({ rest, paginate, here }: GitHubApi, pull_number: numbe
 export function giteaForge(connection: GitHubConnection): Forge {
   const api = connect({ ...connection, graphqlUrl: undefined });
   const comments = githubComments(api, reviewsOf);
+  const github = githubForge(connection, api);
   return {
-    ...githubForge(connection, api),
+    ...github,
+    commits: undefined,
+    propose: (branch, base, { title, body, draft }) =>
+      github.propose(branch, base, { title: draft ? `WIP: ${title}` : title, body }),
     ...comments,
     async replyTo({ id }, { inline }, body) {
       const [new_position, old_position] = inline?.discussion.split(':').map(Number) ?? [];

@@ -3,6 +3,7 @@ import type { Forge, Role } from '../forge.ts';
 import { ROLES } from '../permission.ts';
 import { connect, type GitHubConnection } from './client.ts';
 import { githubComments } from './comments.ts';
+import { githubCommits } from './commits.ts';
 import { failedJobs } from './jobs.ts';
 import { personOf, pullOf } from './records.ts';
 import { WORKFLOW_FILES } from './remedies.ts';
@@ -66,16 +67,28 @@ export function githubForge(connection: GitHubConnection, api = connect(connecti
       return open.map(pullOf).find((pull) => pull.head.branch === branch && !pull.fork);
     },
 
-    async propose(head, base, text) {
+    async propose(head, base, { draft, ...text }) {
       const open = await forge.openPullFrom(head);
       if (open) return pullOf((await rest.pulls.update({ ...here, pull_number: open.id, ...text })).data);
       try {
-        return pullOf((await rest.pulls.create({ ...here, head, base, ...text })).data);
+        return pullOf((await rest.pulls.create({ ...here, head, base, draft, ...text })).data);
       } catch (error) {
         // Another job may have opened it in the meantime.
         return (await forge.openPullFrom(head)) ?? Promise.reject(error);
       }
     },
+
+    async addLabels({ id }, labels) {
+      await rest.issues.addLabels({ ...here, issue_number: id, labels });
+    },
+
+    async requestReviews({ id }, names) {
+      const reviewers = names.filter((name) => !name.includes('/'));
+      const team_reviewers = names.flatMap((name) => name.split('/').slice(1));
+      await rest.pulls.requestReviewers({ ...here, pull_number: id, reviewers, team_reviewers });
+    },
+
+    commits: githubCommits(api),
 
     pushRisks: (paths) => (paths.some((glob) => glob.startsWith('.github/workflows')) ? [WORKFLOW_FILES] : []),
 

@@ -34,7 +34,7 @@ export function gitlabForge(connection: GitLabConnection): Forge {
 
     ...gitlabNotes(api, people, about),
     ...gitlabReactions(api, people),
-    ...gitlabMergeRequests(api, about),
+    ...gitlabMergeRequests(api, about, people.idOf),
     sanitize: withoutQuickActions,
     role: people.role,
     inTeam: people.inTeam,

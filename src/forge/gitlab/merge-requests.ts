@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { ForgeError } from '../error.ts';
 import type { Forge, PullRequest } from '../forge.ts';
 import { type GitLabApi, read, WHOLE_PAGES } from './client.ts';
 import { withoutQuickActions } from './quick-actions.ts';
@@ -18,11 +19,12 @@ export function pullOf(request: MergeRequest, { default_branch }: GitLabProject)
   };
 }
 
-type MergeRequestApi = Pick<Forge, 'openPullFrom' | 'propose'>;
+type MergeRequestApi = Pick<Forge, 'openPullFrom' | 'propose' | 'addLabels' | 'requestReviews'>;
 
 export function gitlabMergeRequests(
   { rest, project }: GitLabApi,
   about: () => Promise<GitLabProject>,
+  idOf: (username: string) => Promise<number | undefined>,
 ): MergeRequestApi {
   const readPull = async (answer: Promise<unknown>) => pullOf(await read(mergeRequestSchema, answer), await about());
 
@@ -35,7 +37,19 @@ export function gitlabMergeRequests(
   return {
     openPullFrom,
 
-    async propose(branch, base, { title, body }) {
+    async addLabels({ id }, labels) {
+      await rest.MergeRequests.edit(project, id, { addLabels: labels.join(',') });
+    },
+
+    async requestReviews({ id }, reviewers) {
+      const ids = await Promise.all(reviewers.map(idOf));
+      await rest.MergeRequests.edit(project, id, { reviewerIds: ids.filter((one) => one !== undefined) });
+      const unknown = reviewers.filter((_, at) => ids[at] === undefined);
+      if (unknown.length > 0) throw new ForgeError(404, `GitLab has no user named ${unknown.join(', ')}.`);
+    },
+
+    async propose(branch, base, { title: subject, body, draft }) {
+      const title = draft ? `Draft: ${subject}` : subject;
       const description = withoutQuickActions(body);
       const open = await openPullFrom(branch);
       if (open) return readPull(rest.MergeRequests.edit(project, open.id, { title, description }));

@@ -14,6 +14,7 @@ const LEVELS: [number, Role][] = [
 ];
 
 export interface GitLabPeople extends Pick<Forge, 'role' | 'inTeam'> {
+  idOf(username: string): Promise<number | undefined>;
   /** A deleted account counts as a bot. */
   personOf(user: GitLabUser | null | undefined): Promise<Person>;
   /** The token's own user. */
@@ -51,6 +52,7 @@ export function gitlabPeople({ rest, project }: GitLabApi): GitLabPeople {
       return { login: user?.username ?? 'ghost', bot: !found || found.bot === true };
     },
 
+    idOf,
     self: cached<void, GitLabUser>(() => read(userSchema, rest.Users.showCurrentUser())),
 
     role: cached(async (login: string) => {
