@@ -7,5 +7,5 @@
 export const withoutQuickActions = (text: string): string =>
   text
     .replaceAll('\r', '')
-    .replace(/^(?=\/(?!runner ))/gm, ' ')
+    .replace(/^(?=\/(?!runner\b))/gm, ' ')
     .trimEnd();
