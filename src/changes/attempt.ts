@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { spentSchema } from '../approval/schema.ts';
+import { approvedScope } from '../approval/standing.ts';
 import { currentPlan, type State } from '../approval/state.ts';
 import { readTrail } from '../audit/read.ts';
 import { snapshotName } from '../checks/tree-files.ts';
@@ -13,7 +14,6 @@ import { tallyOf } from '../events/tally.ts';
 import type { Change, Snapshot } from '../git/trees.ts';
 import { readIfExists, remove, writeJson } from '../os/files.ts';
 import type { Spent } from '../plan/budget.ts';
-import { scopeOf } from '../plan/draft.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { actContext, workspaceRules } from '../runtime/gate-context.ts';
 import type { Run } from '../runtime/run.ts';
@@ -102,7 +102,7 @@ export async function recoverKilledAct({ context, workspace, taskState }: Run): 
   const isLater = ({ path: file }: Change): boolean =>
     (fs.lstatSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0) > until;
 
-  const approved = { ...scopeOf(plan), trust: state.grant?.trust ?? [] };
+  const approved = approvedScope(plan, state.grant, context.config.policy);
   const gate = actContext(await workspaceRules(context, workspace), approved);
   const isNew = (file: string): boolean => (fs.lstatSync(file, { throwIfNoEntry: false })?.birthtimeMs ?? 0) > first;
   const kept = [

@@ -70,8 +70,8 @@ export async function runCommand(
   if (mode !== 'auto' || command.verb === 'due' || trigger.only) return outcome;
 
   if (outcome.status === 'planned') {
-    const proposed = currentPlan(await run.taskState.stored());
-    if (proposed && standingGrant(proposed, run.context.config.policy, run.context.now())) outcome = await act(run);
+    const proposed = await run.taskState.stored();
+    if (standingGrant(proposed, run.context.config.policy, run.context.now())) outcome = await act(run);
   }
   return outcome.status === 'succeeded' && mustPublish(await run.taskState.stored()) ? publish(run) : outcome;
 }

@@ -8,6 +8,7 @@ import type { GateContext } from '../gate/call.ts';
 import { decide } from '../gate/decide.ts';
 import { checkScope } from '../gate/scope.ts';
 import { isEmpty, without } from '../plan/draft.ts';
+import { createFeasibilityCheck } from '../plan/feasibility.ts';
 import type { Draft } from '../plan/plan.ts';
 import type { ApprovedPlan } from '../revisions/admit.ts';
 import type { CarryOver } from '../revisions/carry-over.ts';
@@ -44,8 +45,10 @@ export async function planBriefing(
     setup,
     ...earlier,
   };
+  const unworkable = createFeasibilityCheck(config.task);
   const problems = (draft: Draft): string[] => [
     ...checkScope(draft, { ...actContext(gate), rehearsal: undefined, sandboxed: gate.sandboxed }),
+    ...(gate.sandboxed ? unworkable(draft) : []),
     ...draft.tools.filter((entry) => !tools.some(({ name }) => matchesTool(entry, name))).map(SAY.noSuchTool),
   ];
   if (!gate.rehearsal)

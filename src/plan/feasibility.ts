@@ -24,17 +24,22 @@ function obstacle({ words: [program, ...args], changes, cwd }: Part, tools: read
 }
 
 /** Why some of a plan's commands are sure to fail in the sandbox. `tools` are the task's groups. */
-export const unworkableCommands = ({ commands }: Scope, tools: readonly string[]): string[] =>
+const unworkableCommands = ({ commands }: Scope, tools: readonly string[]): string[] =>
   commands.flatMap((entry) => {
     const problem = partsOfEntry(entry, NOWHERE).flatMap((part) => obstacle(part, tools) ?? [])[0];
     return problem ? `commands: ${JSON.stringify(entry)}: ${problem}` : [];
   });
 
 /** The commands that fetch packages and would find no network. One of the task's checks gets the checks' own. */
-export function installsWithoutHosts({ commands, hosts }: Scope, checks: string[]): string[] {
+function installsWithoutHosts({ commands, hosts }: Scope, checks: string[]): string[] {
   const lacksNetwork = (part: Part): boolean =>
     installs(part) && !/ --(offline|no-index)\b/.test(spell(part.words)) && !isListed(part, checks, NOWHERE);
   return hosts.length > 0 ? [] : commands.filter((entry) => partsOfEntry(entry, NOWHERE).some(lacksNetwork));
+}
+
+export function installRisk(scope: Scope, checks: string[]): string[] {
+  const installing = installsWithoutHosts(scope, checks);
+  return installing.length > 0 ? [`It has no hosts, so an install may fail: ${installing.join(', ')}`] : [];
 }
 
 /** For `submit_plan`. An install may need no network, so the model is told once, and may then insist. */

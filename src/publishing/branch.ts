@@ -1,3 +1,4 @@
+import { approvedScope } from '../approval/standing.ts';
 import type { Grant, Publication } from '../approval/state.ts';
 import { savePatch } from '../changes/saved-patch.ts';
 import { mayChange } from '../changes/scope.ts';
@@ -7,7 +8,6 @@ import { failed, refused } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
 import { approversOf } from '../events/provenance.ts';
 import type { LfsContent } from '../git/lfs.ts';
-import { scopeOf } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { actContext, workspaceRules } from '../runtime/gate-context.ts';
@@ -64,7 +64,7 @@ async function objection(
   { parent, tree }: { parent: string; tree: string },
 ): Promise<Outcome | undefined> {
   const { git, trees } = workspace;
-  const gate = actContext(await workspaceRules(context, workspace), { ...scopeOf(plan), trust: grant.trust });
+  const gate = actContext(await workspaceRules(context, workspace), approvedScope(plan, grant, context.config.policy));
   const changes = await trees.changes(parent, tree);
   const allowed = changes.filter((change) => mayChange(context, gate, change)).map(({ path }) => path);
   // Git is asked again because the runner's own files never show among the changes.

@@ -5,6 +5,7 @@ import { allowsOf } from '../plan/allows.ts';
 import type { Spent } from '../plan/budget.ts';
 import { diffRisks } from '../plan/diff-risks.ts';
 import { draftOf, MAX_PATCH_BYTES } from '../plan/draft.ts';
+import { installRisk } from '../plan/feasibility.ts';
 import { seal } from '../plan/id.ts';
 import type { Draft, Plan, PlanRequest } from '../plan/plan.ts';
 import { NEWEST_RENDERER } from '../plan/render.ts';
@@ -76,6 +77,7 @@ export async function composePlan(run: Run, state: State, proposal: Proposal, wo
       ...(patch && patch.length <= MAX_PATCH_BYTES ? diffRisks(patch.toString(), task.verify) : []),
       // A diff says more than its paths do.
       ...risksOf(rehearsal ? { ...draft, paths: [] } : draft, task.verify),
+      ...(sandbox === 'none' ? [] : installRisk(draft, task.verify)),
       ...(thread?.risks({ paths: draft.paths, publish: task.publish }) ?? []),
     ],
     beyond: [

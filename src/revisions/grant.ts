@@ -8,7 +8,7 @@ import type { RunContext } from '../runtime/context.ts';
 /** The plan's approval, checked at its source: the policy, the thread, or the file and its signatures. */
 export async function grantOf(context: RunContext, state: State, plan: Plan): Promise<Grant | Outcome> {
   const { config, thread, folder } = context;
-  const standing = standingGrant(plan, config.policy, context.now());
+  const standing = standingGrant(state, config.policy, context.now());
   if (standing) return standing;
   if (thread) return thread.grant(plan);
 

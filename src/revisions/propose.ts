@@ -39,14 +39,14 @@ async function keepCovered(
 }
 
 /** What the new revision waits for. */
-function awaiting(context: RunContext, plan: Plan): Outcome {
+function awaiting(context: RunContext, state: State, plan: Plan): Outcome {
   const { config, thread, options, folder } = context;
   if (plan.question) {
     const answer = `${commandLine(context, 'reject')} ${plan.id} ${thread ? '' : '--feedback '}ANSWER`;
     const summary = `The model asks: ${plan.question}\nAnswer with: ${answer}`;
     return { status: 'needs_approval', reason: 'question', summary };
   }
-  const standing = standingGrant(plan, config.policy, context.now());
+  const standing = standingGrant(state, config.policy, context.now());
   const lead = thread ? 'Approve it with' : `Read ${path.relative(options.cwd, folder.planText)}, then`;
   const next = standing
     ? `The standing approval ${standing.rule} covers it, so \`runner act\` may go ahead.`
@@ -88,5 +88,5 @@ export async function propose(run: Run, state: State, proposal: Proposal): Promi
   if (folder.planFile !== folder.plan) writeJson(folder.planFile, plan);
   for (const outdated of [folder.approval, folder.attempt, folder.draft]) remove(outdated);
   emit({ type: 'plan_ready', ...aboutPlan(plan), summary: plan.question ?? plan.summary });
-  return awaiting(context, plan);
+  return awaiting(context, proposed, plan);
 }

@@ -59,6 +59,7 @@ export async function openToolRuntime(
       locate: environment.workspace.copy?.locate,
       shell,
       hosts: (approved ?? rehearsal)?.hosts ?? [],
+      checkHosts: task.hosts,
       probe: probe ?? ((script, how) => taskShell.run(script, { ...how, hosts: task.hosts })),
       seen: new Map(),
       redactor,

@@ -1,6 +1,7 @@
 import { createBudgetTracker } from '../agent/budget.ts';
 import { SAY } from '../agent/prompts.ts';
 import type { StopReason } from '../agent/stop-reason.ts';
+import { approvedScope } from '../approval/standing.ts';
 import { beginAttempt } from '../changes/attempt.ts';
 import { progressNote } from '../changes/progress.ts';
 import { checkpointPatch } from '../changes/scope.ts';
@@ -12,7 +13,7 @@ import { endedBy, isOutcome, type Outcome, refused } from '../core/result.ts';
 import { actBriefing } from '../drivers/assignments.ts';
 import { drive, type OpenDriver, objectionTo, type Review } from '../drivers/driver.ts';
 import { loopDriver } from '../drivers/loop.ts';
-import { needsModel, scopeOf } from '../plan/draft.ts';
+import { needsModel } from '../plan/draft.ts';
 import { targetOf } from '../publishing/target.ts';
 import { type ApprovedPlan, admit, claim } from '../revisions/admit.ts';
 import { startDeadline } from '../runtime/deadline.ts';
@@ -75,7 +76,9 @@ export async function actWith(
     : undefined;
   try {
     // Whatever needs a key, a server or a registry comes before the claim, so that the lack of one does not use the approval up.
-    const runtime = await openToolRuntime(context, environment, { approved: { ...scopeOf(plan), trust: grant.trust } });
+    const runtime = await openToolRuntime(context, environment, {
+      approved: approvedScope(plan, grant, context.config.policy),
+    });
     const assignment = {
       ...actBriefing(runtime, approved, start.note),
       runtime,

@@ -26,7 +26,8 @@ export const shellExec = defineTool({
       signal: context.signal,
     };
     // A read needs no network, so no proxy is started for it.
-    const network = decision.class === 'read' ? {} : { hosts: context.hosts };
+    const hosts = [...context.hosts, ...((decision.check && context.checkHosts) || [])];
+    const network = decision.class === 'read' ? {} : { hosts };
     const result = await (decision.probe
       ? context.probe(command, options)
       : context.shell.run(command, { ...options, ...network }));

@@ -40,6 +40,8 @@ export interface ToolContext {
   shell: Shell;
   /** The hosts that the model's commands may reach. */
   hosts: string[];
+  /** What one of the task's checks may reach besides. */
+  checkHosts?: string[];
   /** Runs one of the task's probes on the throw-away copy. */
   probe: Shell['run'];
   /** The gate, for a tool that finds its paths or hosts as it goes: a search, a redirect. */

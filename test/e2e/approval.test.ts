@@ -300,10 +300,31 @@ describe('standing approvals', () => {
     expect((await stage(root, 'act', flags)).reason).toBe('missing');
   });
 
-  test('so does a patch that is larger than it allows', async () => {
-    const { root, say } = await example({ policy: standing({ diff_lines: 3 }) });
-    say(PLAN, look(), write('value.txt', 'fixed\n1\n2\n3\n'), finish());
-    expect(await stage(root, 'run')).toMatchObject({ code: 4, summary: expect.stringContaining('5 lines') });
+  test('--yes does not lift it', async () => {
+    const { root, say } = await example({ policy: standing() });
+    say(PLAN, write('new.js'), FIX, finish());
+    const result = await stage(root, 'run', ['--yes']);
+    expect(result).toMatchObject({ changed_files: ['value.txt'], denied: [{ rule: 'approvals.standing' }] });
+  });
+
+  test('the plan after a rejection goes to a person', async () => {
+    const { root, say } = await example({ policy: standing() });
+    say(PLAN, PLAN);
+    await stage(root, 'reject', [(await stage(root, 'plan')).plan_id, '--feedback', 'Not this']);
+    expect((await stage(root, 'run')).status).toBe('planned');
     expect((await stage(root, 'run')).status).toBe('waiting');
   });
+
+  test.each(['', '*.txt -diff\n'])(
+    'so does a patch that is larger than it allows, with attributes %j',
+    async (attributes) => {
+      const { root, say } = await example({
+        policy: standing({ diff_lines: 3 }),
+        files: { '.gitattributes': attributes },
+      });
+      say(PLAN, look(), write('value.txt', 'fixed\n1\n2\n3\n'), finish());
+      expect(await stage(root, 'run')).toMatchObject({ code: 4, summary: expect.stringContaining('5 lines') });
+      expect((await stage(root, 'run')).status).toBe('waiting');
+    },
+  );
 });
