@@ -304,7 +304,7 @@ describe('standing approvals', () => {
     const { root, say } = await example({ policy: standing() });
     say(PLAN, write('new.js'), FIX, finish());
     const result = await stage(root, 'run', ['--yes']);
-    expect(result).toMatchObject({ changed_files: ['value.txt'], denied: [{ rule: 'approvals.standing' }] });
+    expect(result).toMatchObject({ changed: ['value.txt'], denied: [{ rule: 'approvals.standing' }] });
   });
 
   test('the plan after a rejection goes to a person', async () => {

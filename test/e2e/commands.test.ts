@@ -22,7 +22,7 @@ test('a chain can be run a part at a time, in one reply too', async () => {
   const { root, say, approved } = await example();
   await approved({ ...CHAIN, commands: ['grep -q fixed value.txt && touch released'] });
   say(FIX, { calls: ['grep -q fixed value.txt', 'touch released'].flatMap((part) => shell(part).calls) }, finish());
-  expect(await stage(root, 'act')).toMatchObject({ changed_files: ['released', 'value.txt'], denied: [] });
+  expect(await stage(root, 'act')).toMatchObject({ changed: ['released', 'value.txt'], denied: [] });
 });
 
 test("a check that the model runs has the task's hosts, and another command does not", async (context) => {
