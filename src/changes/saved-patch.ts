@@ -56,7 +56,9 @@ export async function locatePatch(trees: Trees, now: Snapshot, work?: SavedPatch
 export async function savePatch(trees: Trees, changes: ChangeSet, note: string): Promise<SavedPatch> {
   const { baseline, tree, head = baseline.commit } = changes;
   const [patch, changed] = await Promise.all([trees.patch(baseline.tree, tree), changesIn(trees, changes)]);
-  const hunks = filesOf(patch).flatMap((file) => file.split(/^@@ .*$/m).slice(1));
+  // A `-diff` attribute or one NUL byte must not take a file's lines past a standing approval.
+  const counted = patch.includes('\nGIT binary patch\n') ? await trees.patch(baseline.tree, tree, 'text') : patch;
+  const hunks = filesOf(counted).flatMap((file) => file.split(/^@@ .*$/m).slice(1));
   const lines = hunks.join('').match(/^[+-]/gm)?.length ?? 0;
   const files = changed.map((change) => change.path);
   return { digest: sha256(patch), files, lines, note, head, patch: patch.toString('base64') };

@@ -15,7 +15,8 @@ export interface Trees {
   /** A file that was there at `since` stays in or out of the tree, whatever has become of .gitignore. */
   snapshot(since?: Pick<Snapshot, 'ignored' | 'untracked'>): Promise<Snapshot>;
   changes(from: string, to: string): Promise<Change[]>;
-  patch(from: string, to: string): Promise<Buffer>;
+  /** As `text`, even a file that git takes for binary is given in lines. */
+  patch(from: string, to: string, form?: 'binary' | 'text'): Promise<Buffer>;
   /** The blob hash of every file. */
   list(tree: string): Promise<Map<string, string>>;
   /** The size of each entry's blob, in bytes. */
@@ -31,7 +32,7 @@ export interface Trees {
   move(from: string, to: string): Promise<void>;
 }
 
-const PATCH = ['diff-tree', '-r', '-p', '-M', '--binary', '--full-index', '--no-ext-diff', '--no-textconv'];
+const PATCH = ['diff-tree', '-r', '-p', '-M', '--full-index', '--no-ext-diff', '--no-textconv'];
 const APPLY = ['apply', '--cached', '--whitespace=nowarn', '--no-ignore-whitespace'];
 
 const lines = (entries: TreeEntry[]): string => entries.map(({ blob }) => `${blob}\n`).join('');
@@ -69,11 +70,11 @@ export function openTrees(git: Git, folder: string, ours: (file: string) => bool
         .filter((change) => !ours(change.path));
     },
 
-    async patch(from, to) {
+    async patch(from, to, form = 'binary') {
       if (from === to) return Buffer.alloc(0);
       // Through a file, so that a large patch is in memory only once.
       return objects.withFile(async (file) => {
-        await read([...PATCH, '--ignore-submodules=none', `--output=${file}`, from, to]);
+        await read([...PATCH, `--${form}`, '--ignore-submodules=none', `--output=${file}`, from, to]);
         return fs.readFileSync(file);
       });
     },
