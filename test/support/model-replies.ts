@@ -1,5 +1,5 @@
 // A scripted turn as each API streams it. Every function returns the events, of which the last one ends the reply.
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 
 const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
 
@@ -30,7 +30,10 @@ function anthropic({ text, calls, thinking, cut, finish, usage }, body) {
   };
   const stop_reason = finish ?? (cut ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn');
   return [
-    { type: 'message_start', message: { type: 'message', role: 'assistant', content: [], usage: counts } },
+    {
+      type: 'message_start',
+      message: { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', content: [], usage: counts },
+    },
     { type: 'ping' },
     ...blocks.flatMap(([content_block, deltas], index) => [
       { type: 'content_block_start', index, content_block },
@@ -68,7 +71,7 @@ function responses({ text, calls, thinking, cut, usage }) {
   return [
     { type: 'response.created', response: { status: 'in_progress', output: [] } },
     ...output.map((item, output_index) => ({ type: 'response.output_item.done', output_index, item })),
-    { type: `response.${status}`, response: { status, incomplete_details, output: [], usage: counts } },
+    { type: `response.${status}`, response: { id: 'resp_1', status, incomplete_details, output: [], usage: counts } },
   ];
 }
 

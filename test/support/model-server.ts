@@ -47,9 +47,10 @@ function stream(response, { wire, cloud }, events, { fault, error }) {
  *   events                          the stream itself
  *
  * Each of `requests` is {wire, path, headers, body, text, tools, answers}: `text` is the body as sent, `tools` the
- * names offered, `answers` the tool results so far, and `refused` is set if it broke a rule.
+ * names offered, `answers` the tool results so far, and `refused` is set if it broke a rule. The rules cover only
+ * what our own loop sends, so an outside agent needs `rules: false`.
  */
-export async function startModelServer(script, { tls } = {}) {
+export async function startModelServer(script, { tls, rules = true } = {}) {
   const requests = [];
   const thoughtful = new Set();
   let played = 0;
@@ -62,7 +63,7 @@ export async function startModelServer(script, { tls } = {}) {
     const request = { wire, cloud, path: incoming.url, headers: incoming.headers, body: JSON.parse(text), text };
     requests.push(request);
     try {
-      Object.assign(request, checkRequest(wire, cloud ? fromCloud(request) : request.body, thoughtful));
+      if (rules) Object.assign(request, checkRequest(wire, cloud ? fromCloud(request) : request.body, thoughtful));
     } catch ({ message }) {
       request.refused = message;
       // A caller that is told its reasoning is stale may drop it.
