@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { createFetch, upstreamProxy } from '../net/fetch.ts';
 import type { Env } from '../os/env.ts';
 
-/** A `fetch` for string bodies, through the job's proxy. It never follows a redirect, which could leak the key. */
+/** A `fetch` for whole bodies, through the job's proxy. It never follows a redirect, which could leak the key. */
 export function createTransport(env: Env, origin: URL): typeof fetch {
   if (!upstreamProxy(env, origin)) return (url, init) => fetchDirectly(String(url), init);
   const proxied = createFetch(env);

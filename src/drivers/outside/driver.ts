@@ -14,7 +14,6 @@ import { notInstalled } from './preset.ts';
 import { presetOf } from './presets/find.ts';
 import { runProgram } from './program.ts';
 import { agentPrompt } from './prompt.ts';
-import { AGENT_HOME } from './script.ts';
 
 /** A loopback name that the task's `hosts` lists goes through the proxy, to the machine's own loopback. */
 const gatewayHost = (hosts: string[]): string =>
@@ -34,7 +33,7 @@ export async function outsideDriver(context: RunContext, assignment: Assignment,
   const signal = AbortSignal.any([stageSignal, stopping.signal]);
   const gateway = await openGateway(context, assignment, models, stop);
   const url = `http://${gatewayHost(hosts)}:${gateway.port}`;
-  const launch = preset.launch({ url, key: gateway.key, model: models.endpoint.spec, home: AGENT_HOME });
+  const launch = preset.launch({ url, key: gateway.key, model: models.endpoint.spec });
   let answer = '';
 
   async function run(feedback?: string, mayRepeat = true): Promise<StopReason | Outcome> {

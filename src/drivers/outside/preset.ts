@@ -7,8 +7,6 @@ export interface AgentSettings {
   url: string;
   key: string;
   model: ModelSpec;
-  /** A new folder, which is the agent's HOME. */
-  home: string;
 }
 
 export interface AgentLaunch {

@@ -4,7 +4,7 @@ import { TOOLCHAIN_PATHS } from '../../sandbox/stores.ts';
 import type { AgentLaunch } from './preset.ts';
 
 /** The sandbox has a /var/tmp of its own. Codex will not keep its helper programs under /tmp. */
-export const AGENT_HOME = '/var/tmp/agent-home';
+const AGENT_HOME = '/var/tmp/agent-home';
 
 /**
  * Starts the agent with a HOME that has none of the user's settings or log-ins, and nothing of an earlier try.

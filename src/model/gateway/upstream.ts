@@ -65,7 +65,7 @@ export async function sendUpstream(
     const headers = await headersFor(endpoint, request, given, signal);
     if (endpoint.preset.cloud) return sendToCloud(endpoint, request, headers, signal);
     const url = endpoint.url.href.replace(BASE_SUFFIX[request.api.family], '') + request.path;
-    return endpoint.fetch(url, { method: 'POST', headers, body: JSON.stringify(request.body), signal });
+    return endpoint.fetch(url, { method: 'POST', headers, body: Buffer.from(JSON.stringify(request.body)), signal });
   }
   const response = await send();
   if (response.status !== 401 || !endpoint.auth.discard) return response;

@@ -7,12 +7,9 @@ const TOOLS = new Map([
   ['invoke_agent', 'spawn_agent'],
 ]);
 
-/** It works unattended only in a folder that it trusts, and then reads that folder's settings. These override them. */
-const SYSTEM_SETTINGS = {
+const SETTINGS = {
   security: { auth: { selectedType: 'gemini-api-key' }, toolSandboxing: false },
-  hooksConfig: { enabled: false },
-  mcp: { serverCommand: '' },
-  tools: { sandbox: false, discoveryCommand: '', exclude: ['google_web_search', 'web_fetch'] },
+  tools: { exclude: ['google_web_search', 'web_fetch'] },
   general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
   privacy: { usageStatisticsEnabled: false },
   telemetry: { enabled: false },
@@ -24,18 +21,19 @@ export const GEMINI: AgentPreset = {
   install: 'npm install -g @google/gemini-cli',
   providers: ['gemini'],
   helpers: { provider: 'gemini', names: /^gemini-[\w.-]*flash[\w.-]*$/ },
-  launch: ({ url, key, model, home }) => ({
+  launch: ({ url, key, model }) => ({
     args: [
       ...['--model', model.name, '--output-format', 'stream-json', '--approval-mode', 'yolo'],
-      ...['--extensions', 'none', '--allowed-mcp-server-names', key],
+      // It reads its settings before this flag takes effect, so the repository's hooks and MCP servers stay off.
+      '--skip-trust',
     ],
     env: {
       GOOGLE_GEMINI_BASE_URL: url,
       GEMINI_API_KEY: key,
-      GEMINI_CLI_TRUST_WORKSPACE: 'true',
-      GEMINI_CLI_SYSTEM_SETTINGS_PATH: `${home}/.gemini/system.json`,
+      // A second process would trust the folder from its start.
+      GEMINI_CLI_NO_RELAUNCH: 'true',
     },
-    files: { '.gemini/system.json': JSON.stringify(SYSTEM_SETTINGS) },
+    files: { '.gemini/settings.json': JSON.stringify(SETTINGS) },
   }),
   read({ type, role, content, tool_id: id, tool_name, parameters, status, output, error }) {
     const { command, file_path, pattern, dir_path } = parameters ?? {};
