@@ -194,14 +194,14 @@ export const SAY = {
     `The budget (${describeBudget(limits)}) is nearly used up: limits.${key}. End now${canAsk ? ', or ask for more with request_approval' : ''}.`,
   askForSomething:
     'Name the commands, paths, hosts or tools that the plan lacks, or set budget. For a question, call ask_question.',
-  notAccepted: (problems: string[]): string => `Not accepted. Fix this and call again:\n${lines(problems)}`,
+  notAccepted: (problems: string[]): string => `Not accepted. Fix this and try again:\n${lines(problems)}`,
   checksFailed: (checks: Check[], next: string): string =>
     parts(
       ...checks.map(({ command, exit_code, output }) => `The check \`${command}\` exited ${exit_code}:\n${output}`),
       next,
     ),
   fixChecks:
-    'The work is not done. Change the files to fix the cause, within the plan and without weakening a check. Then call finish again.',
+    'The work is not done. Change the files to fix the cause, within the plan and without weakening a check. Then finish again.',
   fixDiff:
     'That was on a clean copy with only your diff, so nothing that git ignores was there. Fix the cause, without weakening a check, and submit again.',
   tooLong: 'The plan is too long for a comment. Shorten its findings and steps, or use globs, and submit it again.',

@@ -114,7 +114,7 @@ export interface Task {
 }
 
 /** Whether the work is done before approval, so that the plan is its diff. */
-export const rehearses = (task: Task): boolean => task.rehearse === true;
+export const rehearses = (task: Task): boolean => task.rehearse === true || task.agent !== undefined;
 
 /** Whether the checks run on a new fork of the base, and not in the workspace. */
 export const usesCleanTree = (task: Task): boolean => rehearses(task) || Boolean(task.setup?.length);

@@ -27,7 +27,7 @@ export interface Assignment {
   checkpoint?(): Promise<void>;
 }
 
-/** Whoever does the work: our loop, or an MCP client. */
+/** Whoever does the work: our loop, an outside agent or an MCP client. */
 export interface Driver {
   /** Works until it stops. It is called again, with `feedback`, when the runner does not accept the work. */
   run(feedback?: string): Promise<StopReason | Outcome>;

@@ -38,8 +38,3 @@ export async function modelFor(context: RunContext, mode: Mode, limits: Limits):
   await selectModel(context, model, limits);
   return spending ? { ...model, complete: (request) => spending.reserve().then(() => model.complete(request)) } : model;
 }
-
-/** Throws as `modelFor` would, so that a missing key is reported before a long `setup` and not after it. */
-export async function requireModel(context: RunContext, limits: Limits): Promise<void> {
-  if (context.config.task.setup?.length) await modelFor({ ...context, emit: () => {} }, 'plan', limits);
-}

@@ -99,6 +99,8 @@ export interface Plan extends Draft {
   work?: SavedWork & { /** In base64. Absent if it is too large for a plan. */ patch?: string };
   /** Set when `work` is the whole of the change, which act applies exactly. */
   rehearsal?: Rehearsal;
+  /** The outside agent that did the work, whose calls the gate did not see. */
+  agent?: string;
   /** The checks' verdict on the base with only the diff's test files. */
   proof?: 'fails_without_change' | 'passes_without_change';
   revises?: Revises;

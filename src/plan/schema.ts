@@ -87,6 +87,7 @@ export const planSchema = record<Plan>({
   question: z.string().optional(),
   work: z.strictObject({ ...savedWorkShape, patch: z.string().optional() }).optional(),
   rehearsal: record<Rehearsal>({ checks: z.array(checkSchema), output: z.unknown().optional() }).optional(),
+  agent: z.string().optional(),
   proof: z.enum(['fails_without_change', 'passes_without_change']).optional(),
   revises: revises.optional(),
   setup: strings.optional(),

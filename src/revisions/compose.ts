@@ -1,5 +1,6 @@
 import { currentPlan, type SavedPatch, type State } from '../approval/state.ts';
 import { type ChangeSet, patchOf } from '../changes/saved-patch.ts';
+import { agentName } from '../config/agent.ts';
 import { beyondPlan, unlisted } from '../gate/unlisted.ts';
 import { allowsOf } from '../plan/allows.ts';
 import type { Spent } from '../plan/budget.ts';
@@ -69,6 +70,7 @@ export async function composePlan(run: Run, state: State, proposal: Proposal, wo
     ...draft,
     ...{ amendment, question, inputs, request, requested_by, evidence, sandbox, budget },
     ...{ rehearsal, proof, planner, target, setup: task.setup, setup_env: task.setup_env, services: task.services },
+    agent: task.agent && agentName(task.agent),
     approvals: Math.max(...policy.map((layer) => layer.approvals.count)),
     checks: task.verify,
     risks: [

@@ -1,3 +1,4 @@
+import { agentWords } from '../config/agent.ts';
 import { isOutcome, type Outcome, type SandboxLevel, type TreeName } from '../core/result.ts';
 import type { Emit } from '../events/event.ts';
 import type { Mode } from '../gate/call.ts';
@@ -57,7 +58,8 @@ export async function openEnvironment(
   for (const secret of credentials) redactor.add(secret);
 
   const { task, policy } = config;
-  const forCommands = { pass: task.env, services: task.services, limits: commandLimits(task.limits, policy) };
+  const programs = task.agent && agentWords(task.agent);
+  const forCommands = { pass: task.env, services: task.services, programs, limits: commandLimits(task.limits, policy) };
   // A shell takes a fork by the real workspace's paths, and keeps its own files and programs out of that.
   const paths = { ...rules, checkout, workspace: workspace.copy?.ancestors.at(-1) ?? workspace.root };
   function shellOn(name: TreeName, access: ShellOptions['access'], fork: ShellOptions['fork']): Shell {

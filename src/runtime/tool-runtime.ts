@@ -43,7 +43,8 @@ export async function openToolRuntime(
   const { mode, level, rules, shell, taskShell, signal } = environment;
   const own = await openTools({ task, policy, env, dir: folder.dir, emit, redactor });
   environment.closeWith(own);
-  const servers = await openServers(context, environment);
+  // An outside agent, which works before approval, would never call them.
+  const servers = task.agent && !approved ? { tools: [] } : await openServers(context, environment);
   environment.closeWith(servers);
 
   const granted = [...(mode === 'act' ? task.verify : []), ...(mode === 'plan' || rehearsal ? task.probes : [])];

@@ -12,7 +12,7 @@ import { endedBy, isOutcome, type Outcome } from '../core/result.ts';
 import { planBriefing } from '../drivers/assignments.ts';
 import { drive, objectionTo, type Review } from '../drivers/driver.ts';
 import { loopDriver } from '../drivers/loop.ts';
-import { requireModel } from '../drivers/model.ts';
+import { requireModel } from '../drivers/planning.ts';
 import { tallyOf } from '../events/tally.ts';
 import { inside } from '../os/files.ts';
 import { limitsFor } from '../plan/budget.ts';

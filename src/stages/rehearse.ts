@@ -9,8 +9,7 @@ import { openTaskTrees } from '../checks/task-trees.ts';
 import { endedBy, failed, isOutcome, type Outcome } from '../core/result.ts';
 import { planBriefing } from '../drivers/assignments.ts';
 import { drive, type Objection, objectionTo } from '../drivers/driver.ts';
-import { loopDriver } from '../drivers/loop.ts';
-import { requireModel } from '../drivers/model.ts';
+import { planningDriver, requireModel } from '../drivers/planning.ts';
 import { limitsFor } from '../plan/budget.ts';
 import { draftFromText, isEmpty, literalGlob } from '../plan/draft.ts';
 import type { Draft } from '../plan/plan.ts';
@@ -50,7 +49,7 @@ export async function rehearse(run: Run, job: PlanningJob): Promise<RehearsalEnd
       checkpointPatch(context, workspace.trees, { gate: runtime.gate, changes: await tracker.changes(), note: '' });
     const briefing = await planBriefing(context, runtime, carried);
     const assignment = { ...briefing, runtime, budget, request, resume, checkpoint: lease.renew };
-    const driver = await loopDriver(context, assignment);
+    const driver = await planningDriver(context, assignment);
 
     const checkDiff = diffChecker(context, { scratch, tracker, taskTrees });
     let proposal: Proposal | undefined;

@@ -16,6 +16,6 @@ export async function examineAgent(context: RunContext, warn: (message: string) 
     if (!task.setup?.length || !preset.program.includes('/')) throw new Error(notInstalled(preset));
     warn(`${preset.program} is not there yet, so \`setup\` must install it.`);
   }
-  const { endpoint } = await agentModels(context, preset, limitsFor('act', task.limits, policy));
+  const { endpoint } = await agentModels(context, task.agent, limitsFor('act', task.limits, policy));
   return `${preset.title} with ${endpoint.name}; any key that it needs is set, but was not tried`;
 }

@@ -23,7 +23,7 @@ const gatewayHost = (hosts: string[]): string =>
 export async function outsideDriver(context: RunContext, assignment: Assignment, agent: AgentSpec): Promise<Driver> {
   const { shell, hosts, signal: stageSignal } = assignment.runtime.context;
   const preset = presetOf(agent);
-  const models = await agentModels(context, preset, assignment.budget.limits);
+  const models = await agentModels(context, agent, assignment.budget.limits);
   const found = await shell.run(`type -P -- ${shellWord(preset.program)}`, { signal: stageSignal });
   stageSignal.throwIfAborted();
   if (found.exit_code !== 0) throw new StageError(invalid(notInstalled(preset)));

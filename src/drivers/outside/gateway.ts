@@ -23,13 +23,14 @@ export interface BudgetedGateway extends Gateway {
 /** A gateway in the agent's sandbox that counts against the stage's budget. It calls `stop` when the agent must end. */
 export async function openGateway(
   context: RunContext,
-  { runtime, budget }: Assignment,
+  { runtime, budget, checkpoint }: Assignment,
   { endpoint, modelFor, cost }: AgentModels,
   stop: (outcome: Outcome) => void,
 ): Promise<BudgetedGateway> {
   const { emit, redactor } = runtime;
   const warned = new Set<string>();
   let errors: ModelError[] = [];
+  let saving: Promise<void> | undefined;
   let iteration = budget.spent().requests;
 
   function warn(message: string): void {
@@ -52,6 +53,14 @@ export async function openGateway(
     budget.add(usage);
     const helper = model === endpoint.spec.name ? undefined : model;
     emit({ type: 'model_request', iteration: ++iteration, usage, duration_ms, text, agent: helper });
+    void save();
+  }
+
+  /** No request waits for a checkpoint, and the replies that end during one share the next. */
+  async function save(): Promise<void> {
+    const latest = iteration;
+    await saving;
+    if (latest === iteration) saving = checkpoint?.();
   }
 
   /** Some agents try again for ever, so they get as many attempts as our own loop would make. */

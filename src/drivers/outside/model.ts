@@ -1,4 +1,4 @@
-import type { ModelSpec } from '../../config/task.ts';
+import type { AgentSpec, ModelSpec } from '../../config/task.ts';
 import { fnmatch } from '../../core/fnmatch.ts';
 import { invalid, StageError } from '../../core/result.ts';
 import type { TokenCounts } from '../../model/adapter.ts';
@@ -9,6 +9,7 @@ import type { Limits } from '../../plan/plan.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { selectModel, specFor } from '../model.ts';
 import type { AgentPreset } from './preset.ts';
+import { presetOf } from './presets/find.ts';
 
 /** The models that an outside agent may use. */
 export interface AgentModels {
@@ -27,7 +28,8 @@ function providerFor({ provider }: ModelSpec, { title, providers }: AgentPreset)
 }
 
 /** Sends nothing. Throws if the agent cannot use the task's model, or if its key or a needed price is missing. */
-export async function agentModels(context: RunContext, preset: AgentPreset, limits: Limits): Promise<AgentModels> {
+export async function agentModels(context: RunContext, agent: AgentSpec, limits: Limits): Promise<AgentModels> {
+  const preset = presetOf(agent);
   const { config, options, checkout, emit, redactor } = context;
   const spec = specFor(context, 'plan');
   const provider = providerFor(spec, preset);

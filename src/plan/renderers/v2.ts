@@ -43,6 +43,8 @@ function terms(plan: Plan): string {
   const lines = [
     `Result: ${result}${target && plan.publish !== 'none' ? `, based on ${code(target)}` : ''}`,
     `Sandbox: ${sandbox}`,
+    plan.agent &&
+      `Made by an outside agent, ${code(plan.agent)}. The policy did not judge its calls: only the sandbox and this diff hold it`,
     setup.length > 0 && `Set-up: ${setup.map(code).join(', ')}${secrets}`,
     services.length > 0 && `Services: commands reach the machine's localhost on port ${services.join(', ')}`,
     usesModel(plan) && `Budget: ${describeBudget(plan.budget)}`,

@@ -1,13 +1,12 @@
 import { expect, test } from 'vitest';
 import { agentModels } from '../../../src/drivers/outside/model.ts';
-import { CLAUDE } from '../../../src/drivers/outside/presets/claude.ts';
 
 const [MAIN, HELPER] = ['claude-sonnet-4-5', 'claude-haiku-4-5'];
 const MILLION = { input_tokens: 0, output_tokens: 1e6, cache_read_tokens: 0, cache_write_tokens: 0 };
 
 function modelsOf(provider, policy) {
   const plan = { provider, name: MAIN, base_url: 'http://model.invalid' };
-  return agentModels({ config: { task: { model: { plan } }, policy }, options: { env: {} }, emit() {} }, CLAUDE, {});
+  return agentModels({ config: { task: { model: { plan } }, policy }, options: { env: {} }, emit() {} }, 'claude', {});
 }
 
 test.each([
