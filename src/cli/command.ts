@@ -32,6 +32,7 @@ export interface Args {
   feedback?: string;
   close?: boolean;
   diff?: boolean;
+  run?: boolean;
   from?: string;
   mode: 'plan' | 'act';
   batch?: string;

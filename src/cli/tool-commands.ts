@@ -51,8 +51,11 @@ export const TOOL_COMMANDS: CliCommand[] = [
     usage: 'check <task>',
     describe: 'Preflight: task, policy, key, sandbox, MCP servers, token',
     positionals: TASK,
-    flags: TASK_FLAGS,
-    examples: [['runner check task.yaml', 'Find what would stop a run; calls no model']],
+    flags: { run: toggle('Also run setup and the checks, on a throw-away tree'), ...TASK_FLAGS },
+    examples: [
+      ['runner check task.yaml', 'Find what would stop a run; calls no model'],
+      ['runner check task.yaml --run', 'See whether the project installs and tests in the sandbox'],
+    ],
     run: lazily('check'),
   },
   {
@@ -62,6 +65,7 @@ export const TOOL_COMMANDS: CliCommand[] = [
     flags: {
       model: TASK_FLAGS.model,
       forge: value('Where its CI runs [default: where origin is]', { choices: ['github', 'gitlab', 'gitea'] }),
+      from: value('The repository that CI gets the runner from, as OWNER/NAME@REF [default: where it came from]'),
       workspace: POLICY_FLAGS.workspace,
       ...JSON_FLAG,
     },

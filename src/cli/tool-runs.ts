@@ -95,7 +95,7 @@ export async function audit({ action, files, digest, format, json }: Args): Prom
 }
 
 export async function check(args: Args, signal: AbortSignal): Promise<number> {
-  const preflight = await (await import('../commands/check.ts')).check(optionsOf(args, signal));
+  const preflight = await (await import('../commands/check.ts')).check({ ...optionsOf(args, signal), run: args.run });
   const marks = { ok: '✓', warning: '!', problem: '✗' };
   const lines = preflight.findings.map(({ level, subject, message }) => `${marks[level]} ${subject}: ${message}`);
   if (args.json) printJson(preflight, 2);
@@ -104,7 +104,8 @@ export async function check(args: Args, signal: AbortSignal): Promise<number> {
 }
 
 export async function init(args: Args, signal: AbortSignal): Promise<number> {
-  const written = await (await import('../commands/init.ts')).init({ ...optionsOf(args, signal), forge: args.forge });
+  const { forge, from } = args;
+  const written = await (await import('../commands/init.ts')).init({ ...optionsOf(args, signal), forge, from });
   if (args.json) printJson({ version: 1, status: 'succeeded', ...written }, 2);
   else print(written.summary);
   return 0;

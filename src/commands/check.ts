@@ -1,17 +1,12 @@
 import { loadConfig } from '../config/load.ts';
 import { type Outcome, outcomeOf } from '../core/result.ts';
+import { count } from '../core/wording.ts';
 import type { Emit } from '../events/event.ts';
 import type { StageOptions } from '../runtime/options.ts';
-import type { Run } from '../runtime/run.ts';
-import { openRun } from '../runtime/run.ts';
+import { openRun, type Run } from '../runtime/run.ts';
 import { EXAMINATIONS, type Examination } from './check/examinations.ts';
-
-export interface Finding {
-  subject: string;
-  level: 'ok' | 'warning' | 'problem';
-  /** For a warning or a problem, the cause and the remedy. */
-  message: string;
-}
+import type { Finding } from './check/finding.ts';
+import { tryCommands } from './check/trial.ts';
 
 export interface Preflight extends Outcome {
   version: 1;
@@ -32,15 +27,27 @@ async function examine(run: Run, subject: string, examination: Examination): Pro
   }
 }
 
+export interface CheckOptions extends StageOptions {
+  /** Also runs `setup` and the checks. */
+  run?: boolean;
+}
+
+const subjectsAt = (level: Finding['level'], findings: Finding[]): string[] =>
+  findings.filter((finding) => finding.level === level).map(({ subject }) => subject);
+
 /** Finds what would stop a run. It starts the MCP servers, but calls no model and changes nothing. */
-export async function check(options: StageOptions): Promise<Preflight> {
+export async function check(options: CheckOptions): Promise<Preflight> {
   let findings: Finding[];
   try {
     const run = await openRun(options, loadConfig);
     const all = await Promise.all(Object.entries(EXAMINATIONS).map(([subject, one]) => examine(run, subject, one)));
-    findings = run.context.redactor.value(all.flat());
+    // An installer retries a refused host for minutes.
+    const isFutile = subjectsAt('problem', all.flat()).some((subject) => subject === 'sandbox' || subject === 'hosts');
+    const tried = options.run && !isFutile ? await tryCommands(run.context) : [];
+    findings = run.context.redactor.value([...all.flat(), ...tried]);
   } catch (error) {
     const outcome = outcomeOf(error);
+    if (outcome.status === 'cancelled') return { version: 1, ...outcome, findings: [] };
     const summary = 'Fix this, then check again.';
     return {
       version: 1,
@@ -49,8 +56,10 @@ export async function check(options: StageOptions): Promise<Preflight> {
       findings: [{ subject: 'set-up', level: 'problem', message: outcome.summary }],
     };
   }
-  const problems = findings.filter(({ level }) => level === 'problem').map(({ subject }) => subject);
+  const problems = [...new Set(subjectsAt('problem', findings))];
+  const warnings = subjectsAt('warning', findings).length;
+  const ready = warnings > 0 ? `Ready, with ${count(warnings, 'warning')}` : 'Ready';
   if (problems.length === 0)
-    return { version: 1, status: 'succeeded', summary: `Ready. Next: runner plan ${options.task}`, findings };
+    return { version: 1, status: 'succeeded', summary: `${ready}. Next: runner plan ${options.task}`, findings };
   return { version: 1, status: 'invalid', summary: `A run would stop at: ${problems.join(', ')}.`, findings };
 }

@@ -13,10 +13,12 @@ import { keyVariable, PRESETS } from '../model/presets.ts';
 import { privateAmong } from '../net/private-hosts.ts';
 import type { Resolver } from '../net/route.ts';
 import { type Env, trustedEnv } from '../os/env.ts';
-import { errorCode, readIfExists } from '../os/files.ts';
+import { errorCode, inside, readIfExists } from '../os/files.ts';
+import { installed } from '../os/installation.ts';
 import { remoteOf } from '../publishing/forge.ts';
 import { checkoutOf } from '../runtime/context.ts';
 import { detectForge, type ForgeName, STARTERS } from './init/forges.ts';
+import { findSource, parseSource, type RunnerSource, rawUrl } from './init/source.ts';
 
 const DEFAULT_MODEL = 'anthropic/claude-sonnet-5-5';
 const UNKNOWN_FORGE =
@@ -30,9 +32,13 @@ export interface InitOptions {
   model?: string;
   /** In place of the one that `origin` points to. */
   forge?: ForgeName;
+  /** The repository that CI gets the runner from, in place of the one that this copy came from. */
+  from?: string;
   env: Env;
   /** Looks up the registries' addresses, in place of DNS. */
   resolver?: Resolver;
+  /** The runner's package, in place of this one. */
+  installation?: string;
 }
 
 export interface InitResult {
@@ -46,11 +52,15 @@ export interface InitResult {
 
 /** Writes a task, a policy and a pipeline that fit the repository and its forge. It overwrites nothing. */
 export async function init(options: InitOptions): Promise<InitResult> {
-  const { cwd, env } = options;
+  const { cwd, env, from, installation = installed('.') } = options;
   const root = checkoutOf(options);
   const shown = (name: string): string => path.relative(cwd, path.join(root, name));
   const remote = await remoteOf(openGit(root, trustedEnv(env, root)));
   const forge = options.forge ?? detectForge(remote, filesAt(root));
+  const source =
+    from === undefined
+      ? ifUsable(await findSource(installation, trustedEnv(env, root)), forge, remote)
+      : parseSource(from);
   const ci = STARTERS[forge ?? 'github'](filesAt(root));
   const [task, policy] = [`${ci.folder}/runner/resolve.yaml`, `${ci.folder}/runner/policy.yaml`];
   const taskFile = path.join(root, task);
@@ -61,11 +71,13 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const registries = findRegistries(toolchain?.ecosystem, filesAt(root), env);
   const privateHosts = own ? [] : await privateAmong(registries.hosts, options.resolver);
   const secrets = [secretFor(model) ?? [], (own?.task ?? registries).setup_env ?? []].flat();
-  const needs = { task, secrets, variables: registries.env, toolchain };
+  const needs = { task, secrets, variables: registries.env, toolchain, source };
   const files = {
-    [task]: starterTask(model, path.basename(policy), toolchain, registries),
+    [task]: schemaLine('task', root, task, source) + starterTask(model, path.basename(policy), toolchain, registries),
     // A task that is already there has chosen its own policy.
-    ...(!own && { [policy]: starterPolicy(policy, ci.protect, privateHosts) }),
+    ...(!own && {
+      [policy]: schemaLine('policy', root, policy, source) + starterPolicy(policy, ci.protect, privateHosts),
+    }),
     ...ci.files(needs),
   };
   const written = Object.entries(files).flatMap(([name, text]) => (create(path.join(root, name), text) ? [name] : []));
@@ -77,6 +89,7 @@ export async function init(options: InitOptions): Promise<InitResult> {
     ...(written.includes(task) ? taskSteps(model, toolchain, env, ci.token) : []),
     ...(privateHosts.length > 0 ? [privateStep(privateHosts, written.includes(policy))] : []),
     `Try the set-up and the tests: runner check ${shown(task)} --run`,
+    ...(written.includes(ci.pipeline) && !source ? [placeholderStep(shown(ci.pipeline))] : []),
     ...(written.includes(ci.pipeline) ? [...ci.steps(needs), LAST_STEP] : []),
     ...(answers ? [] : [`${shown(ci.pipeline)} does not run this task. Rename it, and run \`runner init\` again.`]),
   ];
@@ -87,6 +100,30 @@ export async function init(options: InitOptions): Promise<InitResult> {
     ...steps.map((step, index) => `${index + 1}. ${step}`),
   ];
   return { written, kept, summary: summary.join('\n') };
+}
+
+/** GitHub takes Actions only from its own server or from github.com. */
+function ifUsable(
+  source: RunnerSource | undefined,
+  forge: ForgeName | undefined,
+  remote: string,
+): RunnerSource | undefined {
+  if (!source || (forge ?? 'github') !== 'github') return source;
+  return ['github.com', remote.split('/')[0]].includes(new URL(source.server).hostname) ? source : undefined;
+}
+
+const placeholderStep = (pipeline: string): string =>
+  `OWNER in ${pipeline} is a placeholder, since this copy of the runner does not say where CI can get it. Name a ` +
+  'repository that holds gated-runner there, or delete the file and run `runner init --from OWNER/NAME@REF`.';
+
+/** For editors. A path in the repository works for everyone who has installed its packages, and an address for most. */
+function schemaLine(name: string, root: string, file: string, source?: RunnerSource): string {
+  const schema = `schemas/${name}.json`;
+  const own = [path.join(root, 'node_modules/gated-runner', schema), installed(schema)].find(
+    (one) => fs.existsSync(one) && inside(root, one),
+  );
+  const elsewhere = source ? rawUrl(source, schema) : installed(schema);
+  return `# yaml-language-server: $schema=${own ? path.relative(path.dirname(path.join(root, file)), own) : elsewhere}\n`;
 }
 
 /** A cloud is reached through a log-in step, unless the task names a variable. */
@@ -116,7 +153,7 @@ function create(file: string, text: string): boolean {
 function* taskSteps(model: ModelSpec, toolchain: Toolchain | undefined, env: Env, token: string): Generator<string> {
   yield toolchain
     ? `Read the task. It takes \`${toolchain.test}\` to be how this repository is tested.`
-    : 'No test command was found at the root. Set `verify` and `probes` in the task: until then, nothing checks a change.';
+    : 'No test command was found at the root. Set `verify` in the task: until then, nothing checks a change.';
   if (model.base_url) yield "Set `model.base_url` in the task to your API's address.";
   const { cloud, login } = model.provider === 'replay' ? {} : PRESETS[model.provider];
   if (cloud)

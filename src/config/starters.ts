@@ -42,11 +42,13 @@ export function starterTask(
 ${modelLines(model)}
 policy: ${policy}
 
-${setup.join('')}# What the model may run while it plans, on a throw-away copy.
-${unset}probes: ${test}
-# What the runner itself runs after the change. All must pass.
+# The model does the work on a throw-away tree, and you approve its diff.
+rehearse: true
+${setup.join('')}# What the runner itself runs on the change. All must pass.
 ${unset}verify: ${test}
-# The network for those commands.
+# What the model may run where it does not rehearse.
+${unset}probes: ${test}
+# The network for those commands, and for the model's.
 hosts: ${flow(hosts)}
 
 limits: { minutes: 30, tokens: 2000000 }
@@ -59,7 +61,7 @@ export function starterPolicy(file: string, protect: string[], privateHosts: str
 network:
   private: ${flow(privateHosts)}
 `;
-  return `# Reads run. Every other command and every edit must be in the plan that a person approved.
+  return `# The model works in the sandbox. Only what is in an approved plan reaches the repository.
 # To see what this allows: runner explain --policy ${file} --mode act -- COMMAND
 rules:
   - { tool_id: shell_exec, command: "git push*", decision: deny, reason: The runner publishes the change itself }

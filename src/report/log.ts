@@ -74,7 +74,7 @@ export function progressLog(env: Env, write: (line: string, event?: RunEvent) =>
 
     clearTimeout(timer);
     if (event.type === 'session_end') started = undefined;
-    if (started !== undefined)
+    if (started !== undefined || running.length > 0)
       timer = setTimeout(signOfLife, running.length > 0 ? FIRST_SIGN_MS : NEXT_SIGN_MS).unref();
   };
 }

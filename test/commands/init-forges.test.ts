@@ -15,7 +15,10 @@ async function initialise(origin, files = {}, forge?) {
   const cwd = repository(files);
   git(cwd, 'remote', 'add', 'origin', origin);
   const env = { ...BARE_ENV, HOME: scratch() };
-  return { cwd, ...(await init({ cwd, forge, env, resolver: async () => ['93.184.216.34'] })) };
+  return {
+    cwd,
+    ...(await init({ cwd, forge, env, installation: `${cwd}/none`, resolver: async () => ['93.184.216.34'] })),
+  };
 }
 
 test.each([

@@ -52,14 +52,21 @@ const PROJECTS = [
 
 async function initialise(files, model, { home = {}, ...env } = {}) {
   const cwd = repository(files);
-  const result = await init({ cwd, workspace: '.', model, env: { HOME: scratch(home), ...env }, resolver });
+  const result = await init({
+    cwd,
+    workspace: '.',
+    model,
+    env: { HOME: scratch(home), ...env },
+    resolver,
+    installation: scratch(),
+  });
   return { cwd, ...result, ...(await loadConfig({ task: TASK, cwd, env: {} })) };
 }
 
 test.each(PROJECTS)('%j is checked with %j', async (files, commands) => {
   const { task, written, warnings, summary } = await initialise(files);
   expect(written).toEqual([TASK, POLICY, WORKFLOW]);
-  expect([task.verify, task.probes, warnings]).toEqual([commands.slice(-1), commands.slice(-1), []]);
+  expect([task.verify, task.rehearse, warnings]).toEqual([commands.slice(-1), true, []]);
   expect(task.setup ?? []).toEqual(commands.slice(0, -1));
   expect(summary).toContain(commands.at(-1) ?? 'No test command was found');
 });
@@ -69,7 +76,7 @@ test('the workflow is the example one, and the summary admits its placeholder', 
   expect(parse(read(cwd, WORKFLOW))).toEqual(
     parse(read(import.meta.dirname, '../../examples/github/issue-to-pull-request.yml')),
   );
-  expect(summary).toMatch(/no published address.*OWNER\/gated-runner@v1.*placeholder/);
+  expect(summary).toMatch(/OWNER in .*runner.yml is a placeholder.*--from/);
 });
 
 test('actionlint accepts every workflow', async (context) => {

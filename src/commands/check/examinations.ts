@@ -1,14 +1,15 @@
 import { unsetVariables } from '../../config/env.ts';
 import { count } from '../../core/wording.ts';
 import { modelFor } from '../../drivers/model.ts';
-import { entryAllowed } from '../../gate/hosts.ts';
 import { limitsFor } from '../../plan/budget.ts';
 import { checkPublishing } from '../../publishing/preflight.ts';
 import type { Run } from '../../runtime/run.ts';
 import { probeFor, sandboxDemand } from '../../runtime/sandbox-level.ts';
 import { openTools } from '../../tools/open.ts';
 import { examineAgent } from './agent.ts';
+import { examineHosts } from './hosts.ts';
 import { approvalTerms, ceilings } from './layers.ts';
+import { leftoverPlaceholders } from './pipelines.ts';
 import { missingPrograms } from './programs.ts';
 
 /** Says what is in order, or nothing where it does not apply. It throws a problem. */
@@ -16,18 +17,17 @@ export type Examination = (run: Run, warn: (message: string) => undefined) => Pr
 
 export const EXAMINATIONS: Record<string, Examination> = {
   async task({ context }, warn) {
-    const { task, policy } = context.config;
+    const { task } = context.config;
     if (task.verify.length === 0) warn('It has no checks, so nothing tests what act does. Add `verify`.');
-    const scripts = [task.when ?? '', ...task.probes, ...task.verify];
+    const scripts = [...(task.setup ?? []), task.when ?? '', ...task.probes, ...task.verify];
     // A program named by its path may be one that an earlier command builds or installs.
     for (const name of await missingPrograms(context, scripts, context.options.env.PATH)) {
       if (!name.includes('/')) warn(`It runs ${name}, which is not on the PATH. Install it.`);
     }
-    for (const host of task.hosts.filter((one) => !entryAllowed(policy, one))) {
-      warn(`${host} is outside the policy's network.allow, so its commands cannot reach it. Allow it there.`);
-    }
     return `${task.name} is valid`;
   },
+
+  hosts: ({ context }, warn) => examineHosts(context, warn),
 
   async policy({ context: { config, now } }, warn) {
     for (const message of config.warnings) warn(message);
@@ -95,6 +95,13 @@ export const EXAMINATIONS: Record<string, Examination> = {
         throw new Error(`A blocking hook lacks ${fatal}, and would decline every call. Provide it.`);
     }
     return hooks.length > 0 ? `${hooks.length} declared; none was tried` : undefined;
+  },
+
+  async workflow({ context }, warn) {
+    for (const place of leftoverPlaceholders(context.checkout)) {
+      warn(`${place} still says OWNER, so the job cannot start. Name the repository where you keep gated-runner.`);
+    }
+    return undefined;
   },
 
   store: async ({ context, taskState }) =>

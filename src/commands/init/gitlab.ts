@@ -1,13 +1,13 @@
 import type { ProjectFiles } from '../../config/toolchain/toolchain.ts';
 import { TOKEN_NEEDED } from '../../forge/gitlab/access.ts';
+import { PLACEHOLDER } from './source.ts';
 import type { CiNeeds, CiStarter } from './starter.ts';
 
 const ROOT_FILE = '.gitlab-ci.yml';
 const PIPELINE = '.gitlab/runner.gitlab-ci.yml';
 const INCLUDE = `include: [{ local: ${PIPELINE} }]`;
-const SOURCE = 'git+https://github.com/OWNER/gated-runner.git#v1';
 
-function job({ task, toolchain }: CiNeeds): string {
+function job({ task, toolchain, source = PLACEHOLDER }: CiNeeds): string {
   const managers = toolchain?.ecosystem === 'npm' ? (toolchain.steps ?? []) : [];
   const installs = managers.flatMap((step) => /^run: (.*)/.exec(step)?.[1] ?? []);
   return `# Comment \`/runner plan\` on an issue or a merge request, then approve the plan that comes back.
@@ -21,7 +21,7 @@ runner:
   script:
     - test -z "$TRIGGER_PAYLOAD" || grep -qi /runner "$TRIGGER_PAYLOAD" || exit 0
     - command -v bwrap || (apt-get update -qq && apt-get install -y -qq bubblewrap)
-    - command -v gated-runner || npm install --global "${SOURCE}"
+    - command -v gated-runner || npm install --global "git+${source.server}/${source.repository}.git#${source.ref}"
 ${installs.map((line) => `    - ${line}\n`).join('')}    # Takes the job's token out of .git/config, which the agent can read.
     - git remote set-url origin "$CI_PROJECT_URL.git"
     - exec gated-runner respond ${task}
@@ -48,8 +48,6 @@ export function gitlabStarter({ has, text }: ProjectFiles): CiStarter {
           `Add \`${INCLUDE}\` to ${ROOT_FILE}. The job is in the stage \`test\`. Every comment will start a pipeline ` +
             'on the default branch, so keep your other jobs out of it: start their rules with ' +
             '`{ if: $CI_PIPELINE_SOURCE =~ /^(trigger|schedule)$/, when: never }`.',
-        `gated-runner has no published address, so OWNER in ${PIPELINE} is a placeholder. Push it to a repository ` +
-          'of your own, and name that repository and a tag or commit there.',
         toolchain?.ecosystem !== 'npm' &&
           "Give the job an `image` that has Node 20.19 or later and the project's tools.",
         `In Settings > CI/CD > Variables, add ${['GITLAB_TOKEN', ...secrets].join(', ')}, masked and protected, and ` +

@@ -1,4 +1,5 @@
 import type { Toolchain } from '../../config/toolchain/toolchain.ts';
+import type { RunnerSource } from './source.ts';
 
 export interface CiNeeds {
   /** The task's path. */
@@ -7,6 +8,8 @@ export interface CiNeeds {
   secrets: string[];
   variables: string[];
   toolchain?: Toolchain;
+  /** Unknown where the pipeline must hold a placeholder. */
+  source?: RunnerSource;
 }
 
 /** What `runner init` writes and says for one forge. Paths are from the root of the repository. */
