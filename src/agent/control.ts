@@ -7,13 +7,15 @@ import { defineTool } from '../tools/tool.ts';
 import { CONTROL_TOOLS, SAY, SUBMIT_DIFF } from './prompts.ts';
 import type { AgentTool, ApprovalRequest, StopReason } from './stop-reason.ts';
 
+/** What the model must fix first. */
+type ProblemsIn<Input> = (input: Input) => string[] | Promise<string[]>;
+
 interface Control<Input> {
   name: keyof typeof CONTROL_TOOLS;
   modes: Mode[];
   input: z.ZodType<Input>;
   subject(input: Input): string;
-  /** What the model must fix first. */
-  problems?(input: Input): string[];
+  problems?: ProblemsIn<Input>;
   end(input: Input): StopReason | Outcome;
 }
 
@@ -25,7 +27,7 @@ function control<Input>({ problems, end, ...tool }: Control<Input>): AgentTool {
     effects: () => [],
     alone: () => true,
     async run(input) {
-      const found = problems?.(input) ?? [];
+      const found = (await problems?.(input)) ?? [];
       if (found.length > 0) return { text: SAY.notAccepted(found), outcome: found.join(' '), error: true };
       return { text: tool.name === 'finish' ? SAY.finished : SAY.recorded, outcome: 'recorded', stop: end(input) };
     },
@@ -55,7 +57,7 @@ export const askQuestion = (): AgentTool =>
   });
 
 /** For a rehearsal, whose diff sets the paths. */
-export function submitDiff(problems: (draft: Draft) => string[]): AgentTool {
+export function submitDiff(problems: ProblemsIn<Draft>): AgentTool {
   const { paths: _paths, findings, ...shape } = draftShape(true);
   const withNoPaths = (input: Omit<Draft, 'paths'>): Draft => ({ ...input, paths: [] });
   const tool = control({
@@ -69,7 +71,7 @@ export function submitDiff(problems: (draft: Draft) => string[]): AgentTool {
   return { ...tool, description: SUBMIT_DIFF };
 }
 
-export const submitPlan = (problems: (draft: Draft) => string[]): AgentTool =>
+export const submitPlan = (problems: ProblemsIn<Draft>): AgentTool =>
   control<Draft>({
     name: 'submit_plan',
     modes: ['plan'],
@@ -79,7 +81,7 @@ export const submitPlan = (problems: (draft: Draft) => string[]): AgentTool =>
     end: (draft) => ({ kind: 'submitted', draft }),
   });
 
-export const requestApproval = (problems: (request: ApprovalRequest) => string[]): AgentTool =>
+export const requestApproval = (problems: ProblemsIn<ApprovalRequest>): AgentTool =>
   control<ApprovalRequest>({
     name: 'request_approval',
     modes: ['act'],

@@ -155,11 +155,20 @@ const evidenceText = (evidence: Check[]): string =>
     ...evidence.map(({ command, exit_code, output }) => `\`${command}\` exited ${exit_code}:\n${output.slice(-1000)}`),
   );
 
-export const actBrief = (about: PromptContext, plan: Plan, notes: string[], progress?: string): string =>
+interface ActingContext {
+  notes: string[];
+  progress?: string;
+  /** The task's own. */
+  hosts: string[];
+}
+
+export const actBrief = (about: PromptContext, plan: Plan, { notes, progress, hosts }: ActingContext): string =>
   parts(
     setting(about),
     tagged('approved_plan', planText(plan), ` id="${plan.id}"`),
     plan.checks.length > 0 && `These checks must pass:\n${lines(plan.checks)}`,
+    hosts.length > 0 &&
+      `When you run a check as written, it reaches ${hosts.join(', ')}. Other commands reach only the plan's hosts.`,
     untrusted('what the runner ran while planning', !plan.rehearsal && evidenceText(plan.evidence)),
     plan.rehearsal && 'The approved diff is in the files. Change no file: do only what the plan still lists.',
     plan.amendment &&

@@ -3,6 +3,7 @@ import type { Approved } from '../gate/call.ts';
 import { coversPath } from '../gate/globs.ts';
 import type { Policy, Standing } from '../gate/policy.ts';
 import { withinScope } from '../gate/within.ts';
+import { mayPublish } from '../plan/allows.ts';
 import { scopeOf } from '../plan/draft.ts';
 import type { Limits, Plan } from '../plan/plan.ts';
 import { currentPlan, type Grant, type State } from './state.ts';
@@ -17,7 +18,8 @@ function encloses(envelope: Standing, plan: Plan, policy: Policy): boolean {
     withinScope(plan, envelope, policy) &&
     budget.every(([key, most]) => (plan.budget[key] ?? UNLIMITED) <= (most ?? UNLIMITED)) &&
     files.every((file) => coversPath(envelope.paths, file)) &&
-    lines <= (envelope.diff_lines ?? UNLIMITED)
+    // What the model sends out by itself would leave before its size is known.
+    (envelope.diff_lines === undefined || (lines <= envelope.diff_lines && !mayPublish(plan)))
   );
 }
 

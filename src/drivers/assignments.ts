@@ -2,18 +2,21 @@ import fs from 'node:fs';
 import type { ToolRuntime } from '../agent/call.ts';
 import { requestApproval, submitDiff, submitPlan } from '../agent/control.ts';
 import { actBrief, planBrief, rehearsalBrief, SAY } from '../agent/prompts.ts';
+import { messageOf } from '../core/result.ts';
 import { clip } from '../core/wording.ts';
 import { matchesTool } from '../gate/aliases.ts';
 import type { GateContext } from '../gate/call.ts';
 import { decide } from '../gate/decide.ts';
+import { fileOfEntry, planGlob } from '../gate/globs.ts';
 import { checkScope } from '../gate/scope.ts';
 import { isEmpty, without } from '../plan/draft.ts';
 import { createFeasibilityCheck } from '../plan/feasibility.ts';
-import type { Draft } from '../plan/plan.ts';
+import type { Draft, Scope } from '../plan/plan.ts';
 import type { ApprovedPlan } from '../revisions/admit.ts';
 import type { CarryOver } from '../revisions/carry-over.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { actContext } from '../runtime/gate-context.ts';
+import { refuseUnpatchable } from '../tools/git/unpatchable.ts';
 import type { Assignment } from './driver.ts';
 
 const MAX_LISTED = 40;
@@ -29,11 +32,22 @@ function topOfRepository(gate: GateContext): string {
   return clip([...names.filter(isReadable), ...(entries.length > MAX_LISTED ? ['…'] : [])].join(' '), 500);
 }
 
+/** What the edit tools would refuse though the gate allows it: a submodule's files, and those outside a sparse checkout. */
+function unpatchable({ paths }: Scope, run: RunContext, { context }: ToolRuntime): Promise<string[]> {
+  const files = paths.map((entry) => `${context.workspace}/${fileOfEntry(entry) ?? planGlob(entry)}`);
+  return refuseUnpatchable(files, run, context).then(
+    () => [],
+    (error) => [`paths: ${messageOf(error)}`],
+  );
+}
+
 export async function planBriefing(
-  { config, thread }: RunContext,
-  { gate, tools }: ToolRuntime,
+  context: RunContext,
+  runtime: ToolRuntime,
   { previous, feedback, work, outdated }: CarryOver,
 ): Promise<Briefing> {
+  const { config, thread } = context;
+  const { gate, tools } = runtime;
   const { verify: checks, probes, hosts, setup = [], output } = config.task;
   const earlier = { previous, feedback, work: work?.patch, outdated };
   const known = {
@@ -46,8 +60,9 @@ export async function planBriefing(
     ...earlier,
   };
   const unworkable = createFeasibilityCheck(config.task);
-  const problems = (draft: Draft): string[] => [
+  const problems = async (draft: Draft): Promise<string[]> => [
     ...checkScope(draft, { ...actContext(gate), rehearsal: undefined, sandboxed: gate.sandboxed }),
+    ...(await unpatchable(draft, context, runtime)),
     ...(gate.sandboxed ? unworkable(draft) : []),
     ...draft.tools.filter((entry) => !tools.some(({ name }) => matchesTool(entry, name))).map(SAY.noSuchTool),
   ];
@@ -62,10 +77,17 @@ export async function planBriefing(
 }
 
 /** `progress` says what an earlier act has done. */
-export const actBriefing = ({ gate }: ToolRuntime, { plan, grant }: ApprovedPlan, progress?: string): Briefing => ({
+export const actBriefing = (
+  context: RunContext,
+  runtime: ToolRuntime,
+  { plan, grant }: ApprovedPlan,
+  progress?: string,
+): Briefing => ({
   mode: 'act',
-  brief: (about) => actBrief(about, plan, grant.notes, progress),
-  stageTool: requestApproval((request) =>
-    isEmpty(without(request, plan)) && !request.budget ? [SAY.askForSomething] : checkScope(request, gate),
+  brief: (about) => actBrief(about, plan, { notes: grant.notes, progress, hosts: context.config.task.hosts }),
+  stageTool: requestApproval(async (request) =>
+    isEmpty(without(request, plan)) && !request.budget
+      ? [SAY.askForSomething]
+      : [...checkScope(request, runtime.gate), ...(await unpatchable(request, context, runtime))],
   ),
 });

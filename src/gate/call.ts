@@ -1,6 +1,6 @@
 import type { Folders } from '../shell/context.ts';
 import type { Guard } from '../shell/part.ts';
-import type { Category, Policy, Scope, Verdict } from './policy.ts';
+import type { Category, Policy, Scope, Standing, Verdict } from './policy.ts';
 
 export type Mode = 'plan' | 'act';
 
@@ -42,7 +42,7 @@ export interface Approved extends Scope {
   /** The categories that the approver trusted. */
   trust: Category[];
   /** The envelopes of a standing approval, one a layer. */
-  ceiling?: Scope[];
+  ceiling?: (Scope & Pick<Standing, 'diff_lines'>)[];
   /** The guards in `commands` that earlier calls have met, which `recordGuards` keeps up to date. */
   met?: Set<Guard>;
 }

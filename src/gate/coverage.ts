@@ -8,6 +8,7 @@ import { coversPath, shorten } from './globs.ts';
 import { unmetGuards } from './guards.ts';
 import { matchesHost } from './hosts.ts';
 import { nearestEntry } from './nearest.ts';
+import { publishes } from './patterns.ts';
 import type { Scope } from './policy.ts';
 import type { CallStep } from './steps.ts';
 
@@ -50,7 +51,8 @@ export function withinCeiling(ruling: Ruling, tool_id: string, step: CallStep, c
   const { ceiling = [] } = context.approved ?? {};
   if (ruling.decision !== 'allow' || (!step.changes && ruling.rule !== 'plan') || isGranted(step, context))
     return ruling;
-  if (ceiling.every((envelope) => covers(envelope, tool_id, step, context))) return ruling;
+  const unmeasured = step.part && publishes(step.part) && ceiling.some(({ diff_lines }) => diff_lines !== undefined);
+  if (!unmeasured && ceiling.every((envelope) => covers(envelope, tool_id, step, context))) return ruling;
   const reason = `${step.label} is outside the standing approval, so it needs a person. ${KEEP_TO_PLAN}`;
   return { decision: 'ask', rule: 'approvals.standing', reason };
 }

@@ -1,3 +1,4 @@
+import { baseName } from '../shell/arg.ts';
 import { deny, type GateContext, type Ruling } from './call.ts';
 import { isInside, shorten } from './globs.ts';
 import { matchesHost } from './hosts.ts';
@@ -8,6 +9,9 @@ import type { CallStep, PathAccess } from './steps.ts';
 /** Where package managers keep the source of dependencies. */
 export const DEPENDENCIES =
   /(^|\/)(node_modules|site-packages|dist-packages|pkg\/mod|\.cargo\/(registry|git)|\.m2\/repository|\.gradle\/caches\/modules-\d+)(\/|$)/;
+
+/** A version manager, or the tool itself, may choose what runs from a file that the model has just written. */
+const TOOLCHAINS = /^(go|gofmt|shfmt|node|npm|npx|deno|bun|(python|pip)[\d.]*|ruby|gem|php|javac?|cargo|cmake|ninja)$/;
 
 export const isRehearsing = ({ mode, rehearsal }: GateContext): boolean => mode === 'act' && rehearsal !== undefined;
 
@@ -39,11 +43,11 @@ export function whyNoRehearsal(policy: Policy): string | undefined {
 export function checkRehearsal({ effect, part, label, changes }: CallStep, context: GateContext): Ruling | undefined {
   if (!isRehearsing(context) || effect?.kind === 'write') return undefined;
   const refuse = (why: string): Ruling => deny('rehearsal', `${label} ${why}`);
-  if (effect?.kind === 'run' && !context.sandboxed && (changes || effect.background)) {
+  const isToolchain = TOOLCHAINS.test(baseName(part?.words[0]?.text ?? ''));
+  const runs = changes ?? (isToolchain ? "can run what the project's files choose" : undefined);
+  if (effect?.kind === 'run' && !context.sandboxed && (runs || effect.background)) {
     const instead = 'Edit with the file tools and read. The checks run once the plan is approved.';
-    return refuse(
-      `${changes ?? 'runs in the background'}, and with no sandbox nothing runs before approval. ${instead}`,
-    );
+    return refuse(`${runs ?? 'runs in the background'}, and with no sandbox nothing runs before approval. ${instead}`);
   }
   if (!changes || (effect?.kind === 'run' && !(part && publishes(part)))) return undefined;
   if (effect?.kind === 'remember') return refuse('would outlive this rehearsal. Put it in the findings instead.');

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { spell } from '../shell/arg.ts';
 import { expandBraces } from '../shell/braces.ts';
 import type { Part } from '../shell/part.ts';
@@ -35,20 +36,27 @@ export function checkScope(scope: Scope, context: GateContext): string[] {
       script.trim() === '' || partsOfEntry(entry, context).some((part) => isOpen(part) && part.words.length === 1);
     return anything ? 'It names no program. Name the command to run.' : refusal('shell_exec', { kind: 'run', script });
   };
+  const ofAlias = (file: string): string | undefined => {
+    const { disk, workspace } = context;
+    const full = `${workspace}/${file}`;
+    const found = disk.exists(full)
+      ? disk.realpath(full)
+      : posix.join(disk.realpath(posix.dirname(full)), posix.basename(full));
+    const real = shorten(found, workspace);
+    const isCovered = real === file || real.startsWith('/') || coversPath(approved.paths, real);
+    return isCovered ? undefined : `It leads to ${real}, which is what an edit would change. List that too.`;
+  };
   const ofWrite = (path: string): string | undefined => {
     const refusals = ['write_file', 'edit_file'].map((tool_id) =>
       decide({ tool_id, effects: [{ kind: 'write', path: path.replace(/^~/, './~') }] }, acting),
     );
-    return refusals.every(({ decision }) => decision === 'deny') ? refusals[0]?.reason : undefined;
+    return refusals.every(({ decision }) => decision === 'deny') ? refusals[0]?.reason : ofAlias(path);
   };
   const ofFile = (file: string): string | undefined => {
     const { disk, workspace } = context;
     const full = `${workspace}/${file}`;
     if (disk.isFolder(full)) return `It is a folder. Name its files, or write ${file}/**.`;
     if (!disk.exists(full)) return ofWrite(file);
-    const real = shorten(disk.realpath(full), workspace);
-    if (!/^[/~]/.test(real) && !coversPath(approved.paths, real))
-      return `It is a link to ${real}, which is what an edit would change. List that too.`;
     // A file must be read before it is edited, and only a command outside the sandbox can get at a secret.
     const unreachable = isSecret(disk.realpath(full), context) && (context.sandboxed || scope.commands.length === 0);
     return unreachable

@@ -1,5 +1,6 @@
 import { fnmatch } from '../core/fnmatch.ts';
 import { NOWHERE, partsOfEntry } from '../gate/entries.ts';
+import { publishes } from '../gate/patterns.ts';
 import type { Policy } from '../gate/policy.ts';
 import { beyondPlan, type TaskTools, type Unlisted, unlisted } from '../gate/unlisted.ts';
 import { baseName, literal, spell } from '../shell/arg.ts';
@@ -63,6 +64,12 @@ function describeGit({ commands, hosts, sandbox }: Terms, free: Unlisted, { tool
   if (pushes) return `The model may ${commits ? 'commit and push' : 'push'} by itself, before the checks have run.`;
   return commits ? 'The model may commit, but not push.' : 'The model may not commit or push.';
 }
+
+/** Whether the plan's own commands may push commits or publish a package. */
+export const mayPublish = ({ commands }: Scope): boolean =>
+  commands
+    .flatMap((entry) => partsOfEntry(entry, NOWHERE))
+    .some((part) => publishes(part) || coversGit(spell(part.words), ['push']));
 
 /** Whether a pattern for commands could match git with one of these subcommands. */
 function coversGit(pattern: string, subcommands: string[]): boolean {

@@ -49,7 +49,7 @@ function guardOn(nodes: readonly ShellNode[], succeeded: boolean, { source, part
 const isExit = ({ words }: Part): boolean => words[0]?.text === 'exit';
 
 export const setsErrexit = ({ words }: Part): boolean =>
-  /^set( \S+)* (-[a-z]*e[a-z]*|-o errexit)( |$)/.test(spell(words));
+  /^set( \S+)* (-[a-df-z]*e[a-z]*|-o errexit)( |$)/.test(spell(words));
 
 /** What guards the statements after this one: that it did not reach an `exit`, or fail under `set -e`. */
 export function guardsAfter(node: ShellNode, errexit: boolean, context: WalkContext): Guard[] {

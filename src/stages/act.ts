@@ -80,7 +80,7 @@ export async function actWith(
       approved: approvedScope(plan, grant, context.config.policy),
     });
     const assignment = {
-      ...actBriefing(runtime, approved, start.note),
+      ...actBriefing(context, runtime, approved, start.note),
       runtime,
       budget,
       request: plan,

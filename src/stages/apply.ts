@@ -1,4 +1,5 @@
 import { createBudgetTracker } from '../agent/budget.ts';
+import { approvedScope } from '../approval/standing.ts';
 import { outOfScopeChanges } from '../changes/collect.ts';
 import { warnOfUncommitted } from '../changes/unshipped.ts';
 import { checkOnCleanTree } from '../checks/clean.ts';
@@ -8,7 +9,6 @@ import { onTarget } from '../checks/tree-files.ts';
 import { endedBy, isOutcome, type Outcome, refused } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
 import { NOTHING_SPENT } from '../plan/budget.ts';
-import { scopeOf } from '../plan/draft.ts';
 import { targetOf } from '../publishing/target.ts';
 import { type ApprovedPlan, claim } from '../revisions/admit.ts';
 import { commandLine } from '../runtime/command-line.ts';
@@ -30,7 +30,7 @@ export async function applyDiff(run: Run, approved: ApprovedPlan): Promise<Outco
     targetOf(context, workspace, baseline),
   ]);
   if (isOutcome(sandbox)) return sandbox;
-  const gate = actContext(rules, { ...scopeOf(plan), trust: [] });
+  const gate = actContext(rules, { ...approvedScope(plan, approved.grant, context.config.policy), trust: [] });
   const outside = await outOfScopeChanges(context, workspace.trees, { gate, changes });
   if (isOutcome(outside)) return outside;
   if (outside.length > 0)

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { commandResult } from './command-result.ts';
 import { expandHome } from './files/judged.ts';
-import { defineTool } from './tool.ts';
+import { defineTool, hostsFor } from './tool.ts';
 
 const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 3600;
@@ -26,8 +26,7 @@ export const shellExec = defineTool({
       signal: context.signal,
     };
     // A read needs no network, so no proxy is started for it.
-    const hosts = [...context.hosts, ...((decision.check && context.checkHosts) || [])];
-    const network = decision.class === 'read' ? {} : { hosts };
+    const network = decision.class === 'read' ? {} : { hosts: hostsFor(decision, context) };
     const result = await (decision.probe
       ? context.probe(command, options)
       : context.shell.run(command, { ...options, ...network }));

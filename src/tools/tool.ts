@@ -76,3 +76,7 @@ export interface Toolset {
   context?: string;
   close?(): Promise<void>;
 }
+
+/** The hosts that a command may reach. */
+export const hostsFor = ({ check }: Decision, { hosts, checkHosts = [] }: ToolContext): string[] =>
+  check ? [...hosts, ...checkHosts] : hosts;

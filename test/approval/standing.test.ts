@@ -21,6 +21,16 @@ it('judges the files and the size of the diff that a plan carries', async () => 
   expect(grantOf(policy, planOf({ paths: ['docs/[id]/a.md', 'docs/*.md'].map(literalGlob) }))).toBeDefined();
 });
 
+it('with diff_lines, leaves a push to a person, since it would leave before it is measured', async () => {
+  const { context } = await openGate();
+  const policy = await policyOf(layerWith({ commands: ['git *'], diff_lines: 20 }, { approval_mode: 'allow' }));
+  const plans = ['git add -A', 'git push origin x', 'git *'].map((entry) => planOf({ commands: [entry] }));
+  expect(plans.map((plan) => Boolean(grantOf(policy, plan)))).toEqual([true, false, false]);
+  const approved = approvedScope(plans[0], grantOf(policy, plans[0]), policy);
+  const call = { tool_id: 'git_safe', effects: [{ kind: 'git', args: ['push'] }] };
+  expect(decide(call, { ...context, mode: 'act', policy, approved }).rule).toBe('approvals.standing');
+});
+
 it('answers an ask rule only for a command that it lists', async () => {
   const rules = [{ command: 'cat notes.txt', decision: 'ask' }];
   const plan = planOf({ commands: ['cat notes.txt | head'] });

@@ -4,7 +4,7 @@ import { finish, submit } from '../support/cli.ts';
 import { example, FIX, json, RUN, shell, trail } from '../support/example.ts';
 import { stage } from '../support/library.ts';
 import { need } from '../support/programs.ts';
-import { read } from '../support/scratch.ts';
+import { git, read } from '../support/scratch.ts';
 import { serve } from '../tools/serve.ts';
 
 const CHAIN = { paths: ['value.txt', 'released'], commands: ['bash check.sh && touch released'] };
@@ -30,7 +30,7 @@ test("a check that the model runs has the task's hosts, and another command does
   const { url } = await serve((_, response) => response.end());
   const { host } = new URL(url);
   const get = (name) => `curl -fsS ${url}/${name}`;
-  const { root, say, approved } = await example({
+  const { root, say, approved, requests } = await example({
     task: { verify: [get('check')], hosts: [host] },
     policy: { sandbox: 'required', network: { private: [host] } },
   });
@@ -39,6 +39,7 @@ test("a check that the model runs has the task's hosts, and another command does
   await stage(root, 'act');
   const results = trail(root).filter(({ type, tool_id }) => type === 'tool_result' && tool_id === 'shell_exec');
   expect(results.map(({ ok }) => ok)).toEqual([true, false]);
+  expect(JSON.stringify(requests[1])).toContain(`it reaches ${host}`);
 });
 
 test('submit_plan sends back what cannot work in the sandbox', async (context) => {
@@ -48,4 +49,20 @@ test('submit_plan sends back what cannot work in the sandbox', async (context) =
   await stage(root, 'plan');
   expect(JSON.stringify(requests[1])).toMatch(/Use move_file.*has no hosts/);
   expect(json(root, `${RUN}/plan.json`).risks).toEqual([expect.stringContaining('an install may fail: npm ci')]);
+});
+
+test('submit_plan sends back a file outside the sparse checkout', async () => {
+  const { root, say, requests } = await example({ files: { 'out/a': '' } });
+  git(root, 'sparse-checkout', 'set', '--cone', 'in');
+  say(submit({ paths: ['out/a'] }), submit({ paths: ['value.txt'] }));
+  expect((await stage(root, 'plan')).status).toBe('planned');
+  expect(JSON.stringify(requests[1])).toContain('outside this sparse checkout');
+});
+
+test('a probe that ends in * leaves evidence, which the acting model is shown', async () => {
+  const { root, approved, fix, requests } = await example({ task: { probes: ['bash check.sh *'] } });
+  await approved();
+  fix();
+  await stage(root, 'act');
+  expect(JSON.stringify(requests[1])).toContain('`bash check.sh` exited 1');
 });

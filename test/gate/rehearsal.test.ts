@@ -88,7 +88,7 @@ it('only edits and reads with no sandbox, whatever the task and the policy name'
     granted: ['npm test'],
   });
   expect([write('a'), run('git log | head')]).toMatchObject([{ decision: 'allow' }, { decision: 'allow' }]);
-  const refusals = [run('npm test'), run('echo x > a'), run('cat $X'), read('~/go/pkg/mod/x/a.go')];
+  const refusals = [run('npm test'), run('go version'), run('echo x > a'), run('cat $X'), read('~/go/pkg/mod/x/a.go')];
   expect(refusals.filter(({ decision }) => decision !== 'deny')).toEqual([]);
   expect(couldAllow('start_background_task', context)).toBe(false);
   expect(describeAllowed(context)).toContain('only read-only commands run');

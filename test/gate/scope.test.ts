@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { describeAllowed } from '../../src/gate/describe.ts';
 import { checkScope, coversCommand, coversPath, entryUse } from '../../src/gate/scope.ts';
@@ -66,6 +68,34 @@ it.each([
   ['tools', 'mcp__*', 'mcp__a__*', false],
 ])('%s: %s within %s is %s', (key, inner, outer, expected) => {
   expect(withinScope(scope({ [key]: [inner] }), scope({ [key]: [outer] }))).toBe(expected);
+});
+
+it('accepts a file only if an act could write it', async () => {
+  const files = { 'src/a': '', '.github/workflows/a': '', 'sub/.git': '', 'task.yaml': '' };
+  const { context, workspace, write } = await openGate({ files, plan: {} });
+  fs.symlinkSync('src', `${workspace}/link`);
+  fs.symlinkSync('.github/workflows', `${workspace}/ci`);
+  const names = fc.constantFrom(
+    'src',
+    'a',
+    'new',
+    'link',
+    'ci',
+    'sub',
+    '.',
+    '',
+    '[id]',
+    '.git',
+    '.runner',
+    'task.yaml',
+  );
+  const file = fc.tuple(fc.array(names, { maxLength: 2 }), fc.constantFrom('a', 'new', 'task.yaml'));
+  const property = fc.property(file, (parts) => {
+    const paths = [parts.flat().join('/')];
+    context.approved = scope({ paths });
+    expect(checkScope(scope({ paths }), context).length === 0).toBe(write(paths[0]).decision === 'allow');
+  });
+  fc.assert(property, { seed: 3, numRuns: 500 });
 });
 
 it('matches paths as globs and nothing more', () => {

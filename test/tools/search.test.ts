@@ -97,3 +97,9 @@ test('a git in the workspace is not the one that runs', async () => {
   const { text } = await toolbox(root, { env: { PATH: `${root}/bin:${process.env.PATH}` } });
   expect(await text('grep_search', { pattern: 'needle' })).toBe('a:1:needle');
 });
+
+test('a search ends on a pattern that backtracks', async () => {
+  const { call } = await toolbox(repository({ ['a'.repeat(200)]: `${'a'.repeat(5000)}!` }));
+  expect((await call('glob_search', { pattern: `${'*?'.repeat(16)}.ts` })).text).toBe('No files match.');
+  expect((await call('grep_search', { pattern: '^(a+)+$' })).text).toMatch(/search failed|No matches/);
+});

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { expandHome } from '../files/judged.ts';
-import { defineTool, type Tool } from '../tool.ts';
+import { defineTool, hostsFor, type Tool } from '../tool.ts';
 import type { BackgroundTask, Tasks } from './tasks.ts';
 
 const MAX_RUNNING = 8;
@@ -17,11 +17,12 @@ export const startTask = (tasks: Tasks): Tool =>
     effects: ({ command, working_dir }) => [
       { kind: 'run', script: command, background: true, ...(working_dir && { cwd: working_dir }) },
     ],
-    async run({ command: script, working_dir }, context) {
+    async run({ command: script, working_dir }, context, decision) {
       if (tasks.filter(({ result }) => !result).length >= MAX_RUNNING) {
         throw new Error(`${MAX_RUNNING} background tasks are running, which is the limit. Stop one first.`);
       }
-      const { shell, hosts, signal } = context;
+      const { shell, signal } = context;
+      const hosts = hostsFor(decision, context);
       const command = await shell.start(script, { cwd: expandHome(working_dir || '.', context), hosts, signal });
       const task: BackgroundTask = { command, started: Date.now() };
       void command.done.then((result) => (task.result = result));

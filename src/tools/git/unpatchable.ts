@@ -3,11 +3,15 @@ import { inside } from '../../os/files.ts';
 import { isSparse, submodulePaths } from '../../os/repository.ts';
 import { statOf } from '../files/access.ts';
 import { located } from '../files/judged.ts';
-import type { ToolContext, ToolSetup } from '../tool.ts';
-import { gitRecords } from './records.ts';
+import type { ToolSetup } from '../tool.ts';
+import { gitRecords, type Searcher } from './records.ts';
 
 /** Refuses a write that the patch would lose, or that would replace a file which git has and the tree lacks. */
-export async function refuseUnpatchable(files: string[], { env }: ToolSetup, context: ToolContext): Promise<void> {
+export async function refuseUnpatchable(
+  files: string[],
+  { env }: Pick<ToolSetup, 'env'>,
+  context: Omit<Searcher, 'env'>,
+): Promise<void> {
   const { workspace } = context;
   const names = files.flatMap((file) => inside(workspace, file) ?? []);
   const submodules = submodulePaths(workspace).filter((folder) => names.some((name) => inside(folder, name)));
