@@ -73,12 +73,12 @@ test('installed from npm pack, the command and the typed library work', async ()
     'use.ts',
   );
   expect((await run(root, process.execPath, 'use.js')).stdout).toBe('succeeded\n');
-  expect(git(root, 'diff', '--name-only')).toBe('src/slug.js');
+  expect(git(root, 'diff', '--name-only')).toBe('src/slug.js\ntest/slug.test.js');
 });
 
 test('the demo runs with no key', async () => {
   const { stdout } = await run(PACKAGE, 'env', `TMPDIR=${scratch()}`, 'npm', 'run', 'demo');
-  expect(stdout).toMatch(/planned.*not_approved.*Approved.*succeeded/s);
+  expect(stdout).toMatch(/^\+.*\+\/g.*planned.*not_approved.*Approved.*succeeded/ms);
 });
 
 test('dist is small, and carries the licences of what it bundles', () => {

@@ -40,3 +40,31 @@ export const somePlan = (fields = {}) =>
     basis: BASIS,
     ...fields,
   });
+
+/** A patch, as a plan carries it, that adds files given as `{ name: lines }`. */
+export function newFiles(files) {
+  const parts = Object.entries(files).flatMap(([name, lines]) => [
+    `diff --git a/${name} b/${name}\nnew file mode 100644\n--- /dev/null\n+++ b/${name}\n@@ -0,0 +1,${lines.length} @@\n`,
+    ...lines.map((line) => `+${line}\n`),
+  ]);
+  return Buffer.from(parts.join('')).toString('base64');
+}
+
+export const rehearsedPlan = (files, fields = {}) =>
+  somePlan({
+    renderer: 2,
+    steps: [],
+    commands: [],
+    sandbox: 'bubblewrap',
+    paths: Object.keys(files),
+    evidence: [{ command: 'npm test', exit_code: 0, output: '1 passed' }],
+    rehearsal: { checks: [{ command: 'npm test', exit_code: 0, output: '2 passed' }] },
+    work: {
+      digest: 'd',
+      files: Object.keys(files),
+      lines: Object.values(files).flat().length,
+      note: '',
+      patch: newFiles(files),
+    },
+    ...fields,
+  });

@@ -1,6 +1,6 @@
-name: fix-tests
-prompt: Make the failing tests pass.
+name: fix-slug
+prompt: slug('Plan, approve, act') gives "plan- approve, act". Fix that, and add a test.
 model: replay/replay.yaml # a script of model turns; --model takes a real one
 policy: default
-probes: [npm test]
+rehearse: true
 verify: [npm test]

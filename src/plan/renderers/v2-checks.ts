@@ -5,6 +5,13 @@ import type { Plan, Rehearsal } from '../plan.ts';
 import { blocks, folded } from './parts.ts';
 
 const MAX_OUTPUTS = 4;
+const SUMMARY_LINES = 8;
+
+/** Of a check that passed, only the counts at its end are worth reading. */
+function lastLines({ exit_code, output }: Check): string {
+  const lines = output.trim().split('\n');
+  return (exit_code === 0 ? lines.slice(-SUMMARY_LINES) : lines).join('\n') || '(no output)';
+}
 
 function verdict(check: Check | undefined): string {
   if (!check) return 'not run';
@@ -40,7 +47,7 @@ export function renderRehearsal(plan: Plan, { checks: after }: Rehearsal): strin
   const of = (runs: Check[], command: string): Check | undefined => runs.find((run) => run.command === command);
   const rows = checks.map((command) => [code(command), verdict(of(before, command)), verdict(of(after, command))]);
   const printed = (when: string) => (check: Check) =>
-    blocks(`${when}: ${code(check.command)}`, fence(check.output.trim() || '(no output)'));
+    blocks(`${when}: ${code(check.command)}`, fence(lastLines(check)));
   const outputs = [
     ...before.filter(({ exit_code }) => exit_code !== 0).map(printed('Before')),
     ...after.map(printed('After')),
