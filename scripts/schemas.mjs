@@ -30,8 +30,13 @@ function withSingleValues(_key, node) {
   return { ...rest, anyOf: [{ type, items }, items] };
 }
 
+/** Zod leaves out the default of a field that accepts several spellings. */
+function withDefault({ zodSchema: { def }, jsonSchema }) {
+  if (def.type === 'default') jsonSchema.default = def.defaultValue;
+}
+
 function write(name, schema, extra) {
-  const { $schema, ...body } = toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+  const { $schema, ...body } = toJSONSchema(schema, { io: 'input', target: 'draft-7', override: withDefault });
   const lenient = JSON.parse(JSON.stringify(body), withSingleValues);
   const json = JSON.stringify({ $schema, title: `gated-runner ${name}`, ...lenient, ...extra }, null, 2);
   fs.writeFileSync(path.join(outdir, `${name}.json`), `${json}\n`);

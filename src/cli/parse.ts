@@ -3,11 +3,8 @@ import manifest from '../../package.json' with { type: 'json' };
 import { nearest } from '../config/suggest.ts';
 import { invalid, StageError } from '../core/result.ts';
 import type { Args, CliCommand } from './command.ts';
+import { COMMANDS } from './commands.ts';
 import { print } from './output.ts';
-import { STAGE_COMMANDS } from './stage-commands.ts';
-import { TOOL_COMMANDS } from './tool-commands.ts';
-
-const COMMANDS = [...STAGE_COMMANDS, ...TOOL_COMMANDS];
 
 const nameOf = (command: CliCommand): string => command.usage.replace(/ .*/, '');
 
@@ -89,7 +86,7 @@ function overview(): Argv {
     .epilogue(
       examplesOf([
         ['runner init', 'Write a task, a policy and a workflow'],
-        ['runner --plan task.yaml', 'Explore read-only and write a plan'],
+        ['runner --plan task.yaml', 'Write a plan, and leave the workspace as it is'],
         ['runner approve task.yaml ID', 'Approve exactly that plan'],
         ['runner --act task.yaml', 'Carry it out and run the checks'],
       ]),

@@ -43,7 +43,7 @@ const BY = { by: value('Who decides [default: the CI user, or git user.email]') 
 export const STAGE_COMMANDS: CliCommand[] = [
   stage({
     usage: 'plan <task>',
-    describe: 'Explore read-only and write a plan (also --plan)',
+    describe: 'Write a plan, and leave the workspace as it is (also --plan)',
     flags: REQUEST,
     examples: [
       ['runner plan task.yaml', 'Write a plan'],

@@ -124,9 +124,11 @@ export const headers = once(() =>
 
 export const budget = once(() =>
   z.strictObject({
-    iterations: count().optional().describe('Model requests in one stage.'),
-    tool_calls_per_iteration: count().optional().describe('Tool calls in one reply of the model.'),
-    tokens: count().optional().describe('Input and output tokens.'),
+    iterations: count()
+      .optional()
+      .describe('Model requests in one stage: 150, or 50 for a plan that is not rehearsed.'),
+    tool_calls_per_iteration: count().optional().describe('Tool calls in one reply of the model: 20.'),
+    tokens: count().optional().describe('Input and output tokens: 5,000,000.'),
     cost_usd: numeric(z.number().positive()).optional().describe('US dollars. The price of the model must be known.'),
     minutes: numeric(
       z
@@ -135,7 +137,7 @@ export const budget = once(() =>
         .max(MAX_WAIT_SECONDS / 60),
     )
       .optional()
-      .describe('Time for one stage.'),
+      .describe('Time for one stage: 60.'),
   }),
 );
 

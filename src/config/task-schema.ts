@@ -95,19 +95,27 @@ export const taskSchema = once(() =>
       .default({})
       .describe('Inputs and their defaults. They reach the prompt only, never a shell.'),
     model: models().optional().describe('provider/name, the same as keys with more settings, or { plan, act }.'),
-    policy: texts().default([]).describe('Layers: files, from the task file, or default, read-only, strict, trusted.'),
+    policy: texts()
+      .default([])
+      .describe('Policy files, or the built-in default, read-only, strict and trusted. All apply.'),
     tools: list(choice(TOOL_GROUPS)).default([]).describe('Optional groups of tools, off unless listed.'),
     edit_tool: choice(['search_replace', 'patch']).default('search_replace').describe('How the model edits files.'),
     rehearse: flag().optional().describe('Let the model do the work on a throw-away tree. The plan is then its diff.'),
     agent: z.lazy(agentSchema).optional().describe("Rehearse with this program, in place of the runner's own loop."),
     setup: texts().optional().describe('Commands that install dependencies: before the model, and on the clean tree.'),
     setup_env: list(variable()).optional().describe('Variables that only setup gets, and only on an unchanged tree.'),
-    when: text().optional().describe('A precheck. Exit 1 means that there is nothing to do; above 1, failure.'),
+    when: text()
+      .optional()
+      .describe('A command that says whether there is work: exit 0 if so, 1 if not. Any other code is a failure.'),
     every: duration()
       .optional()
       .describe('The least time between two plannings that `runner run` starts, such as 24h.'),
-    probes: texts().default([]).describe('Commands that plan mode may run, on a throw-away copy.'),
-    verify: texts().default([]).describe('Commands that the runner runs after act. All must pass.'),
+    probes: texts()
+      .default([])
+      .describe('Without rehearse: commands that run on a throw-away copy, as evidence for the plan.'),
+    verify: texts()
+      .default([])
+      .describe('The checks: commands that the runner itself runs on the change. All must pass.'),
     hosts: hosts().default([]).describe('The network for setup, when, probes, verify and a rehearsal.'),
     env: list(variable()).default([]).describe('The only variables that commands get, beyond a harmless base.'),
     services: list(port()).optional().describe("Ports of the host's loopback that commands reach as localhost."),

@@ -4,7 +4,7 @@ import { fileOfEntry } from '../gate/globs.ts';
 import type { Draft, Plan, Scope } from './plan.ts';
 
 /** With these caps, and `MAX_RENDERED`, a plan fits in one comment. */
-const CAPS = { summary: 500, findings: 8000, steps: 30, step: 800, entries: 100, entry: 500 };
+export const CAPS = { summary: 500, findings: 8000, steps: 30, step: 800, entries: 100, entry: 500 };
 
 export const MAX_RENDERED = 60_000;
 

@@ -37,9 +37,15 @@ test("the manual's tasks fit the schema", () => {
   expect(tasks.flatMap((task) => errorsOf('task', task))).toEqual([]);
 });
 
-test('the manual has a row for every key of a task', () => {
-  const keys = Object.keys(JSON.parse(read(root, 'schemas/task.json')).properties);
-  expect(keys.filter((key) => !read(root, 'docs/tasks.md').includes(`| \`${key}\``))).toEqual([]);
+test('docs/reference.md is what `node scripts/reference.mjs` writes, and has every key', () => {
+  const fresh = scratch();
+  execFileSync(process.execPath, [path.join(root, 'scripts/reference.mjs'), path.join(fresh, 'reference.md')]);
+  const page = read(root, 'docs/reference.md');
+  expect(page).toBe(read(fresh, 'reference.md'));
+  const keys = ['task', 'policy'].flatMap((kind) =>
+    Object.keys(JSON.parse(read(root, `schemas/${kind}.json`)).properties),
+  );
+  expect(keys.filter((key) => !page.includes(`\n- \`${key}\``))).toEqual([]);
 });
 
 test.each([
