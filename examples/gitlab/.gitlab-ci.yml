@@ -1,6 +1,6 @@
 # Approval by a manual job. Run a pipeline, read the plan in the log of `plan`, and start `act` to approve it.
 # If `act` stops at an amendment, or after `answer`: run `plan` again, read it, and run `act` again.
-# It needs a task.yaml with `publish: pull_request`, and the masked variables ANTHROPIC_API_KEY and GITLAB_TOKEN.
+# It needs the task.yaml and policy.yaml beside this file, and the masked variables ANTHROPIC_API_KEY and GITLAB_TOKEN.
 workflow:
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $CI_PIPELINE_SOURCE =~ /^(web|schedule)$/

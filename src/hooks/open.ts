@@ -10,6 +10,7 @@ import type { HookMessage } from './attempt.ts';
 import { createDispatcher } from './dispatch.ts';
 import { hookKey, openOutbox, saveUndelivered } from './outbox.ts';
 import {
+  callDetails,
   type HookSession,
   hookPointFor,
   type Payload,
@@ -135,9 +136,9 @@ export function openHooks(options: HooksSetup): RunningHooks {
     notify('on_event', payloadOf({ event: 'session_event', record: event }, run), forPerson);
   }
 
-  async function beforeTool({ tool_id, operation, subject, input }: ToolUse): Promise<string | undefined> {
+  async function beforeTool(call: ToolUse): Promise<string | undefined> {
     if (hooks.pre_tool_use.length === 0) return undefined;
-    const payload = redactor.value(payloadOf({ event: 'pre_tool_use', tool_id, operation, subject, input }, run));
+    const payload = redactor.value(payloadOf({ event: 'pre_tool_use', ...callDetails(call), input: call.input }, run));
     // A guard gets the whole input: what it cannot see, it cannot refuse.
     for (const guard of hooks.pre_tool_use.filter((hook) => hook.blocking && matches(hook, payload))) {
       const { receipt, veto } = await dispatcher.send('pre_tool_use', guard, newMessage(payload));

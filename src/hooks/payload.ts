@@ -1,6 +1,6 @@
 import type { HookPoint } from '../config/task.ts';
 import type { Provenance } from '../core/provenance.ts';
-import { exitCode, type Reason, type Stage, type Status, type Usage } from '../core/result.ts';
+import { exitCode, type Reason, type Stage, type Status, type TreeName, type Usage } from '../core/result.ts';
 import { clip } from '../core/wording.ts';
 import type { RunEvent } from '../events/event.ts';
 
@@ -21,6 +21,8 @@ export interface ToolUse {
   tool_id: string;
   operation: string;
   subject: string;
+  cwd?: string;
+  tree?: TreeName;
   input: unknown;
 }
 
@@ -59,6 +61,11 @@ export const payloadOf = (details: PayloadDetails, run: RunStatus): Payload => (
   ...run,
 });
 
+/** What each payload about a call says of it. */
+export const callDetails = ({ tool_id, operation, subject, cwd, tree }: Omit<ToolUse, 'input'>) => {
+  return { tool_id, operation, subject, cwd, tree };
+};
+
 /** The hook point, other than `on_event`, that an event fires. */
 export function hookPointFor(event: RunEvent): { point: HookPoint; details: PayloadDetails } | undefined {
   switch (event.type) {
@@ -66,14 +73,13 @@ export function hookPointFor(event: RunEvent): { point: HookPoint; details: Payl
       return { point: 'on_session_start', details: { event: 'session_start' } };
     case 'tool_call': {
       // The gate fires this point for the calls that it sees.
-      const { tool_id, operation, subject, reported } = event;
-      const details = { event: 'pre_tool_use', tool_id, operation, subject, reported } as const;
-      return reported && { point: 'pre_tool_use', details };
+      const { reported } = event;
+      return reported && { point: 'pre_tool_use', details: { event: 'pre_tool_use', ...callDetails(event), reported } };
     }
     case 'tool_result': {
-      const { tool_id, operation, subject, preview, ok, outcome, reported } = event;
+      const { preview, ok, outcome, reported } = event;
       const result = { result_preview: preview, error: ok ? null : outcome, reported };
-      return { point: 'post_tool_use', details: { event: 'post_tool_use', tool_id, operation, subject, ...result } };
+      return { point: 'post_tool_use', details: { event: 'post_tool_use', ...callDetails(event), ...result } };
     }
     case 'session_end': {
       const { reason, summary, usage, output } = event;

@@ -90,14 +90,21 @@ async function* stagesIn(file: string, intact: number): AsyncIterable<StageSumma
 
 const toolOf = ({ agent, tool_id }: ToolCallRecord): string => (agent ? `${agent}/${tool_id}` : tool_id);
 
+function whereOf({ cwd, tree, reported }: ToolCallRecord, quote: (path: string) => string): string {
+  const parts = [
+    cwd && ` in ${quote(oneLine(cwd))}`,
+    tree && tree !== 'workspace' && ` on the ${tree} tree`,
+    reported && ', by its own report',
+  ];
+  return parts.filter(Boolean).join('');
+}
+
 function asText({ title, facts, calls, notes, ending }: StageSummary): string {
   const line = (text: string): string => oneLine(text, 1000);
   const blocks = [
     facts.map(([name, value]) => `${name}: ${line(value)}`),
     calls.flatMap((call, index) => [
-      line(
-        `[${index + 1}] ${toolOf(call)}(${call.subject && JSON.stringify(call.subject)})${call.cwd ? ` in ${call.cwd}` : ''}`,
-      ),
+      line(`[${index + 1}] ${toolOf(call)}(${call.subject && JSON.stringify(call.subject)})${whereOf(call, String)}`),
       `    → ${line(outcomeOf(call))}`,
     ]),
     notes,
@@ -110,7 +117,7 @@ function asMarkdown({ title, facts, calls, notes, ending }: StageSummary): strin
   const rows = calls.map((call, index) => [
     String(index + 1),
     code(toolOf(call)),
-    call.subject && `${code(oneLine(call.subject, 1000))}${call.cwd ? ` in ${code(oneLine(call.cwd))}` : ''}`,
+    call.subject && `${code(oneLine(call.subject, 1000))}${whereOf(call, code)}`,
     prose(outcomeOf(call)),
   ]);
   const blocks = [

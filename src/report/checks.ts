@@ -28,7 +28,7 @@ function outputs(title: string, checks: Check[], budget: number, open: boolean):
 const latest = (checks: Check[]): Map<string, Check> => new Map(checks.map((check) => [check.command, check]));
 
 /** What the plan found beside what the runner found after the work. */
-export function renderChecks(planned: string[], evidence: Check[], checks: Check[]): string {
+export function renderChecks(planned: string[], evidence: Check[], checks: Check[], proof?: string): string {
   const before = latest(evidence);
   const after = latest(checks);
   const failing = [...after.values()].filter((check) => check.exit_code !== 0).map((check) => check.command);
@@ -40,6 +40,7 @@ export function renderChecks(planned: string[], evidence: Check[], checks: Check
   const head = before.size > 0 ? ['Check', 'Before', 'After'] : ['Check', 'Result'];
   return section('Checks', [
     fit(rows, 3000, (shown) => table(head, shown)),
+    proof,
     outputs(before.size > 0 ? 'Output after' : 'Output', [...after.values()], 8000, failing.length > 0),
     outputs('Output before', [...before.values()], 5000, false),
   ]);

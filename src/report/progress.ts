@@ -9,8 +9,12 @@ function callOf({ agent, reported, tool_id, subject }: EventOf<'tool_call' | 'to
 /** Checks that are meant to fail, where the change is a fix. */
 const WITHOUT_CHANGE: Record<string, string> = { baseline: 'before the change', proof: 'with only the new tests' };
 
+/** A check that is meant to fail has not gone wrong unless it could not run. */
+export const wentWrong = ({ kind, exit_code, problem }: EventOf<'check'>): boolean =>
+  exit_code !== 0 && (!(kind in WITHOUT_CHANGE) || problem !== undefined);
+
 export function stepName({ kind, tree, command }: EventOf<'step_start' | 'check'>): string {
-  const name = WITHOUT_CHANGE[kind] ?? (tree === 'clean' ? `${kind} on a clean tree` : kind);
+  const name = WITHOUT_CHANGE[kind] ?? (tree && tree !== 'workspace' ? `${kind} on a ${tree} tree` : kind);
   return `${name}: ${oneLine(command, 120)}`;
 }
 
@@ -62,7 +66,7 @@ function describe(event: RunEvent): string | undefined {
         : `  ✗ connection to ${event.host}:${event.port} → refused${event.reason ? `: ${event.reason}` : ''}`;
     case 'check': {
       const result = `exit ${event.exit_code} (${duration(event.duration_ms)})`;
-      const mark = event.kind in WITHOUT_CHANGE && !event.problem ? '·' : event.exit_code === 0 ? '✓' : '✗';
+      const mark = wentWrong(event) ? '✗' : event.kind in WITHOUT_CHANGE ? '·' : '✓';
       return `${mark} ${stepName(event)} → ${result}${event.problem ? `: ${event.problem}` : ''}`;
     }
     case 'patch': {

@@ -4,6 +4,7 @@ import { clip, count } from '../core/wording.ts';
 import type { RunEvent } from '../events/event.ts';
 import { prose, quote } from '../plan/markdown.ts';
 import type { Plan } from '../plan/plan.ts';
+import { proofSentence } from '../plan/renderers/v2-checks.ts';
 import { renderCommands, renderDenials, renderFiles } from './actual.ts';
 import { bullets, fit, join, section, shortCode } from './blocks.ts';
 import { renderChecks } from './checks.ts';
@@ -38,6 +39,15 @@ function actingIn({ result, events }: ReportedRun): readonly RunEvent[] | undefi
   return acting.some(({ type }) => ['model_request', 'tool_call', 'patch'].includes(type)) ? acting : undefined;
 }
 
+/** A rehearsed plan that needs no model is applied exactly, or not at all. */
+function aboutPlan({ summary, rehearsal }: Plan, result: Result, acting: readonly RunEvent[]): string {
+  const isApplied = rehearsal && result.status === 'succeeded' && !acting.some(({ type }) => type === 'model_request');
+  return join([
+    !result.summary.startsWith(summary) && `**The plan:** ${prose(oneLine(summary, 300))}`,
+    isApplied && 'The approved diff was applied exactly, with no model.',
+  ]);
+}
+
 function warningsOf({ result, events }: ReportedRun): string[] {
   const messages = events.flatMap((event) => (event.type === 'warning' ? event.message : []));
   if (result.webhooks.some((receipt) => !receipt.delivered)) messages.unshift('Some webhooks were not delivered.');
@@ -67,6 +77,7 @@ export function renderRunReport(run: ReportedRun): string {
   const { result, plan, events } = run;
   const acting = actingIn(run);
   const followed = acting && plan;
+  const checked = followed ?? (plan?.rehearsal && result.checks.length > 0 ? plan : undefined);
   const headline = statusOf({ status: HEADLINES[result.status], reason: result.reason });
   const summary = clip(plain(result.summary), 3000)
     .split('\n')
@@ -78,8 +89,8 @@ export function renderRunReport(run: ReportedRun): string {
       6000,
       (lines) => lines.join('\n>\n'),
     ),
-    followed && `**The plan:** ${prose(oneLine(followed.summary, 300))}`,
-    renderChecks(followed?.checks ?? [], followed?.evidence ?? [], result.checks),
+    followed && aboutPlan(followed, result, acting),
+    renderChecks(checked?.checks ?? [], checked?.evidence ?? [], result.checks, checked && proofSentence(checked)),
     renderFiles(followed, result.changed, events.findLast((event) => event.type === 'patch')?.deleted),
     followed && renderCommands(followed, acting),
     renderDenials(result.denied),

@@ -2,6 +2,7 @@ import type { RunEvent } from '../events/event.ts';
 import { fence } from '../plan/markdown.ts';
 import { details } from './blocks.ts';
 import { oneLine } from './format.ts';
+import { stepName, wentWrong } from './progress.ts';
 
 interface TimelineStep {
   label: string;
@@ -25,7 +26,7 @@ function stepOf(event: RunEvent): TimelineStep | undefined {
     case 'tool_result':
       return step(`${event.tool_id} ${event.subject}`, event.duration_ms, !event.ok);
     case 'check':
-      return step(`${event.kind} ${event.command}`, event.duration_ms, event.exit_code !== 0);
+      return step(stepName(event), event.duration_ms, wentWrong(event));
     default:
       return undefined;
   }

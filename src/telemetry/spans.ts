@@ -47,13 +47,17 @@ function chatSpan(model: string, attributes: Attributes): ChildSpan {
   };
 }
 
-const toolSpan = ({ tool_id, call_id, agent }: EventOf<'tool_call' | 'tool_result'>, more?: Attributes): ChildSpan => ({
+const toolSpan = (
+  { tool_id, call_id, agent, tree }: EventOf<'tool_call' | 'tool_result'>,
+  more?: Attributes,
+): ChildSpan => ({
   name: `execute_tool ${tool_id}`,
   attributes: {
     'gen_ai.operation.name': 'execute_tool',
     'gen_ai.tool.name': tool_id,
     'gen_ai.tool.call.id': call_id,
     'gated_runner.sub_agent': agent !== undefined,
+    'gated_runner.tree': tree,
     ...more,
   },
 });
@@ -76,6 +80,7 @@ function childOf(event: RunEvent, model: string): ChildSpan | undefined {
         'cicd.pipeline.task.name': event.kind,
         'cicd.pipeline.task.run.result': passed ? 'success' : 'failure',
         'process.exit.code': event.exit_code,
+        'gated_runner.tree': event.tree,
       };
       // The other kinds ask a question, and may well exit with 1.
       return {

@@ -24,6 +24,7 @@ function organisation() {
   function repository(name) {
     const cloneUrl = scratch();
     git(cloneUrl, 'init', '-q', '--bare');
+    git(cloneUrl, 'remote', 'add', 'origin', cloneUrl);
     const threads = [];
     const say = (id, login, body) => {
       const url = `https://forge.test/acme/${name}/issues/${id}#${threads[id].comments.length}`;
@@ -51,7 +52,7 @@ function organisation() {
     threads[id] = { kind: 'issue', id, open: true, url: `https://forge.test/acme/${name}/issues/${id}`, comments: [] };
     const plan = somePlan({ approve_with: '/runner approve', findings: `${name} ${id}`, ...fields });
     say(id, 'runner', planComment(forge, plan));
-    const store = gitStore(openGit(cloneUrl, BARE_ENV), stateRef('task', `${id}`), cloneUrl);
+    const store = gitStore(openGit(cloneUrl, BARE_ENV), stateRef('task', `${id}`));
     await store.swap('', { ...EMPTY, phase: 'proposed', revisions: [plan], ...state });
     return { id: plan.id, thread: threads[id], forge, say: (login, body) => say(id, login, body) };
   }

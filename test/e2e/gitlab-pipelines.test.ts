@@ -3,17 +3,19 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { needSandbox } from '../sandbox/support.ts';
 import { BARE_ENV, call, DIST, ROOT } from '../support/cli.ts';
 import { acting, planning, startProject } from '../support/github-flow.ts';
 import { startGitLab, webhookFor } from '../support/gitlab.ts';
 import { need } from '../support/programs.ts';
+import { submitDiff } from '../support/project.ts';
 import { clone, commit, git, read, scratch } from '../support/scratch.ts';
 
 /** `run` runs the pipeline with one manual job started, and gives its output: PASS, WARN or FAIL for each job. */
-async function startPipeline(example, taskFile, source) {
-  const { origin, remote, definition, turns } = await startProject();
+async function startPipeline(example, taskFile, source, { task = {}, sandbox = 'off' } = {}) {
+  const { origin, remote, definition, turns } = await startProject({ task });
   const policy = path.join(path.dirname(taskFile), 'policy.yaml');
-  commit(origin, { '.gitlab-ci.yml': read(ROOT, example), [taskFile]: definition, [policy]: { sandbox: 'off' } });
+  commit(origin, { '.gitlab-ci.yml': read(ROOT, example), [taskFile]: definition, [policy]: { sandbox } });
   git(origin, 'push', '-q');
   const lab = await startGitLab(remote);
   const cwd = clone(remote);
@@ -39,15 +41,23 @@ async function startPipeline(example, taskFile, source) {
   return { lab, remote, turns, run };
 }
 
-test('a comment webhook starts the job, which posts a plan', async (context) => {
-  need(context, 'gitlab-ci-local', 'rsync', 'bwrap');
+test('comment webhooks take a rehearsed plan to a merge request', async (context) => {
+  need(context, 'gitlab-ci-local', 'rsync');
+  await needSandbox(context);
   const example = 'examples/gitlab/runner.gitlab-ci.yml';
-  const { lab, turns, run } = await startPipeline(example, '.gitlab/runner/resolve.yaml', 'trigger');
+  const rehearsed = { task: { rehearse: true }, sandbox: 'required' };
+  const { lab, remote, turns, run } = await startPipeline(example, '.gitlab/runner/resolve.yaml', 'trigger', rehearsed);
   const issue = lab.open('issue', 'stranger');
-  turns.push(...planning());
-  const payload = webhookFor(lab.say(issue, 'writer', '/runner plan'));
-  expect(await run('', { TRIGGER_PAYLOAD: path.join(scratch({ payload }), 'payload') })).toMatch(/PASS +runner/);
-  expect(lab.last(issue).body).toContain('/runner approve');
+  function comment(body) {
+    const payload = webhookFor(lab.say(issue, 'writer', body));
+    return run('', { TRIGGER_PAYLOAD: path.join(scratch({ payload }), 'payload') });
+  }
+
+  turns.push(...acting().slice(0, 2), submitDiff());
+  expect(await comment('/runner plan')).toMatch(/PASS +runner/);
+  expect(lab.last(issue).body).toContain('-old\n+new');
+  expect(await comment(/\/runner approve \w+/.exec(lab.last(issue).body)[0])).toMatch(/PASS +runner/);
+  expect(git(remote, 'show', `${lab.threads.pull[0].source_branch}:a.txt`)).toBe('new');
 }, 120_000);
 
 test('the manual jobs survive a question and an amendment, and end in a merge request', async (context) => {

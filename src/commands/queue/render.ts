@@ -15,8 +15,8 @@ const NEEDS: Record<OtherWait['needs'], string> = {
 const RESULTS = { pull_request: 'a pull request', push: 'a pushed commit', none: 'a patch' };
 
 const PROOFS = {
-  fails_without_change: ' Its tests fail without the rest of it.',
-  passes_without_change: ' Its tests pass without the rest of it too.',
+  fails_without_change: ' With only its tests, they fail.',
+  passes_without_change: ' With only its tests, they pass too.',
 };
 
 function aboutDiff({ diff, rehearsed }: ListedGroup): string | undefined {

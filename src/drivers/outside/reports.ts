@@ -25,7 +25,7 @@ export interface ReportReader {
   end(): { answer: string; failure?: string };
 }
 
-type CallFields = Pick<EventOf<'tool_call'>, 'call_id' | 'tool_id' | 'operation' | 'subject' | 'agent' | 'reported'>;
+type CallFields = Omit<EventOf<'tool_call'>, 'type' | 'ts' | 'decision' | 'rule' | 'reason' | 'source'>;
 
 const textOf = (value: unknown): string =>
   [value]
@@ -55,7 +55,7 @@ export function readReports({ read }: AgentPreset, options: ReportOptions): Repo
     if (calls > maxCalls) return;
     const [tool_id, subject] = [field(tool, 100), field(about).replaceAll(`${root}/`, '')];
     const operation = READ_ONLY.test(tool_id) ? 'get' : 'set';
-    const call: CallFields = { call_id, tool_id, operation, subject, agent, reported: true };
+    const call: CallFields = { call_id, tool_id, operation, subject, agent, reported: true, tree: 'scratch' };
     open.set(call_id, { call, start: performance.now() });
     const reason = `This is ${agent}'s own report. The gate did not see the call.`;
     emit({ type: 'tool_call', ...call, decision: 'allow', rule: 'outside_agent', reason });

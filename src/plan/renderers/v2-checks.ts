@@ -27,7 +27,7 @@ export function renderEvidence({ command, exit_code, output, problem }: Check): 
   return blocks(line, output.trim() && folded('Last lines', fence(output)));
 }
 
-function proofSentence({ proof, evidence }: Plan): string | undefined {
+export function proofSentence({ proof, evidence }: Plan): string | undefined {
   if (proof === 'passes_without_change')
     return "**The diff's tests pass without the change too**, so they do not show that it is needed.";
   if (!proof) return undefined;
