@@ -94,9 +94,9 @@ export function livePlanIn(
 }
 
 /** The state once the lease's holder is known to be gone. */
-export function abandoned({ lease, ...state }: State): State {
-  if (lease?.stage === 'act') return { ...state, phase: 'stopped', acted: INTERRUPTED };
-  return { ...state, setback: { outcome: INTERRUPTED, planning: lease?.planning } };
+export function abandoned({ lease, ...state }: State, outcome = INTERRUPTED): State {
+  if (lease?.stage === 'act') return { ...state, phase: 'stopped', acted: outcome };
+  return { ...state, setback: { outcome, planning: lease?.planning } };
 }
 
 /** What carries over when the current plan gives way. */
@@ -126,6 +126,15 @@ function propose(state: State, { plan, work, spent }: Extract<Transition, { type
     approved_work: work,
     work,
   };
+}
+
+/** What is left of a move when the store cannot take its work: the spending, and that the stage has failed. */
+export function withoutWork(move: Transition, outcome: Outcome): Transition | undefined {
+  if (move.type === 'progress') return { ...move, work: undefined };
+  if (move.type === 'end') return { ...move, acted: outcome, work: undefined };
+  if (move.type !== 'set_back') return undefined;
+  const { planning } = move.setback;
+  return { ...move, setback: { outcome, planning: planning && { ...planning, work: undefined } } };
 }
 
 const onPlan = (plan: Plan | Outcome, next: (plan: Plan) => State | Outcome): State | Outcome =>

@@ -17,9 +17,10 @@ import type { Spent } from '../plan/budget.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { actContext, workspaceRules } from '../runtime/gate-context.ts';
 import type { Run } from '../runtime/run.ts';
+import { TooLarge } from '../store/store.ts';
+import { checkpointPatch } from './collect.ts';
 import { progressNote, sinceClaim } from './progress.ts';
 import { createdIn, dropChanges } from './saved-patch.ts';
-import { checkpointPatch } from './scope.ts';
 
 /** attempt.json: with the audit trail, enough to tell what a killed act did. */
 interface ActAttempt {
@@ -66,6 +67,12 @@ export function markChecks({ folder }: RunContext, checking: string | undefined)
   writeJson(folder.attempt, { ...JSON.parse(fs.readFileSync(folder.attempt, 'utf8')), checking });
 }
 
+/** The record of an act in this working tree whose end has not been stored. */
+export function unfinishedAttempt({ folder }: RunContext, root: string): ActAttempt | undefined {
+  const attempt = parseOrNothing(readIfExists(folder.attempt)?.toString() ?? '');
+  return fits(attemptSchema, attempt) && attempt.workspace === root ? attempt : undefined;
+}
+
 /** The events of that session's act, from its claim on. */
 async function eventsOf(file: string, session_id: string): Promise<RunEvent[]> {
   const events: RunEvent[] = [];
@@ -87,8 +94,8 @@ async function eventsOf(file: string, session_id: string): Promise<RunEvent[]> {
 export async function recoverKilledAct({ context, workspace, taskState }: Run): Promise<void> {
   const { folder } = context;
   const { root, trees } = workspace;
-  const attempt = parseOrNothing(readIfExists(folder.attempt)?.toString() ?? '');
-  if (!fits(attemptSchema, attempt) || attempt.workspace !== root) return;
+  const attempt = unfinishedAttempt(context, root);
+  if (!attempt) return;
   const state = await taskState.stored();
   const plan = currentPlan(state);
   if (state.phase !== 'stopped' || attempt.plan_id !== plan?.id) return;
@@ -130,6 +137,8 @@ export async function recoverKilledAct({ context, workspace, taskState }: Run): 
   // Another machine may have gone on since, and then its record stands.
   const isOurs = (stored: State): boolean =>
     stored.phase === 'stopped' && currentPlan(stored)?.id === plan.id && stored.spent.requests <= spent.requests;
-  await taskState.update((stored) => (isOurs(stored) ? { ...stored, work, spent } : stored));
+  const save = (saved: Partial<State>): Promise<unknown> =>
+    taskState.update((stored) => (isOurs(stored) ? { ...stored, ...saved } : stored));
+  await save({ work, spent }).catch((error) => (error instanceof TooLarge ? save({ spent }) : Promise.reject(error)));
   remove(folder.attempt);
 }

@@ -9,9 +9,11 @@ import type { Plan } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { ExecutionEnv } from '../runtime/execution-env.ts';
 import { actContext } from '../runtime/gate-context.ts';
-import { type ChangeSet, changesIn, patchOf, savePatch } from './saved-patch.ts';
-import { couldChange, leaks } from './scope.ts';
+import { leaks } from './leaks.ts';
+import { type ChangeSet, changesIn, diffOf } from './saved-patch.ts';
+import { couldChange } from './scope.ts';
 import type { ScratchTracker } from './scratch.ts';
+import { withinLimit } from './size.ts';
 
 /** A rehearsal's diff, and what the runner found of it. */
 export interface CheckedDiff {
@@ -29,20 +31,23 @@ async function problemsOf(
   { workspace: { trees }, rules }: ExecutionEnv,
   changes: ChangeSet,
 ): Promise<string[]> {
-  const [changed, work] = await Promise.all([changesIn(trees, changes), savePatch(trees, changes, '')]);
-  const gate = actContext(rules, { ...NO_SCOPE, paths: work.files.map(literalGlob), trust: [] });
+  const changed = await changesIn(trees, changes);
+  const files = changed.map((change) => change.path);
+  const gate = actContext(rules, { ...NO_SCOPE, paths: files.map(literalGlob), trust: [] });
   const forbidden = changed.filter((change) => !couldChange(context, gate, change));
   if (forbidden.length > 0) {
     return [
       `No plan may change ${someOf(forbidden.map(({ path }) => path))}: it is protected, secret, or in another repository. Undo that.`,
     ];
   }
-  if (patchOf(work).length > MAX_PATCH_BYTES) {
+  const { oversized } = await withinLimit(trees, changes, MAX_PATCH_BYTES);
+  const patch = oversized.length === 0 && (await diffOf(trees, changes));
+  if (!patch || patch.length > MAX_PATCH_BYTES) {
     return [
-      `The diff is larger than ${MAX_PATCH_BYTES / 2 ** 20} MiB. Delete what does not belong in it: ${someOf(work.files)}.`,
+      `The diff is larger than ${MAX_PATCH_BYTES / 2 ** 20} MiB. Delete what does not belong in it: ${someOf(patch ? files : oversized)}.`,
     ];
   }
-  const leaking = await leaks(context, gate, changed, work);
+  const leaking = await leaks(context, trees, { gate, changes, patch });
   return leaking.length > 0
     ? [`The change to ${someOf(leaking.map(({ path }) => path))} holds a secret. Take it out.`]
     : [];

@@ -12,6 +12,7 @@ import type { Run } from '../runtime/run.ts';
 import { openTaskState } from '../runtime/task-state.ts';
 import { publish } from '../stages/publish.ts';
 import { folderStore } from '../store/folder.ts';
+import { TooLarge } from '../store/store.ts';
 import { asHolder, holderOf } from './claim.ts';
 import { type FlowCommand, isRecovery } from './commands.ts';
 import type { ThreadEvent } from './event.ts';
@@ -81,10 +82,21 @@ export async function takeOver(run: Run, event: ThreadEvent): Promise<Outcome> {
   const { taskState } = asHolder(run, holder);
   const claimed = (await taskState.stored()).lease?.holder.id === holder;
   if (claimed) {
-    const written = await taskState.update((stored) => {
-      if (stored.lease?.holder.id !== holder) return refused('used', 'Another run has taken this task over.');
-      return handover ? merged(stored, handover) : abandoned(stored);
-    });
+    const end = (next: (stored: State) => State): Promise<State | Outcome> =>
+      taskState.update((stored) =>
+        stored.lease?.holder.id === holder ? next(stored) : refused('used', 'Another run has taken this task over.'),
+      );
+    const written = await end((stored) => (handover ? merged(stored, handover) : abandoned(stored))).catch(
+      async (error) => {
+        if (!(error instanceof TooLarge && handover)) throw error;
+        const { spent, base } = handover.state;
+        await end((stored) => {
+          const ended = abandoned(stored, error.outcome);
+          return stored.lease?.stage === 'act' ? { ...ended, spent, base } : ended;
+        });
+        return error.outcome;
+      },
+    );
     if (isOutcome(written)) return written;
     if (!handover) {
       await unmark(run, event);

@@ -13,9 +13,7 @@ export interface Redactor {
   value<T>(json: T): T;
   /** For output that comes in chunks. It holds back only what may be the start of a secret. */
   stream(): RedactingStream;
-  /** Configured secrets only: a token's shape may well be a test fixture. */
-  holdsSecret(text: string): boolean;
-  /** Each of those, as the text spells it. */
+  /** The configured secrets, as the text spells them. A token's shape may well be a test fixture. */
   secretsIn(text: string): string[];
 }
 
@@ -77,7 +75,6 @@ export function createRedactor(secrets: string[]): Redactor {
     text,
     value: <T>(json: T) => value(json) as T,
     stream,
-    holdsSecret: (input) => formSpans(input, forms).length > 0,
     secretsIn: (input) => formSpans(input, forms).map(([start, end]) => input.slice(start, end)),
   };
 }

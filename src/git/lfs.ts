@@ -24,6 +24,14 @@ export const lfsStorage = async (git: Git): Promise<string> =>
 export const lfsFile = (storage: string, oid: string): string =>
   path.join(storage, 'objects', oid.slice(0, 2), oid.slice(2, 4), oid);
 
+/** The content of those objects, or nothing if there is none or it is over `limit` bytes. */
+export function loadLfs(storage: string, oids: string[], limit: number): LfsContent | undefined {
+  const found = oids.filter((oid) => fs.existsSync(lfsFile(storage, oid)));
+  const size = found.reduce((sum, oid) => sum + fs.statSync(lfsFile(storage, oid)).size, 0);
+  if (found.length === 0 || size > limit) return undefined;
+  return Object.fromEntries(found.map((oid) => [oid, fs.readFileSync(lfsFile(storage, oid), 'base64')]));
+}
+
 /** Content goes under its own digest, so what was damaged on the way is simply missing. */
 export function storeLfs(storage: string, content: LfsContent): void {
   for (const encoded of Object.values(content)) {

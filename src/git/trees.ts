@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { decodeLossless } from '../core/utf8.ts';
 import { type Change, hasContent, setEntries, type TreeEntry } from './change.ts';
+import { notCommitted } from './committed.ts';
 import { type Git, unlessFailed } from './git.ts';
 import { LONGEST_POINTER, lfsStorage, pointersIn } from './lfs.ts';
 import { openObjects } from './objects.ts';
@@ -10,13 +11,20 @@ import { writeChanges } from './write-changes.ts';
 export { ABSENT, type Change, isNested, type TreeEntry } from './change.ts';
 export type { Snapshot };
 
+type PatchForm = 'binary' | 'text';
+
 /** Git trees as values. Nothing here touches the repository's index, refs or objects. */
 export interface Trees {
   /** A file that was there at `since` stays in or out of the tree, whatever has become of .gitignore. */
   snapshot(since?: Pick<Snapshot, 'ignored' | 'untracked'>): Promise<Snapshot>;
   changes(from: string, to: string): Promise<Change[]>;
   /** As `text`, even a file that git takes for binary is given in lines. */
-  patch(from: string, to: string, form?: 'binary' | 'text'): Promise<Buffer>;
+  patch(from: string, to: string, form?: PatchForm): Promise<Buffer>;
+  patchSize(from: string, to: string): Promise<number>;
+  /** The file that each part of a patch leaves, or deletes. */
+  filesOf(patch: Buffer): Promise<string[]>;
+  /** The texts that no file of `commit` holds. */
+  notCommitted(commit: string, texts: string[]): Promise<string[]>;
   /** The blob hash of every file. */
   list(tree: string): Promise<Map<string, string>>;
   /** The size of each entry's blob, in bytes. */
@@ -43,8 +51,15 @@ const lines = (entries: TreeEntry[]): string => entries.map(({ blob }) => `${blo
  */
 export function openTrees(git: Git, folder: string, ours: (file: string) => boolean, origin = git): Trees {
   const objects = openObjects(git, folder, origin);
-  const read = async (args: string[], input?: string): Promise<string> =>
+  const read = async (args: string[], input?: string | Buffer): Promise<string> =>
     decodeLossless(await git.bytes(args, { ...(await objects.options()), input }));
+
+  /** Through a file, so that a large patch is in memory once at most. */
+  const withPatch = <T>(from: string, to: string, form: PatchForm, use: (file: string) => T): Promise<T> =>
+    objects.withFile(async (file) => {
+      await read([...PATCH, `--${form}`, '--ignore-submodules=none', `--output=${file}`, from, to]);
+      return use(file);
+    });
 
   const trees: Trees = {
     snapshot: (since) => takeSnapshot(objects, ours, since),
@@ -70,14 +85,17 @@ export function openTrees(git: Git, folder: string, ours: (file: string) => bool
         .filter((change) => !ours(change.path));
     },
 
-    async patch(from, to, form = 'binary') {
-      if (from === to) return Buffer.alloc(0);
-      // Through a file, so that a large patch is in memory only once.
-      return objects.withFile(async (file) => {
-        await read([...PATCH, `--${form}`, '--ignore-submodules=none', `--output=${file}`, from, to]);
-        return fs.readFileSync(file);
-      });
+    patch: async (from, to, form = 'binary') =>
+      from === to ? Buffer.alloc(0) : withPatch(from, to, form, (file) => fs.readFileSync(file)),
+
+    patchSize: (from, to) => withPatch(from, to, 'binary', (file) => fs.statSync(file).size),
+
+    async filesOf(patch) {
+      const records = (await read(['apply', '--numstat', '-z', '--whitespace=nowarn'], patch)).split('\0').slice(0, -1);
+      return records.map((record) => record.split('\t').slice(2).join('\t'));
     },
+
+    notCommitted: (commit, texts) => notCommitted(git, commit, texts),
 
     async list(tree) {
       const blobs = new Map<string, string>();

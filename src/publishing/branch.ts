@@ -1,6 +1,7 @@
 import { approvedScope } from '../approval/standing.ts';
 import type { Grant, Publication } from '../approval/state.ts';
-import { savePatch } from '../changes/saved-patch.ts';
+import { findIn } from '../changes/patch-text.ts';
+import { linesChanged } from '../changes/saved-patch.ts';
 import { mayChange } from '../changes/scope.ts';
 import { sha256 } from '../core/digest.ts';
 import type { Outcome } from '../core/result.ts';
@@ -71,10 +72,11 @@ async function objection(
   const files = (await git.run(['diff-tree', '-r', '-z', '--name-only', '--no-renames', parent, tree])).split('\0');
   const outside = files.filter((file) => file && !allowed.includes(file));
   if (outside.length > 0) return outOfScope(`changes files that the plan does not allow: ${someOf(outside)}`);
-  const { lines } = await savePatch(trees, { baseline: { commit: parent, tree: parent }, tree }, '');
+  const lines = await linesChanged(trees, parent, tree, patch);
   if (lines > (grant.diff_lines ?? lines))
     return outOfScope(`is larger than the standing approval ${grant.rule} allows`);
-  if (context.redactor.holdsSecret(patch.toString())) return outOfScope('holds a secret');
+  const secrets = await trees.notCommitted(parent, findIn(patch, context.redactor.secretsIn));
+  if (secrets.length > 0) return outOfScope('holds a secret');
   context.emit({ type: 'patch', digest: sha256(patch), files: allowed });
   return undefined;
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { abandoned, type Transition, transition } from '../approval/machine.ts';
+import { abandoned, type Transition, transition, withoutWork } from '../approval/machine.ts';
 import { stateSchema } from '../approval/schema.ts';
 import { currentPlan, EMPTY, type State } from '../approval/state.ts';
 import { failed, isOutcome, type Outcome, refused, StageError } from '../core/result.ts';
@@ -11,7 +11,7 @@ import { readIfExists } from '../os/files.ts';
 import { folderStore } from '../store/folder.ts';
 import { gitStore, stateRef } from '../store/git.ts';
 import { type Holder, isRunning, thisProcess } from '../store/holder.ts';
-import type { Store } from '../store/store.ts';
+import { type Store, TooLarge } from '../store/store.ts';
 import type { RunContext } from './context.ts';
 import { readPlanFile, tooNew } from './plan-file.ts';
 
@@ -83,10 +83,19 @@ export function openTaskState(context: RunContext, store: Store<State>, holder =
     return failed('internal', 'The store kept changing while this run tried to write to it. Run the command again.');
   };
 
-  const advance: TaskState['advance'] = (move) =>
+  const make = (move: Transition): Promise<State | Outcome> =>
     update(async (state) => {
       const before = 'id' in move ? await withPlanFile(state) : state;
       return isOutcome(before) ? before : apply(before, move);
+    });
+
+  const advance: TaskState['advance'] = (move) =>
+    make(move).catch(async (error) => {
+      // Were nothing recorded, the next run would take the stage for interrupted, and pay for it again.
+      const smaller = error instanceof TooLarge && withoutWork(move, error.outcome);
+      if (!smaller) throw error;
+      const next = await make(smaller);
+      return move.type === 'progress' ? next : error.outcome;
     });
 
   return { store, holder, stored, update, advance, current: async () => withPlanFile(await stored()) };

@@ -58,8 +58,8 @@ async function judge(run: Run, approved: ApprovedPlan, output: ActOutput, work: 
 
 /** Saves the patch, and ends the claim with a result or an amendment. */
 export async function finishAct(run: Run, approved: ApprovedPlan, output: ActOutput): Promise<Outcome> {
-  const { work, leak } = await collectPatch(run.context, run.workspace, output);
-  const outcome = leak ?? (await judge(run, approved, output, work).catch(outcomeOf));
+  const { work, refusal } = await collectPatch(run.context, run.workspace, output);
+  const outcome = refusal ?? (await judge(run, approved, output, work).catch(outcomeOf));
   return outcome.status === 'needs_approval' ? outcome : endAct(run, approved, outcome, { ...output, work });
 }
 

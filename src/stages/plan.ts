@@ -7,6 +7,7 @@ import { rehearses } from '../config/task.ts';
 import { endedBy, exitCode, isOutcome, type Outcome } from '../core/result.ts';
 import { limitsFor, NOTHING_SPENT } from '../plan/budget.ts';
 import type { PlanRequest } from '../plan/plan.ts';
+import { obstacleToPublishing } from '../publishing/obstacles.ts';
 import { baseDigest } from '../revisions/basis.ts';
 import { carryOver, hidesWork, isWorthKeeping, requestFor, restoreWork } from '../revisions/carry-over.ts';
 import { warmUp } from '../runtime/execution-env.ts';
@@ -33,8 +34,8 @@ export async function makePlan(run: Run, how?: Recovery): Promise<Outcome> {
   warmUp(context, workspace, 'plan');
   await recoverKilledAct(run);
   const before = await taskState.stored();
-  const clash = await nameClash(context, before);
-  if (clash) return clash;
+  const obstacle = (await nameClash(context, before)) ?? (await obstacleToPublishing(context, workspace.git));
+  if (obstacle) return obstacle;
   const now = await snapshotWith(workspace.trees, before.work);
   const fromPlan = await carryOver(workspace.trees, emit, before, now);
   const failed = how && before.setback?.planning;

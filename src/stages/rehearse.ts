@@ -1,8 +1,8 @@
 import { SAY } from '../agent/prompts.ts';
 import type { StopReason } from '../agent/stop-reason.ts';
 import type { SavedPatch } from '../approval/state.ts';
+import { checkpointPatch } from '../changes/collect.ts';
 import { type CheckedDiff, diffChecker } from '../changes/diff-checker.ts';
-import { checkpointPatch } from '../changes/scope.ts';
 import { trackScratch } from '../changes/scratch.ts';
 import { failing, shortened } from '../checks/run.ts';
 import { openTaskTrees } from '../checks/task-trees.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { State } from '../approval/state.ts';
-import { recoverKilledAct } from '../changes/attempt.ts';
+import { recoverKilledAct, unfinishedAttempt } from '../changes/attempt.ts';
 import { isOutcome, type Outcome } from '../core/result.ts';
 import { addWorktree, removeWorktree } from '../git/worktree.ts';
 import { readIfExists, remove, temporaryFolder, writeAtomic } from '../os/files.ts';
@@ -38,7 +38,8 @@ export async function inWorktree(run: Run, stage: StageFunction): Promise<Outcom
     await addWorktree(workspace.git, root, commit);
     return await stage(await runAt(root));
   } finally {
-    await discard(run, root);
+    // If the store could not be reached, the next run saves what is there.
+    if (!unfinishedAttempt(context, root)) await discard(run, root);
   }
 }
 

@@ -52,7 +52,7 @@ describe('a configured secret', () => {
     ['a JSON string', JSON.stringify(SECRET).slice(1, -1)],
   ])('is masked as %s', (_, form) => {
     expect(redactor.text(`before ${form} after`)).toBe(`before ${MASK} after`);
-    expect(redactor.holdsSecret(`+const key = '${form}';`)).toBe(true);
+    expect(redactor.secretsIn(`+const key = '${form}';`)).not.toEqual([]);
   });
 
   test('is masked anywhere inside base64 and base64url', () => {
@@ -82,7 +82,7 @@ describe('a configured secret', () => {
   test('of several lines is found line by line, as in a patch', () => {
     const lines = createRedactor(['-----BEGIN CERTIFICATE-----\r\nfirst-secret-line\r\nsecond-secret-line\r\n}']);
     expect(lines.text('+first-secret-line\n+second-secret-line\n+}')).toBe(`+${MASK}\n+${MASK}\n+}`);
-    expect(lines.holdsSecret('-----BEGIN CERTIFICATE-----')).toBe(false);
+    expect(lines.secretsIn('-----BEGIN CERTIFICATE-----')).toEqual([]);
   });
 
   test('shows no part of itself when it overlaps another', () => {
@@ -112,7 +112,7 @@ describe('token shapes', () => {
 
   test.each(TOKENS)('masks %s, but does not count it as configured', (token) => {
     expect(redactor.text(`TOKEN="${token}"`)).toBe(`TOKEN="${MASK}"`);
-    expect(redactor.holdsSecret(token)).toBe(false);
+    expect(redactor.secretsIn(token)).toEqual([]);
   });
 
   test('masks a private key, as text and inside JSON', () => {
@@ -145,7 +145,7 @@ describe('any mix of secrets and text', () => {
   test('is redacted for good the first time', () => {
     const property = fc.property(mix, (text) => {
       const once = redactor.text(text);
-      expect(redactor.holdsSecret(once)).toBe(false);
+      expect(redactor.secretsIn(once)).toEqual([]);
       expect(redactor.text(once)).toBe(once);
     });
     fc.assert(property, seeded);

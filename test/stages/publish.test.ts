@@ -12,7 +12,7 @@ import { publish as publishStep } from '../../src/stages/publish.ts';
 import { BARE_ENV, call, finish, submit } from '../support/cli.ts';
 import { startGitHub } from '../support/github.ts';
 import { startModelServer } from '../support/model-server.ts';
-import { addRemote, clone, commit, git, repository, writeFiles } from '../support/scratch.ts';
+import { addRemote, clone, commit, git, repository, scratch, writeFiles } from '../support/scratch.ts';
 
 const BRANCH = 'runner/task';
 
@@ -223,4 +223,26 @@ test('a verified commit is made by the forge, and moves the branch only if it is
     'GitHub',
     'Test',
   ]);
+});
+
+test('a branch named runner is found before the model is asked', async () => {
+  const { remote, server, run } = await setUp();
+  git(remote, 'branch', 'runner', 'main');
+  expect(await run(planStep)).toMatchObject({ reason: 'publish', summary: expect.stringContaining('delete runner.') });
+  expect(server.requests).toEqual([]);
+});
+
+test('of two machines that publish at once, neither is red, and there is one commit and one pull request', async () => {
+  const { root, remote, act } = await setUp('pull_request');
+  const hub = await startGitHub(remote);
+  await act('a.txt', 'new\n');
+  const other = scratch();
+  fs.cpSync(root, other, { recursive: true });
+  const results = await Promise.all(
+    [root, other].map((cwd) =>
+      runStage('publish', { task: 'task.yaml', cwd, env: { ...BARE_ENV, ...hub.env } }, publishStep),
+    ),
+  );
+  for (const { status, summary } of results) expect(['succeeded', 'waiting'], summary).toContain(status);
+  expect([git(remote, 'rev-list', '--count', `main..${BRANCH}`), hub.issues.length]).toEqual(['1', 1]);
 });

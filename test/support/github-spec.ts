@@ -70,7 +70,9 @@ export function checkRequest(route, query, body) {
   if (operation.requestBody) {
     const schema = jsonOf(operation.requestBody);
     validate(`${route} request`, schema, body);
-    const unknown = Object.keys(body).find((key) => !schema.properties[key]);
+    const unknown = Object.keys(body).find(
+      (key) => !(schema.oneOf ?? [schema]).some(({ properties }) => properties?.[key]),
+    );
     if (unknown) throw new Error(`${route} takes no ${unknown}`);
   }
   return (status, value) => {
