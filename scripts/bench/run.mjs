@@ -99,3 +99,6 @@ row(
 );
 row('`runner report` on 1,000 run folders of 20 calls each', ms(timed(process.execPath, [CLI, 'report', fleet])));
 row('Size of `dist/`', `${(size / 2 ** 20).toFixed(1)} MiB`);
+
+console.log();
+await import('./growth.mjs');

@@ -8,7 +8,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 
-export const CLI = path.resolve(import.meta.dirname, '../../dist/cli.cjs');
+export const CLI = path.resolve(process.env.RUNNER_DIST ?? path.join(import.meta.dirname, '../../dist'), 'cli.cjs');
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'gated-runner-bench-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
@@ -28,11 +28,18 @@ export function repository(files) {
   return root;
 }
 
+/** A turn that ends the stage, with its work saved. */
+export const OUTAGE = [];
+
 async function startModel(turns) {
   const log = [];
   const server = http.createServer({ noDelay: true }, async (request, response) => {
     const at = performance.now();
     const bytes = Buffer.byteLength(await text(request));
+    if (turns[log.length] === OUTAGE) {
+      log.push({ at });
+      return response.writeHead(401).end();
+    }
     const [name, input] = turns[log.length];
     const call = { index: 0, id: `call_${log.length}`, function: { name, arguments: JSON.stringify(input) } };
     const chunk = { choices: [{ index: 0, delta: { tool_calls: [call] }, finish_reason: 'tool_calls' }] };
@@ -53,35 +60,48 @@ function peakOf(pid) {
   }
 }
 
-/** Plans and approves, untimed, then times the act. `calls` are `[tool, input]`. */
-export async function act(cwd, calls, { sandbox = false, cold = false } = {}) {
-  const draft = { summary: 'Measure', findings: '', steps: ['Measure'], paths: ['src/0/*'] };
-  const { log, server, url } = await startModel([['submit_plan', draft], ...calls, ['finish', { summary: 'Done' }]]);
+/** Plans and approves a task. `turns` are the model's next calls, as `[tool, input]`. `measure` times a stage. */
+export async function approved(cwd, turns, { sandbox = false, plan = {} } = {}) {
+  const draft = { summary: 'Measure', findings: '', steps: ['Measure'], paths: ['src/0/*'], ...plan };
+  const { log, server, url } = await startModel([['submit_plan', draft], ...turns]);
+  server.unref();
   const home = folder();
   const model = `model:\n  provider: openai-compatible\n  name: instant\n  base_url: ${url}\n  context_window: 100000000`;
   fs.writeFileSync(
     `${home}/task.yaml`,
-    `prompt: Measure.\npolicy: policy.yaml\nlimits: { iterations: 1000, tokens: 100000000 }\n${model}\n`,
+    `prompt: Measure.\npolicy: policy.yaml\nlimits: { iterations: 2000, tokens: 1000000000 }\n${model}\n`,
   );
   fs.writeFileSync(`${home}/policy.yaml`, `sandbox: ${sandbox ? 'required' : 'off'}\n`);
   const args = (command, ...more) => [CLI, command, `${home}/task.yaml`, ...more, '--dir', `${home}/run`, '--json'];
   const run = (...words) => promisify(execFile)(process.execPath, args(...words), { cwd, env });
   await run('approve', JSON.parse((await run('plan')).stdout).plan_id);
 
+  async function measure(command, code = 0) {
+    const start = performance.now();
+    const child = spawn(process.execPath, args(command), { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
+    let memory = 0;
+    const sampler = setInterval(() => {
+      memory = Math.max(memory, peakOf(child.pid));
+    }, 20);
+    const [output] = await Promise.all([text(child.stdout), once(child, 'exit')]);
+    const total = performance.now() - start;
+    clearInterval(sampler);
+    if (child.exitCode !== code || JSON.parse(output).denied.length > 0) {
+      throw new Error(`\`${command}\` did not go as planned: ${output}`);
+    }
+    return { start, memory, total };
+  }
+  return { measure, log, dir: `${home}/run` };
+}
+
+export const FINISH = ['finish', { summary: 'Done' }];
+
+/** Times one act that makes these calls. */
+export async function act(cwd, calls, { cold = false, code, ...options } = {}) {
+  const { measure, log, dir } = await approved(cwd, [...calls, FINISH], options);
   if (cold) fs.rmSync(path.join(CLI, '../../.cache'), { recursive: true, force: true });
-  const start = performance.now();
-  const child = spawn(process.execPath, args('act'), { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
-  let memory = 0;
-  const sampler = setInterval(() => {
-    memory = Math.max(memory, peakOf(child.pid));
-  }, 20);
-  const [output] = await Promise.all([text(child.stdout), once(child, 'exit')]);
-  const total = performance.now() - start;
-  clearInterval(sampler);
-  server.close();
-  const result = JSON.parse(output);
-  if (child.exitCode !== 0 || result.denied.length > 0) throw new Error(`The act did not go as planned: ${output}`);
+  const { start, memory, total } = await measure('act', code);
   const [, first, ...rest] = log;
   const gaps = rest.map((entry, index) => entry.at - log[index + 1].answered);
-  return { first: first.at - start, bytes: first.bytes, gaps, memory, total, dir: `${home}/run` };
+  return { first: first.at - start, bytes: first.bytes, gaps, memory, total, dir };
 }

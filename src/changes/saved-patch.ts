@@ -59,11 +59,18 @@ async function divide(trees: Trees, tree: string, patch: Buffer): Promise<Record
   const divided: Record<PatchState, Buffer[]> = { applied: [], pending: [] };
   const [files, blobs] = await Promise.all([trees.filesOf(patch).catch(unlessFailed), trees.list(tree)]);
   if (!files) return undefined;
-  const parts = partsOf(patch);
-  const states = parts.map((part, at) => stateByBlob(part, blobs.get(files[at] ?? '')));
-  const whole = states.includes(undefined) ? await stateIn(trees, tree, patch) : undefined;
-  for (const [at, part] of parts.entries()) {
-    const state = states[at] ?? whole ?? (await stateIn(trees, tree, part));
+  const parts = new Map<string, Buffer>();
+  const states = new Map<string, PatchState | undefined>();
+  for (const [at, part] of partsOf(patch).entries()) {
+    const file = files[at] ?? '';
+    // A file that becomes a link has two parts, which only apply together.
+    const first = parts.get(file);
+    parts.set(file, first ? Buffer.concat([first, part]) : part);
+    states.set(file, first ? undefined : stateByBlob(part, blobs.get(file)));
+  }
+  const whole = [...states.values()].includes(undefined) ? await stateIn(trees, tree, patch) : undefined;
+  for (const [file, part] of parts) {
+    const state = states.get(file) ?? whole ?? (await stateIn(trees, tree, part));
     if (!state) return undefined;
     divided[state].push(part);
   }

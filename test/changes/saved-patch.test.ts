@@ -35,6 +35,7 @@ test('saved work is found whichever of its changes has been undone, and beside a
       all.filter((change) => undone.includes(change.path)),
     );
     const found = await locatePatch(trees, { ...changes.baseline, tree }, work);
+    expect(found, undone.join()).toBeDefined();
     expect(await trees.changes(changes.baseline.tree, found.baseline.tree), undone.join()).toEqual([]);
     expect(found.tree, undone.join()).toBe(changes.tree);
   }
