@@ -12,7 +12,7 @@ inputs:
     description: "`auto` picks the step from the event. `plan`, `claim`, `act` and `publish` take that step only."
     default: auto
   policy:
-    description: Policy layers to add to the task's, one on each line.
+    description: Policy layers to add to the task's, one on each line. `owner/repo/path@ref` reads one from another repository.
   model:
     description: "`provider/name`, in place of the task's model."
   inputs:
@@ -27,6 +27,12 @@ inputs:
   read-only:
     description: Write nothing to GitHub, and leave the work in the artifact for a `publish` job.
     default: "false"
+  on-pause:
+    description: "`succeed` keeps the step green while it waits for a person: for an amendment, an answer or another approval."
+    default: fail
+  upload:
+    description: Upload the run folder as an artifact. It holds the transcripts.
+    default: "true"
   install-sandbox:
     description: Install bubblewrap and permit it, which GitHub's Ubuntu runners need. Uses `sudo` and `apt-get`.
     default: "false"

@@ -11,8 +11,16 @@ function reject(summary: string): never {
 
 const optional = (name: string): string | undefined => getInput(name) || undefined;
 
-export function flag(name: string): boolean {
-  const value = getInput(name).toLowerCase() || 'false';
+function choice<T extends string>(name: string, [usual, ...others]: readonly [T, ...T[]]): T {
+  const value = getInput(name).toLowerCase() || usual;
+  const known = [usual, ...others];
+  return (
+    known.find((one) => one === value) ?? reject(`The input \`${name}\` is "${value}". Use one of ${known.join(', ')}.`)
+  );
+}
+
+export function flag(name: string, usual = false): boolean {
+  const value = getInput(name).toLowerCase() || `${usual}`;
   return value === 'true' || (value !== 'false' && reject(`The input \`${name}\` is "${value}". Write true or false.`));
 }
 
@@ -40,17 +48,15 @@ function eventOf({ GITHUB_EVENT_NAME: name = '', GITHUB_EVENT_PATH: file }: Node
 
 export function readInputs(): FlowOptions {
   const env = { ...process.env, GITHUB_REPOSITORY: optional('repository') ?? process.env.GITHUB_REPOSITORY };
-  const mode = getInput('mode').toLowerCase() || 'auto';
   return {
     task: optional('task') ?? reject('The input `task` is missing. Set it to the path of a task file.'),
-    mode:
-      MODES.find((known) => known === mode) ??
-      reject(`The input \`mode\` is "${mode}". Use one of ${MODES.join(', ')}.`),
+    mode: choice('mode', MODES),
     policy: getMultilineInput('policy'),
     model: optional('model'),
     inputs: taskInputs(getInput('inputs')),
     approvalFile: optional('approval-file'),
     approvedPlan: optional('approved-plan'),
+    succeedsOnPause: choice('on-pause', ['fail', 'succeed']) === 'succeed',
     readOnly: flag('read-only'),
     workspace: optional('workspace'),
     dir: optional('dir'),

@@ -1,4 +1,5 @@
 import { info, setSecret, warning } from '@actions/core';
+import type { FlowOptions } from '../comment-flow/options.ts';
 import { earlyResult, runFlow } from '../comment-flow/run.ts';
 import { plain } from '../core/plain.ts';
 import { exitCode, isOutcome, outcomeOf, type Result } from '../core/result.ts';
@@ -39,22 +40,28 @@ async function installSandbox(cwd: string, signal: AbortSignal): Promise<void> {
   else warning(`The sandbox could not be installed. ${said}`);
 }
 
-async function run(signal: AbortSignal): Promise<Result> {
-  const options = readInputs();
+async function run(options: FlowOptions, signal: AbortSignal): Promise<Result> {
   const token = tokenOf(options.env);
   if (token) setSecret(token);
   const isForUs = options.event && !isOutcome(await options.platform.trigger(options.event));
   if (flag('install-sandbox') && isForUs) await installSandbox(options.cwd, signal);
-  return runFlow({ ...options, signal, onEvent: progressLog(options.env, log) });
+  return runFlow({ ...options, signal, onEvent: log });
 }
 
 async function main(): Promise<void> {
-  const result = await run(cancelOnSignals()).catch((error) =>
-    earlyResult({ task: '', mode: 'auto' }, outcomeOf(error)),
-  );
-  await report(result);
+  let result: Result;
+  let [uploads, succeedsOnPause] = [false, false];
+  try {
+    const options = readInputs();
+    [uploads, succeedsOnPause] = [flag('upload', true), options.succeedsOnPause === true];
+    result = await run(options, cancelOnSignals());
+  } catch (error) {
+    result = earlyResult({ task: '', mode: 'auto' }, outcomeOf(error));
+  }
+  const code = succeedsOnPause && result.status === 'needs_approval' ? 0 : exitCode(result);
+  await report(result, { failed: code !== 0, uploads });
   // Every run ends, whatever a library has left open.
-  process.stdout.write('', () => process.exit(exitCode(result)));
+  process.stdout.write('', () => process.exit(code));
 }
 
 void main();

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { error, info, setOutput, warning } from '@actions/core';
 import { plain } from '../core/plain.ts';
-import { exitCode, messageOf, type Result } from '../core/result.ts';
+import { messageOf, type Result } from '../core/result.ts';
 import { replyOf } from '../forge/reply.ts';
 import { statusOf } from '../report/format.ts';
 import { outputsOf } from '../report/outputs.ts';
@@ -37,13 +37,15 @@ async function upload({ status, task, session_id, report_path }: Result): Promis
 }
 
 /** Tells the job how the step ended: in its outputs, its log, its summary and an artifact. */
-export async function report(result: Result): Promise<void> {
+export async function report(
+  result: Result,
+  { failed, uploads }: { failed: boolean; uploads: boolean },
+): Promise<void> {
   for (const [name, value] of Object.entries(outputsOf(result))) setOutput(name, value);
   const line = plain(`${statusOf(result)}: ${result.summary}`);
-  if (exitCode(result) === 0) info(line);
-  else error(line);
+  (failed ? error : info)(line);
   const { GITHUB_STEP_SUMMARY } = process.env;
   if (GITHUB_STEP_SUMMARY && result.status !== 'skipped')
     fs.appendFileSync(GITHUB_STEP_SUMMARY, `${summaryOf(result)}\n`);
-  setOutput('artifact', await upload(result));
+  setOutput('artifact', uploads ? await upload(result) : '');
 }

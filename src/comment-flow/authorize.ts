@@ -18,7 +18,8 @@ async function checkSender({ config: { policy }, emit }: RunContext, event: Thre
   const action = comment?.command.verb === 'approve' ? 'approve' : 'plan';
   const denied = await whyNot(event.forge, policy, sender, action);
   if (denied && action === 'approve') emit({ type: 'approval_refused', by: sender.login, reason: denied.why });
-  return denied && (comment || byWriter ? refused('unauthorized', denied.why) : skipped(denied.why));
+  const isAnswered = comment ? comment.command.verb !== 'hint' : byWriter;
+  return denied && (isAnswered ? refused('unauthorized', denied.why) : skipped(denied.why));
 }
 
 async function checkPullRequest(context: RunContext, event: ThreadEvent): Promise<Outcome | undefined> {

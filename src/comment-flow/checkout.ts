@@ -1,56 +1,40 @@
-import path from 'node:path';
 import { invalid, StageError } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import { checkOut, type Restore, uncommitted } from '../git/checkout.ts';
 import type { Git } from '../git/git.ts';
-import { addWorktree, removeWorktree } from '../git/worktree.ts';
-import { inside, realPath, temporaryFolder } from '../os/files.ts';
 import { openRemote } from '../publishing/remote.ts';
-import type { FlowOptions } from './options.ts';
 
-export interface BaseCheckout {
-  /** They name the base branch's task and policies, and a run folder that is out of the pull request's reach. */
-  options: FlowOptions;
-  dispose(): Promise<void>;
+/** How much history a shallow clone fetches, step by step, to find where a pull request began. */
+const DEPTHS = [50, 500, 5000];
+
+export interface Restorable {
+  restore(): Promise<void>;
 }
 
-/** The options with the task and the policies of `tree` in place of those at `root`. What a run writes stays put. */
-export function inOtherTree(options: FlowOptions, root: string, tree: string): FlowOptions {
-  const here = (file: string): string => path.resolve(realPath(options.cwd), file);
-  const there = (file: string): string => path.resolve(tree, inside(root, here(file)) ?? here(file));
-  return {
-    ...options,
-    cwd: tree,
-    workspace: tree,
-    task: there(options.task),
-    // A built-in policy's name is not a path.
-    policy: options.policy?.map((layer) => (/[./]/.test(layer) ? there(layer) : layer)),
-    dir: options.dir ? here(options.dir) : undefined,
-    approvalFile: options.approvalFile && here(options.approvalFile),
-  };
-}
+export const baseRef = ({ base }: PullRequest): string => `refs/remotes/origin/${base}`;
 
-/** A worktree of the pull request's base branch, where hooks and MCP servers then run too. */
-export async function checkOutBase(git: Git, pull: PullRequest, options: FlowOptions): Promise<BaseCheckout> {
-  const commit = await openRemote(git).fetchBranch(pull.policyBranch ?? pull.base);
-  if (!commit) throw new StageError(invalid(`The base branch ${pull.base} is gone. Give the pull request another.`));
-  const temporary = (name: string): string => temporaryFolder(name, options.env.RUNNER_TEMP);
-  const base = temporary('base');
-  await addWorktree(git, base, commit).catch((error) => removeWorktree(git, base).then(() => Promise.reject(error)));
-
-  const moved = inOtherTree(options, git.root, base);
-  return {
-    options: { ...moved, dir: moved.dir ?? temporary('run') },
-    dispose: () => removeWorktree(git.at(git.root, {}), base),
-  };
+/** Makes `git diff BASE...HEAD` work, with or without `origin/`, however little the checkout had. */
+export async function fetchMergeBase(git: Git, pull: PullRequest): Promise<Restorable | undefined> {
+  const remote = openRemote(git);
+  const tip = await remote.fetchBranch(pull.base);
+  if (!tip) return undefined;
+  for (const depth of DEPTHS) {
+    if (await git.try(['merge-base', tip, pull.head.commit])) break;
+    for (const commit of [tip, pull.head.commit]) await remote.fetch(commit, depth);
+  }
+  await git.run(['update-ref', baseRef(pull), tip]);
+  const branch = `refs/heads/${pull.base}`;
+  // The empty value makes this fail where the branch exists, which is then left alone.
+  if ((await git.try(['update-ref', branch, tip, ''])) === undefined) return undefined;
+  return { restore: async () => void (await git.try(['update-ref', '-d', branch])) };
 }
 
 /**
  * Moves the checkout to the pull request's head, where it has what earlier steps installed. `restore` puts it back,
  * so that no later step runs the pull request's code by mistake.
  */
-export async function checkOutHead(git: Git, pull: PullRequest): Promise<{ restore(): Promise<void> } | undefined> {
+export async function checkOutHead(git: Git, pull: PullRequest): Promise<Restorable | undefined> {
   const { commit } = pull.head;
   if ((await git.use((client) => client.revparse('HEAD'))) === commit) return undefined;
   await openRemote(git).fetch(commit);

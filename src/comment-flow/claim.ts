@@ -12,7 +12,7 @@ import type { Run } from '../runtime/run.ts';
 import { openTaskState } from '../runtime/task-state.ts';
 import { closes, type FlowCommand, isRecovery } from './commands.ts';
 import type { ThreadEvent } from './event.ts';
-import { rejectByComment, withRequest } from './steps.ts';
+import { isStale, rejectByComment, withRequest } from './steps.ts';
 
 /** The time that the jobs may spend in queues and set-up, on top of the step's own limit. */
 const SLACK_MINUTES = 60;
@@ -31,9 +31,11 @@ const leaseFor = (run: Run, stage: Lease['stage'], minutes: number): Lease =>
 
 /** Uses up the approval, if the command would, and keeps other runs away. `succeeded` means that there is work to do. */
 export async function claimForNextJob(given: Run, command: FlowCommand, event: ThreadEvent): Promise<Outcome> {
+  if (command.verb === 'ask') return { status: 'succeeded', summary: 'The next job may answer the question.' };
   const run = asHolder(given, holderOf(event));
   const state = await run.taskState.stored();
-  if (state.lease) return refused('used', 'Another run is working on this task. Wait for it to end.');
+  const busy = 'Another run is working on this task. Wait for it to end.';
+  if (state.lease) return event.trigger.at ? { status: 'waiting', summary: busy } : refused('used', busy);
   // A rejection is recorded here, so that its feedback outlives a next job that dies.
   if (command.verb === 'reject') {
     const rejected = await rejectByComment(run, command);
@@ -44,7 +46,8 @@ export async function claimForNextJob(given: Run, command: FlowCommand, event: T
   const plans = command.verb === 'plan' || command.verb === 'reject' || (isRecovery(command) && state.setback);
   if (plans || mustPublish(state)) return claimPlanning(run, command, state);
   const approved = await admit(run, state, isRecovery(command) ? 'stopped' : 'proposed');
-  if (isOutcome(approved)) return command.verb === 'due' ? claimPlanning(run, command, state) : approved;
+  if (isOutcome(approved))
+    return command.verb === 'due' || isStale(command, approved, state) ? claimPlanning(run, command, state) : approved;
   const { budget, revision } = approved.plan;
   const refusal = await claim(run, approved, leaseFor(run, 'act', budget.minutes));
   return refusal ?? { status: 'succeeded', summary: `Claimed revision ${revision} for the next job.` };
@@ -54,7 +57,11 @@ async function claimPlanning(run: Run, command: FlowCommand, state: State): Prom
   const { config, redactor } = run.context;
   const failed = isRecovery(command) ? state.setback?.planning : undefined;
   const { context } = command.verb === 'plan' ? withRequest(run, state, command.text) : run;
-  const request = requestFor(context, state, command.verb === 'reject' ? currentPlan(state) : failed);
+  const request = requestFor(
+    context,
+    state,
+    ['reject', 'approve'].includes(command.verb) ? currentPlan(state) : failed,
+  );
   const planning = redactor.value({ base: '', spent: NOTHING_SPENT, ...failed, ...request });
   const lease = leaseFor(run, 'plan', limitsFor('plan', config.task.limits, config.policy).minutes);
   const leased = await run.taskState.advance({ type: 'explore', lease: { ...lease, planning } });

@@ -31,6 +31,8 @@ export interface ThreadEvent extends IncomingEvent {
   comments: Comment[];
   /** The one that caused the event, unless it has been deleted. */
   comment?: Comment;
+  /** The tasks whose files lie beside this one's. Known only for a comment. */
+  others?: string[];
 }
 
 async function siblingTasks(taskFile: string): Promise<string[]> {
@@ -67,6 +69,15 @@ function cached(store: Store<State>): Store<State> {
   };
 }
 
+/** Anybody can type a marker, and one for a task that does not exist would leave nobody to answer. */
+async function credibleBody(forge: Forge, { author, body }: Comment | Issue, known: string[]): Promise<string> {
+  const task = markerOf(body)?.task;
+  if (!task || author.bot || known.includes(task)) return body;
+  // A workflow in another repository may post with a person's token.
+  const role = await forge.role(author.login).catch(() => undefined);
+  return role && role !== 'read' && role !== 'triage' ? body : '';
+}
+
 /** Finds the thread and its store, unless the event turns out to be for another task. */
 export async function readThread(run: Run, incoming: IncomingEvent): Promise<ThreadEvent | Outcome> {
   const { forge, trigger } = incoming;
@@ -82,12 +93,10 @@ export async function readThread(run: Run, incoming: IncomingEvent): Promise<Thr
   if (!trigger.comment) return event;
 
   const others = await siblingTasks(config.taskFile);
-  // Anybody can type a marker, and one for a task that does not exist would leave nobody to answer.
-  const credible = ({ author, body }: Pick<Comment, 'author' | 'body'>): string =>
-    author.bot || [task, ...others].includes(markerOf(body)?.task ?? '') ? body : '';
-  const bodies = [issue ? credible(issue) : '', ...comments.map(credible)];
+  const earlier = [...(issue ? [issue] : []), ...comments.slice(0, comment && comments.indexOf(comment))];
+  const bodies = await Promise.all(earlier.map((one) => credibleBody(forge, one, [task, ...others])));
   const command = addressed(trigger.comment.command, { task, others, bodies });
   return command
-    ? { ...event, trigger: { ...trigger, comment: { ...trigger.comment, command } } }
+    ? { ...event, others, trigger: { ...trigger, comment: { ...trigger.comment, command } } }
     : skipped('The comment is for another task.');
 }

@@ -1,6 +1,7 @@
 import { currentPlan, mustPublish, type State } from '../approval/state.ts';
 import { exitCode, isOutcome, type Outcome } from '../core/result.ts';
 import { tallyOf } from '../events/tally.ts';
+import type { TooFew } from '../forge/approvals.ts';
 import { commentOn } from '../forge/plan-comment.ts';
 import { skipped } from '../forge/platform.ts';
 import type { Run } from '../runtime/run.ts';
@@ -10,8 +11,14 @@ import type { ThreadEvent } from './event.ts';
 
 const KEPT_EVENTS = 200;
 
-/** With `reported`, the thread has been told of this outcome before. */
-export type ThreadOutcome = Outcome & { reported?: boolean };
+export interface ThreadOutcome extends TooFew {
+  /** The thread has been told before, or another job will tell it. */
+  reported?: boolean;
+  /** The task's `when` turned down a request that may have been meant for another task. */
+  declined?: boolean;
+  /** A tick found an approval that does not count. Its author is told, and the job stays green. */
+  uncounted?: Outcome;
+}
 
 const HANDLED = skipped('This event has been dealt with.');
 

@@ -52,7 +52,8 @@ export async function openStateCopy(run: Run, event: ThreadEvent, command: FlowC
 }
 
 export async function writeHandover({ context, taskState }: Run, event: ThreadEvent, ended: Outcome): Promise<Outcome> {
-  const outcome = context.redactor.value(ended);
+  const { status, reason, summary } = context.redactor.value(ended);
+  const outcome = { status, reason, summary };
   const handover: Handover = { version: 1, holder: holderOf(event), outcome, state: await taskState.stored() };
   writeJson(handoverFile(context.folder.dir), handover);
   return outcome;
@@ -76,6 +77,9 @@ function merged(stored: State, { state }: Handover): State {
 export async function takeOver(run: Run, event: ThreadEvent): Promise<Outcome> {
   const handover = readHandover(handoverFile(run.context.folder.dir));
   if (handover && isOutcome(handover)) return handover;
+  // A question has no claim, since it changes nothing.
+  if (event.trigger.comment?.command.verb === 'ask')
+    return handover?.outcome ?? failed('internal', 'The job that had the question left no answer. Ask again.');
   // This job alone may have been run again, so the claim may be that of an earlier attempt.
   const isOurs = handover?.holder.replace(/\d+$/, '') === holderOf(event).replace(/\d+$/, '');
   const holder = handover && isOurs ? handover.holder : holderOf(event);

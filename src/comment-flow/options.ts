@@ -1,10 +1,11 @@
+import type { PolicyOptions } from '../config/policy.ts';
 import type { Stage } from '../core/result.ts';
 import type { ForgeEvent, Platform, Trigger } from '../forge/platform.ts';
 import type { StageOptions } from '../runtime/options.ts';
 
 export const MODES = ['auto', 'plan', 'claim', 'act', 'publish'] as const;
 
-export interface FlowOptions extends StageOptions {
+export interface FlowOptions extends StageOptions, Pick<PolicyOptions, 'addedPolicy' | 'policyNames'> {
   platform: Platform;
   /** `auto` takes whichever steps the event asks for. */
   mode: (typeof MODES)[number];
@@ -17,6 +18,8 @@ export interface FlowOptions extends StageOptions {
   readOnly?: boolean;
   /** The plan that the reviewers of the job's Environment approved. */
   approvedPlan?: string;
+  /** Waiting for a person is no failure, so one approval of two is `waiting`. */
+  succeedsOnPause?: boolean;
 }
 
 export const stageOf = (mode: FlowOptions['mode']): Stage => (mode === 'auto' ? 'run' : mode);

@@ -1,14 +1,16 @@
 import { currentPlan, type State } from '../approval/state.ts';
-import { exitCode, type Outcome } from '../core/result.ts';
+import { exitCode, messageOf, type Outcome } from '../core/result.ts';
+import { openDiscussions } from '../forge/context.ts';
 import type { Comment, ThreadId } from '../forge/forge.ts';
 import { marked, markerOf } from '../forge/marker.ts';
-import { commentOn, planComment } from '../forge/plan-comment.ts';
-import { OWN_ISSUE, replyOf } from '../forge/reply.ts';
+import { commentOn, pendingPlans, planComment } from '../forge/plan-comment.ts';
+import { OWN_ISSUE } from '../forge/reply.ts';
 import { isIntact } from '../plan/id.ts';
+import type { Plan } from '../plan/plan.ts';
 import type { Run } from '../runtime/run.ts';
 import type { ThreadEvent } from './event.ts';
-
-const MAX_REPORT = 58_000;
+import type { ThreadOutcome } from './handled.ts';
+import { addressedText, linksOf, supersededText, textOf } from './wording.ts';
 
 /** Where to post. A task opens its own issue only now that it has something to say. */
 async function destination(run: Run, { issue, own, forge }: ThreadEvent, isNew: boolean): Promise<ThreadId> {
@@ -24,7 +26,7 @@ async function destination(run: Run, { issue, own, forge }: ThreadEvent, isNew: 
 }
 
 /** A command is answered. Any other event is reported only if it brought a result or a new failure. */
-function isNews({ trigger, comment, options }: ThreadEvent, state: State, outcome: Outcome): boolean {
+function isNews({ trigger, comment, options, issue }: ThreadEvent, state: State, outcome: Outcome): boolean {
   const { status, reason } = outcome;
   if (status === 'planned' || status === 'needs_approval' || (options.mode === 'claim' && status === 'succeeded'))
     return false;
@@ -32,45 +34,64 @@ function isNews({ trigger, comment, options }: ThreadEvent, state: State, outcom
     // The same event, delivered twice or run again.
     return !(reason === 'used' && comment && state.grant?.rule?.split(' ').includes(comment.url));
   }
+  if (trigger.failedRun && issue?.pull && status === 'no_changes') return true;
   const failure = state.setback?.outcome ?? state.acted;
   const repeated = failure && failure.summary !== outcome.summary && outcome.summary.endsWith(failure.summary);
   return status === 'succeeded' || (exitCode(outcome) !== 0 && !repeated);
 }
 
-/** An act's reply is its report, unless a pull request of its own has that. */
-function textOf({ issue }: ThreadEvent, { acted, phase, publication }: State, outcome: Outcome): string {
-  const report = acted?.report?.slice(0, MAX_REPORT).trim();
-  if (report && acted?.summary === outcome.summary) return report;
-  const delivered = outcome.status === 'succeeded' && phase === 'published';
-  const pull = /^https?:\/\/[\w.:/-]+$/.exec(publication?.pr_url ?? '')?.[0];
-  if (delivered && pull && !issue?.pull) return `✅ **Done.** The change and its report are in ${pull}`;
-  const unpublished = outcome.reason === 'publish' && phase === 'done';
-  return report && (delivered || unpublished) ? `${replyOf(outcome)}\n\n${report}` : replyOf(outcome);
+/** Whether the runner's last word is that, and no command has come since. Its links may differ. */
+function isSaid(text: string, comments: Comment[], asked?: Comment): boolean {
+  const last = comments.findLastIndex(({ body }) => markerOf(body));
+  return last > comments.findIndex(({ id }) => id === asked?.id) && comments[last]?.body.startsWith(text) === true;
 }
 
-/** Where a person who gave a command looks next. */
-function linksOf({ trigger, options }: ThreadEvent, { status }: Outcome, shown?: Comment): string {
-  const log = trigger.comment && (status === 'failed' || status === 'cancelled') && options.platform.ci?.url;
-  return [shown && `[The current plan](${shown.url})`, log && `[The run's log](${log})`].filter(Boolean).join(' · ');
+/** Posts the plan, and marks the one that it replaces. */
+async function show({ forge }: ThreadEvent, thread: ThreadId, plan: Plan, comments: Comment[]): Promise<void> {
+  const shown = await forge.post(thread, planComment(forge, plan));
+  const old = pendingPlans(comments, shown).find(({ body }) => markerOf(body)?.task === plan.task);
+  // The old plan cannot be approved in any case, so this is a courtesy.
+  if (old) await forge.supersede(thread, old, supersededText(old, shown)).catch(() => undefined);
+}
+
+/** Replies in the open discussions that the plan had before it, on the files that the pushed commit changed. */
+async function replyToReviewers({ forge, issue }: ThreadEvent, state: State, comments: Comment[]): Promise<void> {
+  const { publication, work } = state;
+  const plan = currentPlan(state);
+  if (!issue || !plan || !publication) return;
+  const planned = Date.parse(commentOn(plan, comments)?.created ?? '');
+  for (const [{ path }, all] of openDiscussions(comments)) {
+    const last = all.findLast(({ created }) => !(Date.parse(created) > planned));
+    if (!last || !work?.files.includes(path) || markerOf(all.at(-1)?.body ?? '')) continue;
+    await forge.replyTo(issue, last, marked({ task: plan.task }, addressedText(publication.commit, path)));
+  }
 }
 
 /** Brings the thread up to date: says how the step ended, and shows the plan that awaits a decision. */
-export async function answer(run: Run, event: ThreadEvent, outcome: Outcome): Promise<void> {
-  const { forge, issue, trigger } = event;
+export async function answer(run: Run, event: ThreadEvent, ended: ThreadOutcome): Promise<void> {
+  const { forge, issue, trigger, comment } = event;
+  const { config, redactor, events, emit } = run.context;
+  const outcome = ended.uncounted ?? ended;
   const state = await run.taskState.stored();
   const plan = state.phase === 'proposed' ? currentPlan(state) : undefined;
   const comments = issue ? await forge.comments(issue) : [];
   const shown = commentOn(plan, comments);
+  const isNew = plan !== undefined && !shown && isIntact(plan);
 
-  const text = `${textOf(event, state, outcome)}\n\n${linksOf(event, outcome, shown)}`;
-  const reply = run.context.redactor.text(marked({ task: run.context.config.task.name }, text));
-  const last = comments.findLast(({ body }) => markerOf(body));
-  const isSaid = last?.body === forge.sanitize(reply) && last.id > (trigger.comment?.id ?? 0);
-  const bodies = [
-    !isSaid && isNews(event, state, outcome) && reply,
-    plan && !shown && isIntact(plan) && planComment(forge, plan),
-  ].filter((body) => typeof body === 'string');
-  if (bodies.length === 0) return;
-  const thread = await destination(run, event, !trigger.comment && ((plan && !shown) || state.setback !== undefined));
-  for (const body of bodies) await forge.post(thread, body);
+  const marker = { task: config.task.name, done: ['done', 'published', 'closed'].includes(state.phase) };
+  const text = redactor.text(marked(marker, await textOf(event, state, outcome)));
+  const replies = isNews(event, state, outcome) && !isSaid(forge.sanitize(text), comments, comment);
+  if (!replies && !isNew) return;
+  const thread = await destination(run, event, !trigger.comment && (isNew || state.setback !== undefined));
+  const published = events.some(({ type }) => type === 'published') && outcome.status === 'succeeded';
+  if (replies) {
+    const body = `${text}\n\n${linksOf(event, outcome, shown)}`.trim();
+    await (comment?.inline && !published ? forge.replyTo(thread, comment, body) : forge.post(thread, body));
+  }
+  if (isNew) await show(event, thread, plan, comments);
+  if (published) {
+    await replyToReviewers(event, state, comments).catch((error) =>
+      emit({ type: 'warning', message: `Not every discussion got its reply. ${messageOf(error)}` }),
+    );
+  }
 }

@@ -1,24 +1,37 @@
 import fs from 'node:fs';
-import { endedBy, exitCode, failed, messageOf, type Outcome } from '../core/result.ts';
+import { endedBy, exitCode, failed, isOutcome, messageOf, type Outcome } from '../core/result.ts';
+import { ForgeError } from '../forge/error.ts';
 import { asComments } from '../forge/reply.ts';
 import type { Run } from '../runtime/run.ts';
 import { authorize } from './authorize.ts';
-import { checkOutHead } from './checkout.ts';
+import { checkOutHead, fetchMergeBase, type Restorable } from './checkout.ts';
 import { claimForNextJob } from './claim.ts';
-import { type FlowCommand, objection, withRejection } from './commands.ts';
+import { type FlowCommand, interpret } from './commands.ts';
 import type { ThreadEvent } from './event.ts';
 import { markHandled, type ThreadOutcome, unmarkIfFree } from './handled.ts';
 import { handoverFile, openStateCopy, takeOver, writeHandover } from './handover.ts';
+import { objection } from './objection.ts';
+import { runsAgent } from './options.ts';
 import { answer } from './reply.ts';
 import { runCommand } from './steps.ts';
 
+/** A request that fails here was no part of publishing, which reports its own. */
+export const unanswered = ({ message }: ForgeError): Outcome =>
+  failed('internal', `The forge did not answer. ${message}\nAn approval still stands: \`/runner retry\` finds it.`);
+
+const endOf =
+  ({ context: { signal } }: Run) =>
+  (error: unknown): Outcome =>
+    error instanceof ForgeError && !signal.aborted ? unanswered(error) : endedBy(signal)(error);
+
 /** The stage on a thread: checks who asks, does what was asked, and answers there. */
 export async function respond(run: Run, event: ThreadEvent, command: FlowCommand): Promise<Outcome> {
-  const { signal, redactor } = run.context;
-  const { reported, ...ended }: ThreadOutcome = await handle(run, event, command).catch(endedBy(signal));
-  const outcome = redactor.value(ended);
-  const result = { ...outcome, summary: asComments(outcome.summary) };
-  if (reported || event.options.readOnly || outcome.status === 'skipped') return result;
+  const outcome: ThreadOutcome = run.context.redactor.value(await handle(run, event, command).catch(endOf(run)));
+  const { status, reason, repeated, reported, awaitsMore } = outcome;
+  const summary = asComments(outcome.summary);
+  const paused = awaitsMore && event.options.succeedsOnPause;
+  const result: Outcome = paused ? { status: 'waiting', summary } : { status, reason, summary, repeated };
+  if (reported || event.options.readOnly || status === 'skipped') return result;
   try {
     await answer(run, event, outcome);
     return result;
@@ -41,12 +54,13 @@ async function handle(run: Run, event: ThreadEvent, given: FlowCommand): Promise
   if (options.mode === 'publish') return takeOver(run, event);
 
   const state = await taskState.stored();
-  const command = await withRejection(context, event, given, state);
-  const objected = objection(command, state, issue?.pull);
+  const command = await interpret(context, event, given, state);
+  if (isOutcome(command)) return command;
+  const objected = objection(command, state, event, context.config.policy);
   if (objected) return objected;
 
   if (options.readOnly) {
-    const copy = await openStateCopy(run, event, command);
+    const copy = command.verb === 'ask' ? run : await openStateCopy(run, event, command);
     if ('status' in copy) return copy;
     return writeHandover(copy, event, await execute(copy, event, command));
   }
@@ -56,19 +70,25 @@ async function handle(run: Run, event: ThreadEvent, given: FlowCommand): Promise
   if (issue && comment) await forge.acknowledge(issue, comment).catch(() => undefined);
   const outcome = await execute(run, event, command);
   await unmarkIfFree(run, event, outcome);
-  return outcome;
+  // Of events that arrive together, the job that planned posts the plan.
+  const isBystander = event.trigger.at && outcome.status === 'waiting' && options.platform.ci?.attempt === 1;
+  return isBystander ? { ...outcome, reported: true } : outcome;
 }
 
 /** Runs the command, on a pull request at its head. It never throws. */
 async function execute(run: Run, event: ThreadEvent, command: FlowCommand): Promise<Outcome> {
   const { issue, options } = event;
-  let head: Awaited<ReturnType<typeof checkOutHead>>;
+  const { git } = run.workspace;
+  let base: Restorable | undefined;
+  let head: Restorable | undefined;
   try {
-    head = issue?.pull && (await checkOutHead(run.workspace.git, issue.pull));
+    head = issue?.pull && (await checkOutHead(git, issue.pull));
+    base = issue?.pull && runsAgent(options) ? await fetchMergeBase(git, issue.pull) : undefined;
     return await (options.mode === 'claim' ? claimForNextJob(run, command, event) : runCommand(run, command, event));
   } catch (error) {
-    return endedBy(run.context.signal)(error);
+    return endOf(run)(error);
   } finally {
+    await base?.restore();
     await head?.restore();
   }
 }

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { loadConfig } from '../config/load.ts';
 import { cancelled, invalid, isOutcome, type Outcome, outcomeOf, type Result } from '../core/result.ts';
-import type { Forge } from '../forge/forge.ts';
+import { ForgeError } from '../forge/error.ts';
+import type { Forge, ThreadId } from '../forge/forge.ts';
 import { marked } from '../forge/marker.ts';
 import { skipped, type Trigger } from '../forge/platform.ts';
 import { replyOf } from '../forge/reply.ts';
@@ -13,13 +14,14 @@ import { checkoutOf, newInvocation } from '../runtime/context.ts';
 import { resultOf } from '../runtime/result.ts';
 import { openRun, type Run, type StageFunction } from '../runtime/run.ts';
 import { runStage } from '../runtime/run-stage.ts';
+import { type BaseCheckout, checkOutBase } from './base.ts';
 import { byFile } from './by-file.ts';
-import { type BaseCheckout, checkOutBase } from './checkout.ts';
 import { commandFor } from './commands.ts';
 import { type IncomingEvent, readThread } from './event.ts';
 import { handoverFile } from './handover.ts';
 import { type FlowOptions, runsAgent, stageOf } from './options.ts';
-import { respond } from './respond.ts';
+import { withCentralPolicies } from './policies.ts';
+import { respond, unanswered } from './respond.ts';
 import { runOnThread } from './thread.ts';
 
 /** Does what a forge's event asks, or what is due on a thread. It never throws: every end is a result. */
@@ -29,7 +31,7 @@ export async function runFlow(options: FlowOptions): Promise<Result> {
 }
 
 export const endOf = ({ signal }: FlowOptions, error: unknown): Outcome =>
-  signal?.aborted ? cancelled(signal.reason) : outcomeOf(error);
+  signal?.aborted ? cancelled(signal.reason) : error instanceof ForgeError ? unanswered(error) : outcomeOf(error);
 
 export const asResult = (options: FlowOptions, ended: Result | Outcome): Result =>
   'version' in ended ? ended : earlyResult(options, ended);
@@ -55,14 +57,16 @@ async function route(options: FlowOptions): Promise<Result | Outcome> {
 
   if (typeof trigger.thread === 'object') {
     if (!forge) return invalid(`An issue or a pull request needs the forge's API. ${platform.noAccess}`);
-    return onThread(git, { options, trigger, forge, issue: await forge.issue(trigger.thread) });
+    return onThread(git, { options, trigger, forge }, trigger.thread);
   }
   if (forge && trigger.thread && usesOwnIssue(options)) return onThread(git, { options, trigger, forge });
   if (options.mode === 'claim' || options.readOnly) {
     return invalid('The split needs a token, and an event with a thread: a comment, a schedule or a dispatch.');
   }
   const request = trigger.request ?? options.request;
-  return runInMode({ ...options, request }, (run) => byFile(run, options, trigger, forge));
+  return runInMode({ ...(await withCentralPolicies(options, forge)), request }, (run) =>
+    byFile(run, options, trigger, forge),
+  );
 }
 
 /** A schedule or a dispatch uses the task's own issue, unless its job names one step and so works by file. */
@@ -71,22 +75,23 @@ function usesOwnIssue({ mode, readOnly, dir, cwd }: FlowOptions): boolean {
   return mode === 'auto' || mode === 'claim' || readOnly === true;
 }
 
-async function onThread(git: Git, incoming: IncomingEvent): Promise<Result | Outcome> {
-  const pull = incoming.issue?.pull;
+async function onThread(git: Git, incoming: IncomingEvent, thread?: ThreadId): Promise<Result | Outcome> {
   let base: BaseCheckout | undefined;
   try {
-    base = pull && (await checkOutBase(git, pull, incoming.options));
-    const options: FlowOptions = { ...(base?.options ?? incoming.options), store: 'git' };
+    const issue = thread && (await incoming.forge.issue(thread));
+    const given = await withCentralPolicies(incoming.options, incoming.forge);
+    base = issue?.pull && (await checkOutBase(git, issue.pull, given));
+    const options: FlowOptions = { ...(base?.options ?? given), store: 'git' };
     // Hooks and git must not find a program in the agent's workspace. Its own commands may.
     const trusted = { ...options, env: trustedEnv(options.env, git.root) };
-    const event = await readThread(await openRun(trusted), { ...incoming, options });
+    const event = await readThread(await openRun(trusted), { ...incoming, options, issue });
     if (isOutcome(event)) return event;
     const command = commandFor(event);
     if (!command) return skipped('The comment asks for a step that this mode does not take.');
     const prepare = (run: Run) => runOnThread(run, git.root, event);
     return await runInMode(trusted, (run) => respond(run, event, command), prepare);
   } catch (error) {
-    await sayNotStarted(incoming, outcomeOf(error));
+    if (thread) await sayNotStarted(incoming, thread, error);
     throw error;
   } finally {
     await base?.dispose();
@@ -94,10 +99,19 @@ async function onThread(git: Git, incoming: IncomingEvent): Promise<Result | Out
 }
 
 /** No stage began, as when the task is broken, and whoever commented is waiting for an answer. */
-async function sayNotStarted({ forge, issue, trigger, options }: IncomingEvent, outcome: Outcome): Promise<void> {
-  if (!issue || !trigger.comment || options.readOnly) return;
-  const text = replyOf({ ...outcome, summary: "The run could not start. The job's log says why." });
-  await forge.post(issue, marked({ task: path.parse(options.task).name }, text)).catch(() => undefined);
+async function sayNotStarted(
+  { forge, trigger, options }: IncomingEvent,
+  thread: ThreadId,
+  error: unknown,
+): Promise<void> {
+  if (!trigger.comment || trigger.comment.command.verb === 'hint' || options.readOnly) return;
+  const next = error instanceof ForgeError ? ' An approval still stands: `/runner retry` finds it.' : '';
+  const text = replyOf({
+    ...endOf(options, error),
+    summary: `The run could not start. The job's log says why.${next}`,
+  });
+  const log = options.platform.ci ? `\n\n[The run's log](${options.platform.ci.url})` : '';
+  await forge.post(thread, marked({ task: path.parse(options.task).name }, text + log)).catch(() => undefined);
 }
 
 /** A job that runs no model need not name one. */

@@ -2,13 +2,15 @@ import { fileGrant, readApprovalFile } from '../approval/file.ts';
 import type { Grant } from '../approval/state.ts';
 import { isOutcome, type Outcome } from '../core/result.ts';
 import { commentGrant, environmentGrant, type OnRefused } from '../forge/approvals.ts';
-import { contextOf } from '../forge/context.ts';
 import type { Thread } from '../forge/thread.ts';
+import type { Git } from '../git/git.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { Run } from '../runtime/run.ts';
 import { openTaskState } from '../runtime/task-state.ts';
 import { openWorkspace } from '../runtime/workspace.ts';
+import { briefingOf } from './briefing.ts';
+import { isRecovery } from './commands.ts';
 import type { ThreadEvent } from './event.ts';
 
 const FROM_FORK = "This pull request is from a fork, so the result will be a patch in the run's artifact.";
@@ -21,10 +23,9 @@ async function signedGrant({ config, folder, env }: RunContext, plan: Plan): Pro
   return grant && !isOutcome(grant) ? grant : undefined;
 }
 
-function threadOf(
-  context: RunContext,
-  { options, trigger, forge, own, issue, comments, comment }: ThreadEvent,
-): Thread {
+function threadOf(context: RunContext, git: Git, event: ThreadEvent): Thread {
+  const { options, trigger, forge, own, issue } = event;
+  const command = trigger.comment?.command;
   const { policy } = context.config;
 
   async function grant(plan: Plan): Promise<Grant | Outcome> {
@@ -49,7 +50,8 @@ function threadOf(
     pinned: issue?.pull !== undefined,
     publish: issue?.pull && (issue.pull.fork ? 'none' : 'push'),
     requester: trigger.sender?.login,
-    context: async () => (issue ? contextOf({ ...issue, ...trigger.seen }, comments, comment) : ''),
+    hint: command && isRecovery(command) ? command.text : undefined,
+    context: (canRead = () => true) => briefingOf(context, git, event, canRead),
     risks: ({ paths, publish }) => (publish === 'none' ? [] : issue?.pull?.fork ? [FROM_FORK] : forge.pushRisks(paths)),
     grant,
   };
@@ -57,6 +59,10 @@ function threadOf(
 
 /** The run with the thread's state and approvals. The agent works at `root`, which on a pull request is not the owner's checkout. */
 export async function runOnThread(owner: Run, root: string, event: ThreadEvent): Promise<Run> {
-  const context = { ...owner.context, options: event.options, thread: threadOf(owner.context, event) };
+  const context = {
+    ...owner.context,
+    options: event.options,
+    thread: threadOf(owner.context, owner.workspace.git, event),
+  };
   return { context, workspace: await openWorkspace(context, root), taskState: openTaskState(context, event.store) };
 }

@@ -6,7 +6,7 @@ import { commandOrHint } from '../forge/command.ts';
 import type { CommentRef, Forge } from '../forge/forge.ts';
 import { skipped, type Trigger } from '../forge/platform.ts';
 import { remove, temporaryFolder } from '../os/files.ts';
-import { inOtherTree } from './checkout.ts';
+import { inOtherTree } from './base.ts';
 import type { FlowOptions } from './options.ts';
 import { asResult, endOf, openForge, runFlow } from './run.ts';
 

@@ -72,6 +72,9 @@ const approvals = (): z.ZodType<ApprovalRules> =>
     count: count().default(1).describe('How many people must approve.'),
     self: flag().default(true).describe('Whether whoever asked for a plan may approve it.'),
     forks: flag().default(false).describe('Whether to work on pull requests from forks, and then only in a sandbox.'),
+    short: flag()
+      .optional()
+      .describe('Whether /runner approve needs no id, or takes its first 8 digits. Every layer must allow it.'),
     expires: duration().prefault('7d').describe('How long a plan can be acted on, such as 12h or 7d.'),
     drift: choice(['relevant', 'none'])
       .default('relevant')

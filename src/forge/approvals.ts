@@ -1,5 +1,5 @@
 import type { Grant } from '../approval/state.ts';
-import { type Outcome, refused, StageError } from '../core/result.ts';
+import { isOutcome, type Outcome, refused, StageError } from '../core/result.ts';
 import type { Policy } from '../gate/policy.ts';
 import { code } from '../plan/markdown.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -7,20 +7,25 @@ import { parseCommand, splitWord } from './command.ts';
 import type { Comment, Forge, Person } from './forge.ts';
 import { sameLogin, whyNot } from './permission.ts';
 import { PLAN_AGAIN, verifiedComment } from './plan-comment.ts';
+import { withWholeId } from './verdict.ts';
 
 /** Who may not approve where the policy says `self: false`. */
 type Askers = string[];
 
 /** The comments that give this verdict on the plan, each with the words that follow the id. */
-const verdicts = (comments: Comment[], plan: Plan, verb: 'approve' | 'reject'): [Comment, string][] =>
+const verdicts = (policy: Policy, comments: Comment[], plan: Plan, verb: 'approve' | 'reject'): [Comment, string][] =>
   comments.flatMap((comment) => {
-    const command = parseCommand(comment.body);
-    const [id, rest] = splitWord(command?.text ?? '');
-    return command?.verb === verb && id === plan.id ? [[comment, rest]] : [];
+    const written = parseCommand(comment.body);
+    const command = written?.verb === verb && withWholeId(written, comment, comments, policy);
+    const [id, rest] = splitWord(command && !isOutcome(command) ? command.text : '');
+    return id === plan.id ? [[comment, rest]] : [];
   });
 
 /** Told of each approval that does not count. */
 export type OnRefused = (login: string, why: string) => void;
+
+/** Every approval so far counts, and the policy wants more. */
+export type TooFew = Outcome & { awaitsMore?: boolean };
 
 interface Vote {
   person: Person;
@@ -55,7 +60,7 @@ async function tally(
   votes: Vote[],
   askers: Askers,
   onRefused?: OnRefused,
-): Promise<Grant | Outcome> {
+): Promise<Grant | TooFew> {
   const counted = new Map<string, Vote>();
   let refusal: Outcome | undefined;
   for (const vote of votes) {
@@ -65,7 +70,8 @@ async function tally(
   }
   const count = Math.max(...policy.map((layer) => layer.approvals.count));
   if (counted.size < count) {
-    return refusal ?? refused('missing', `This plan has ${counted.size} of the ${count} approvals that it needs.`);
+    const tooFew = refused('missing', `This plan has ${counted.size} of the ${count} approvals that it needs.`);
+    return refusal ?? { ...tooFew, awaitsMore: counted.size > 0 };
   }
   const all = [...counted.values()];
   const rule = all.flatMap((vote) => vote.comment?.url ?? []).join(' ');
@@ -79,7 +85,7 @@ export async function rejectionIn(
   comments: Comment[],
   plan: Plan,
 ): Promise<{ by: string; feedback: string } | undefined> {
-  for (const [comment, feedback] of verdicts(comments, plan, 'reject')) {
+  for (const [comment, feedback] of verdicts(policy, comments, plan, 'reject')) {
     const denied = await whyNot(forge, policy, comment.author, 'plan');
     if (denied?.unknown)
       throw new StageError(refused('unauthorized', `${comment.url} may be a rejection. ${denied.why}`));
@@ -100,12 +106,13 @@ export async function commentGrant(
 ): Promise<Grant | Outcome> {
   const shown = await verifiedComment(forge, comments, plan);
   if ('status' in shown) return shown;
-  const later = comments.slice(comments.indexOf(shown) + 1);
 
   // The store could have been put back to before a rejection, or the job that records it may not have run yet.
-  const rejection = await rejectionIn(forge, policy, later, plan);
+  const rejection = await rejectionIn(forge, policy, comments, plan);
   if (rejection) return refused('rejected', `${code(rejection.by)} rejected this plan. ${PLAN_AGAIN}`);
-  const votes = verdicts(later, plan, 'approve').map(([comment, note]) => ({ person: comment.author, comment, note }));
+  const votes = verdicts(policy, comments, plan, 'approve')
+    .filter(([comment]) => comments.indexOf(comment) > comments.indexOf(shown))
+    .map(([comment, note]) => ({ person: comment.author, comment, note }));
   return tally(forge, policy, votes, askers, onRefused);
 }
 

@@ -1,4 +1,5 @@
 import { stripHidden } from '../core/plain.ts';
+import { withoutFooter, withoutQuotedMail, withoutQuotes } from './mail.ts';
 import { markerOf } from './marker.ts';
 
 const VERBS = ['plan', 'approve', 'reject', 'retry', 'continue', 'ask'] as const;
@@ -8,11 +9,9 @@ export interface CommentCommand {
   verb: (typeof VERBS)[number] | 'help' | 'hint';
   /** All that follows the verb, to the end of the comment. */
   text: string;
+  /** It began with the task's name, which `text` no longer has. */
+  named?: boolean;
 }
-
-/** Where a mail program's signature, or its copy of the earlier message, begins. */
-const MAIL_FOOTER =
-  /^(?:(?:--|—)[ \t]*$|-+ ?Original Message|_{10,}|From: .*\n(?:Sent|Date|To): |On .{5,200}(?:\n.{0,200})?wrote:[ \t]*$|Sent (?:from|with) |Get Outlook |Reply to this email directly)/m;
 
 /** Markup that an app ends a comment with, from a line's start or from a tag that nobody writes in a sentence. */
 const HTML_TRAILER = /(?:^[ \t]*<[a-z]+\b|<(?:br|sub|sup|img|details)\b)/im;
@@ -40,21 +39,24 @@ const before = (text: string, pattern: RegExp): string => text.slice(0, pattern.
 /** The first line that starts with `/runner`, among the words that the comment's author wrote as their own. */
 export function parseCommand(body: string): CommentCommand | undefined {
   if (markerOf(body)) return undefined;
-  const own = before(stripHidden(body), MAIL_FOOTER);
+  const own = withoutFooter(stripHidden(body));
   const found = COMMAND.exec(own.replace(QUOTES_AND_CODE, (text) => text.replace(/[^\n]/g, '\0')));
   if (!found) return undefined;
   const word = found[1]?.toLowerCase().replace(/[.,:!]$/, '');
-  const rest = own.slice(found.index + found[0].length).trimEnd();
+  const verb = VERBS.find((known) => known === word) ?? 'help';
+  const rest = (verb === 'approve' ? withoutQuotes : withoutQuotedMail)(
+    own.slice(found.index + found[0].length),
+  ).trimEnd();
   const text = rest.endsWith('>') ? before(rest, HTML_TRAILER) : rest;
-  return { verb: VERBS.find((verb) => verb === word) ?? 'help', text: text.trim() };
+  return { verb, text: text.trim() };
 }
 
-/** A short comment that ends with an approval, in backticks or after a few words such as "LGTM". */
-const MISPLACED_APPROVAL = /^[^>]{0,80}?(?<![\w/])\/runner approve\b[ `]*([0-9a-f]{8,})?\W*$/i;
+/** In backticks, say, or after "LGTM". */
+const MISPLACED_APPROVAL = /^(?![ \t]*>).*?(?<![\w/])\/runner approve\b[ `]*([0-9a-f]{8,})?/im;
 
-/** The same, or `hint` where the author meant to approve and would otherwise wait in vain. */
+/** The command, or `hint` where the author may have meant to approve and would otherwise wait in vain. */
 export function commandOrHint(body: string): CommentCommand | undefined {
-  const misplaced = markerOf(body) ? null : MISPLACED_APPROVAL.exec(before(stripHidden(body), MAIL_FOOTER).trim());
+  const misplaced = markerOf(body) ? null : MISPLACED_APPROVAL.exec(withoutFooter(stripHidden(body)));
   return parseCommand(body) ?? (misplaced ? { verb: 'hint', text: misplaced[1] ?? '' } : undefined);
 }
 

@@ -62,6 +62,8 @@ export interface PullRequest {
   fork: boolean;
   head: { branch: string; commit: string; isDefault: boolean };
   base: string;
+  /** The repository's default branch, whose policy applies too. */
+  defaultBranch?: string;
   /** The branch whose task and policy apply, where that is not the base. */
   policyBranch?: string;
 }
@@ -130,6 +132,9 @@ export interface Forge {
   releasedBy(run: number): Promise<Person[]>;
   /** The failed jobs of that CI run, or of the newest runs on that commit. At most `most`, since each log is a download. */
   failedJobs(of: { run: number } | { commit: string }, most: number): Promise<FailedJob[]>;
+
+  /** A file of any repository on the same server. */
+  readFile?(repository: string, path: string, ref: string): Promise<Buffer>;
 
   openPullFrom(branch: string): Promise<PullRequest | undefined>;
   /** Opens the branch's pull request, or updates the one that is open. */

@@ -24,6 +24,8 @@ export interface Trigger {
   byWriter?: boolean;
   /** `id` is the `Comment`'s, and `command` comes from `commandOrHint`. */
   comment?: { id: number; command: CommentCommand; edited?: boolean };
+  /** When it happened, for an event that often arrives with others: opened, labelled and assigned. */
+  at?: string;
   /** The CI run whose failure caused the event. */
   failedRun?: number;
   /** The thread's text when the event happened. Its author may have changed it since. */

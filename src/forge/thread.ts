@@ -16,8 +16,12 @@ export interface Thread {
   pinned: boolean;
   /** Who asked for a plan. */
   requester?: string;
-  /** The title, body and comments, for the planning model. Untrusted. */
-  context(): Promise<string>;
+  /** In place of the requester, for a plan that is made again without being asked for. */
+  askers?: string[];
+  /** The words after `/runner continue` or `/runner retry`. */
+  hint?: string;
+  /** The text, the reviews, the diff and the failed CI jobs, for the planning model. Untrusted. */
+  context(canRead?: (path: string) => boolean): Promise<string>;
   /** What becomes of a result here, where the task would publish it. */
   publish?: Plan['publish'];
   /** What the plan's reviewer should know beyond `risksOf`, such as a push that the forge will refuse. */

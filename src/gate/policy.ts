@@ -61,6 +61,8 @@ export interface ApprovalRules {
   count: number;
   self: boolean;
   forks: boolean;
+  /** A comment may shorten a plan's id, or leave it out. */
+  short?: boolean;
   /** In seconds. */
   expires: number;
   drift: 'relevant' | 'none';

@@ -1,4 +1,4 @@
-import { absent } from '../error.ts';
+import { absent, ForgeError } from '../error.ts';
 import type { Forge, Role } from '../forge.ts';
 import { ROLES } from '../permission.ts';
 import { connect, type GitHubConnection } from './client.ts';
@@ -59,6 +59,13 @@ export function githubForge(connection: GitHubConnection, api = connect(connecti
     async releasedBy(run_id) {
       const { data } = await rest.actions.getReviewsForRun({ ...here, run_id });
       return data.filter((review) => review.state === 'approved').map((review) => personOf(review.user));
+    },
+
+    async readFile(repository, path, ref) {
+      const [owner = '', repo = ''] = repository.split('/');
+      const { data } = await rest.repos.getContent({ owner, repo, path, ref });
+      if ('encoding' in data && data.encoding === 'base64') return Buffer.from(data.content, 'base64');
+      throw new ForgeError(200, `${path} is not a file of less than 1 MB.`);
     },
 
     async openPullFrom(branch) {

@@ -90,4 +90,5 @@ export const pullOf = ({ number, html_url, state, head, base }: RawPull): PullRe
   fork: !head.repo || head.repo.id !== base.repo?.id || head.repo.full_name !== base.repo?.full_name,
   head: { branch: head.ref, commit: head.sha, isDefault: head.ref === head.repo?.default_branch },
   base: base.ref,
+  defaultBranch: base.repo?.default_branch,
 });
