@@ -45,7 +45,7 @@ async function run(options: FlowOptions, signal: AbortSignal): Promise<Result> {
   if (token) setSecret(token);
   const isForUs = options.event && !isOutcome(await options.platform.trigger(options.event));
   if (flag('install-sandbox') && isForUs) await installSandbox(options.cwd, signal);
-  return runFlow({ ...options, signal, onEvent: log });
+  return runFlow({ ...options, signal, onEvent: progressLog(options.env, log) });
 }
 
 async function main(): Promise<void> {
