@@ -20,6 +20,7 @@ const here = <Given extends Options>(options: Given): Given & StageOptions => ({
 
 /* These mirror the commands of the same names. None of them throws or prints: every end is a `Result`. */
 export const plan = (options: Options): Promise<Result> => stages.plan(here(options));
+export const ask = (options: Options & { question: string }): Promise<Result> => stages.ask(here(options));
 export const approve = (options: Options & ApproveOptions): Promise<Result> => stages.approve(here(options));
 export const reject = (options: Options & RejectOptions): Promise<Result> => stages.reject(here(options));
 export const edit = (options: Options & EditOptions): Promise<Result> => stages.edit(here(options));

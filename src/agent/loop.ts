@@ -18,6 +18,8 @@ export interface Agent {
   runtime: ToolRuntime;
   budget: BudgetTracker;
   history: History;
+  /** A reply with no call is the answer, as if it had been given to `finish`. */
+  answersInText?: boolean;
   checkpoint?(): Promise<void>;
 }
 
@@ -104,6 +106,7 @@ export async function runLoop(agent: Agent): Promise<StopReason | Outcome> {
     history.add(recorded, usage.input_tokens + usage.output_tokens);
 
     if (message.calls.length === 0) {
+      if (agent.answersInText && recorded.text.trim() && !cut) return { kind: 'finished', summary: recorded.text };
       if (reminded)
         return cut
           ? failed('incomplete', `The model's reply held no call, and ended early because ${cut}.`)

@@ -84,6 +84,7 @@ const publication = record<stored.Publication>({
   branch: z.string(),
   commit: z.string(),
   base: z.string().optional(),
+  revision: z.number().optional(),
   pr_url: z.string().optional(),
   audit_digest: z.string().optional(),
 });
@@ -100,6 +101,7 @@ const approvers = record<stored.ApproverRules>({
   teams: strings,
   count: z.number(),
   self: z.boolean(),
+  short: z.boolean().optional(),
 });
 
 const history = record<stored.TaskHistory>({

@@ -79,6 +79,8 @@ export interface ActRecord extends Outcome, Partial<Pick<Result, 'checks' | 'den
 export interface Publication {
   branch: string;
   commit: string;
+  /** Of the plan. */
+  revision?: number;
   /** The commit that it was built on. */
   base?: string;
   pr_url?: string;
@@ -93,7 +95,7 @@ export interface Setback extends Pick<ActRecord, 'not_started'> {
 }
 
 /** The part of a policy layer that says whose approvals count. */
-export type ApproverRules = Pick<ApprovalRules, 'permission' | 'users' | 'teams' | 'count' | 'self'>;
+export type ApproverRules = Pick<ApprovalRules, 'permission' | 'users' | 'teams' | 'count' | 'self' | 'short'>;
 
 /** What outlives a plan. */
 export interface TaskHistory {

@@ -5,6 +5,7 @@ import type { Category } from '../gate/policy.ts';
 export interface Args {
   task: string;
   id: string;
+  question: string;
   files: string[];
   dirs: string[];
   repos: string[];

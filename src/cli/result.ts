@@ -20,6 +20,7 @@ function dotenv(result: Result): string {
 
 function resultText(result: Result): string {
   const { status, summary, denied, changed, patch_path, report_path, pr_url } = result;
+  if (result.stage === 'ask' && status === 'succeeded') return summary;
   const near = (file: string): string => path.relative(process.cwd(), file);
   const proposed = report_path && (status === 'planned' || status === 'needs_approval');
   const lines = [

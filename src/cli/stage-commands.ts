@@ -8,15 +8,17 @@ import { callOnThread, respond, THREAD } from './forge-commands.ts';
 import { optionsOf } from './options.ts';
 import { reportResult } from './result.ts';
 
-interface StageCommand extends Pick<CliCommand, 'usage' | 'describe' | 'examples'>, Partial<Pick<CliCommand, 'flags'>> {
+interface StageCommand
+  extends Pick<CliCommand, 'usage' | 'describe' | 'examples'>,
+    Partial<Pick<CliCommand, 'flags' | 'positionals'>> {
   call(options: StageOptions, args: Args): Promise<Result>;
   /** The Action's mode that does the same on an issue or a pull request. */
   onThread?: 'auto' | 'plan' | 'act' | 'publish';
 }
 
-const stage = ({ call, flags, onThread, ...about }: StageCommand): CliCommand => ({
+const stage = ({ call, flags, positionals, onThread, ...about }: StageCommand): CliCommand => ({
   ...about,
-  positionals: about.usage.includes('<id>') ? { ...TASK, id: "The plan's id, from plan.md" } : TASK,
+  positionals: { ...TASK, ...positionals },
   flags: {
     ...flags,
     ...TASK_FLAGS,
@@ -38,6 +40,7 @@ async function openEditor(file: string): Promise<void> {
 }
 
 const REQUEST = { request: value("What you want, on top of the task's prompt") };
+const ID = { id: "The plan's id, from plan.md" };
 const BY = { by: value('Who decides [default: the CI user, or git user.email]') };
 
 export const STAGE_COMMANDS: CliCommand[] = [
@@ -55,6 +58,7 @@ export const STAGE_COMMANDS: CliCommand[] = [
   stage({
     usage: 'approve <task> <id>',
     describe: 'Approve exactly that plan',
+    positionals: ID,
     flags: {
       key: value('Sign with this SSH key'),
       trust: value('Also allow a whole category', { array: true, choices: CATEGORIES }),
@@ -67,6 +71,7 @@ export const STAGE_COMMANDS: CliCommand[] = [
   stage({
     usage: 'reject <task> <id>',
     describe: 'Send a plan back, or answer its question',
+    positionals: ID,
     flags: {
       feedback: value('What the next plan must take into account'),
       close: toggle('Ask for no revision'),
@@ -104,6 +109,13 @@ export const STAGE_COMMANDS: CliCommand[] = [
     examples: [['runner run task.yaml --store git', 'One tick, with state on the remote']],
     call: stages.run,
     onThread: 'auto',
+  }),
+  stage({
+    usage: 'ask <task> <question>',
+    describe: 'Answer a question read-only, and leave the plan alone',
+    positionals: { question: 'What you want to know, in quotes' },
+    examples: [['runner ask task.yaml "Where are retries configured?"', "Ask the task's model, under its policy"]],
+    call: (options, { question }) => stages.ask({ ...options, question }),
   }),
   stage({
     usage: 'respond <task>',

@@ -5,6 +5,7 @@ import { tallyOf } from '../events/tally.ts';
 import { splitWord } from '../forge/command.ts';
 import type { Run } from '../runtime/run.ts';
 import { act } from '../stages/act.ts';
+import { ask } from '../stages/ask.ts';
 import { plan } from '../stages/plan.ts';
 import { publish } from '../stages/publish.ts';
 import { recover } from '../stages/recover.ts';
@@ -89,6 +90,7 @@ export async function runCommand(
   command: FlowCommand,
   { options: { mode }, trigger, others = [] }: Pick<ThreadEvent, 'options' | 'trigger' | 'others'>,
 ): Promise<Outcome> {
+  if (command.verb === 'ask') return ask(run, command.text);
   const state = await run.taskState.stored();
   // A job that is run again because publishing failed goes straight there.
   const acted = mode === 'auto' && ['approve', 'act'].includes(command.verb) && mustPublish(state);

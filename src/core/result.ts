@@ -1,7 +1,7 @@
 import type { Provenance } from './provenance.ts';
 
 export type Stage =
-  'plan' | 'approve' | 'reject' | 'edit' | 'claim' | 'act' | 'publish' | 'run' | 'retry' | 'continue' | 'mcp';
+  'plan' | 'approve' | 'reject' | 'edit' | 'claim' | 'act' | 'publish' | 'run' | 'retry' | 'continue' | 'ask' | 'mcp';
 
 export const STATUSES = [
   'planned',

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { ToolRuntime } from '../agent/call.ts';
 import { requestApproval, submitDiff, submitPlan } from '../agent/control.ts';
-import { actBrief, planBrief, rehearsalBrief, SAY } from '../agent/prompts.ts';
+import { actBrief, planBrief, questionBrief, rehearsalBrief, SAY } from '../agent/prompts.ts';
 import { messageOf } from '../core/result.ts';
 import { clip } from '../core/wording.ts';
 import { matchesTool } from '../gate/aliases.ts';
@@ -11,7 +11,7 @@ import { fileOfEntry, planGlob } from '../gate/globs.ts';
 import { checkScope } from '../gate/scope.ts';
 import { isEmpty, without } from '../plan/draft.ts';
 import { createFeasibilityCheck } from '../plan/feasibility.ts';
-import type { Draft, Scope } from '../plan/plan.ts';
+import type { Draft, Plan, Scope } from '../plan/plan.ts';
 import type { ApprovedPlan } from '../revisions/admit.ts';
 import type { CarryOver } from '../revisions/carry-over.ts';
 import type { RunContext } from '../runtime/context.ts';
@@ -20,13 +20,18 @@ import { refuseUnpatchable } from '../tools/git/unpatchable.ts';
 import type { Assignment } from './driver.ts';
 
 const MAX_LISTED = 40;
+const MAX_DIFF = 20_000;
 
 /** The part of an assignment that says what to do. */
 type Briefing = Pick<Assignment, 'mode' | 'brief' | 'stageTool'>;
 
+const mayRead =
+  (gate: GateContext, tool_id: string) =>
+  (path: string): boolean =>
+    decide({ tool_id, effects: [{ kind: 'read', path }] }, actContext(gate)).decision === 'allow';
+
 function topOfRepository(gate: GateContext): string {
-  const isReadable = (path: string): boolean =>
-    decide({ tool_id: 'list_directory', effects: [{ kind: 'read', path }] }, actContext(gate)).decision === 'allow';
+  const isReadable = mayRead(gate, 'list_directory');
   const entries = fs.readdirSync(gate.workspace, { withFileTypes: true }).filter(({ name }) => !name.startsWith('.'));
   const names = entries.slice(0, MAX_LISTED).map((entry) => `${entry.name}${entry.isDirectory() ? '/' : ''}`);
   return clip([...names.filter(isReadable), ...(entries.length > MAX_LISTED ? ['…'] : [])].join(' '), 500);
@@ -52,7 +57,8 @@ export async function planBriefing(
   const earlier = { previous, feedback, work: work?.patch, outdated };
   const known = {
     listing: topOfRepository(gate),
-    thread: await thread?.context(),
+    thread: await thread?.context(mayRead(gate, 'read_file')),
+    hint: thread?.hint,
     checks,
     probes,
     hosts,
@@ -76,6 +82,20 @@ export async function planBriefing(
   };
 }
 
+export async function questionBriefing(
+  { thread }: RunContext,
+  { gate }: ToolRuntime,
+  previous?: Plan,
+): Promise<Briefing> {
+  const known = {
+    listing: topOfRepository(gate),
+    thread: await thread?.context(mayRead(gate, 'read_file')),
+    previous,
+    work: clip(Buffer.from(previous?.work?.patch ?? '', 'base64').toString(), MAX_DIFF),
+  };
+  return { mode: 'plan', brief: (about) => questionBrief(about, known) };
+}
+
 /** `progress` says what an earlier act has done. */
 export const actBriefing = (
   context: RunContext,
@@ -84,7 +104,13 @@ export const actBriefing = (
   progress?: string,
 ): Briefing => ({
   mode: 'act',
-  brief: (about) => actBrief(about, plan, { notes: grant.notes, progress, hosts: context.config.task.hosts }),
+  brief: (about) =>
+    actBrief(about, plan, {
+      notes: grant.notes,
+      progress,
+      hint: context.thread?.hint,
+      hosts: context.config.task.hosts,
+    }),
   stageTool: requestApproval(async (request) =>
     isEmpty(without(request, plan)) && !request.budget
       ? [SAY.askForSomething]

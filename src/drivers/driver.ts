@@ -16,8 +16,8 @@ export interface Assignment {
   mode: Mode;
   runtime: ToolRuntime;
   budget: BudgetTracker;
-  /** The tool that only this stage has: `submit_plan` or `request_approval`. */
-  stageTool: AgentTool;
+  /** The tool that only this stage has: `submit_plan` or `request_approval`. A question has none. */
+  stageTool?: AgentTool;
   request: PlanRequest;
   /** The first message. */
   brief(about: PromptContext): string;

@@ -1,5 +1,5 @@
 import { offered, recallReads } from '../agent/call.ts';
-import { askQuestion } from '../agent/control.ts';
+import { askQuestion, finish } from '../agent/control.ts';
 import { createHistory } from '../agent/history.ts';
 import { type Agent, runLoop } from '../agent/loop.ts';
 import { finishWith } from '../agent/output.ts';
@@ -36,20 +36,22 @@ function startAgent(context: RunContext, assignment: Assignment, model: Model): 
   const { mode, runtime, budget, stageTool, resume, checkpoint } = assignment;
   const earlier = resume ? readConversation(resume) : [];
   for (const message of earlier) if (message.role === 'assistant') recallReads(runtime, message.calls);
-  const transcript = openTranscript(nextTranscript(context.folder, mode), { mode, model: model.name });
+  const transcript = openTranscript(nextTranscript(context.folder, stageTool ? mode : 'ask'), {
+    mode,
+    model: model.name,
+  });
   const spawn = context.config.task.tools.includes('agents')
     ? [spawnAgent(runtime, { model, budget }, transcript)]
     : [];
+  const endings = stageTool ? [stageTool, askQuestion(), finishWith(context.config.task.output)] : [finish()];
   setTimeout(runtime.context.shell.warm, WARM_AFTER_MS).unref();
   return {
     model,
     budget,
     checkpoint,
-    system: SYSTEM[runtime.gate.rehearsal ? 'rehearse' : mode],
-    runtime: {
-      ...runtime,
-      tools: [...runtime.tools, ...spawn, stageTool, askQuestion(), finishWith(context.config.task.output)],
-    },
+    system: stageTool ? SYSTEM[runtime.gate.rehearsal ? 'rehearse' : mode] : SYSTEM.ask,
+    answersInText: !stageTool,
+    runtime: { ...runtime, tools: [...runtime.tools, ...spawn, ...endings] },
     history: createHistory(context.redactor.text(firstMessage(context, assignment)), transcript, undefined, earlier),
   };
 }

@@ -109,9 +109,11 @@ export interface Plan extends Draft {
   services?: number[];
   /** The branch that the result will be put on. */
   target?: string;
-  /** Who planned, and what that cost. */
-  planner?: { model: string; usage: Usage };
+  /** Who planned, what that cost, and the address of the CI run. */
+  planner?: { model: string; usage: Usage; run?: string };
   /** How many people must approve. */
   approvals?: number;
+  /** The comment that approves it may shorten the id, or leave it out. */
+  short?: true;
   basis: Basis;
 }

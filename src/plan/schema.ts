@@ -69,6 +69,7 @@ export const planSchema = record<Plan>({
   task: z.string(),
   revision: z.number(),
   approve_with: z.string(),
+  short: z.literal(true).optional(),
   summary: z.string(),
   findings: z.string(),
   steps: strings,
@@ -94,7 +95,7 @@ export const planSchema = record<Plan>({
   setup_env: strings.optional(),
   services: z.array(z.number()).optional(),
   target: z.string().optional(),
-  planner: z.strictObject({ model: z.string(), usage: record(usageShape) }).optional(),
+  planner: z.strictObject({ model: z.string(), usage: record(usageShape), run: z.string().optional() }).optional(),
   approvals: z.number().optional(),
   basis,
 });

@@ -1,14 +1,16 @@
 import type { State } from '../approval/state.ts';
 import { code, prose } from '../plan/markdown.ts';
 import type { RunContext } from '../runtime/context.ts';
+import { ciRunUrl } from '../runtime/origin.ts';
 import type { ApprovedPatch, Pushed } from './branch.ts';
+import { costsOf } from './costs.ts';
 
 const MAX_REPORT = 60_000;
 
 /** The pull request's body. */
 export function descriptionOf(
-  { thread }: RunContext,
-  { acted }: State,
+  { thread, options }: RunContext,
+  state: State,
   { plan, grant, audit_digest }: ApprovedPatch,
   { base }: Pushed,
 ): string {
@@ -23,5 +25,6 @@ export function descriptionOf(
     base && base !== planned && `It was made on ${code(planned.slice(0, 12))}, and the base has moved since.`,
     Object.keys(plan.basis.uncommitted).length > 0 && 'It was made beside uncommitted changes, which are not here.',
   ];
-  return `${lead.filter(Boolean).join(' ')}\n\n${acted?.report?.slice(0, MAX_REPORT) ?? prose(plan.summary)}`;
+  const report = state.acted?.report?.slice(0, MAX_REPORT) ?? prose(plan.summary);
+  return [lead.filter(Boolean).join(' '), costsOf(state, ciRunUrl(options.env)), report].join('\n\n');
 }

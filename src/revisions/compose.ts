@@ -1,6 +1,7 @@
 import { currentPlan, type SavedPatch, type State } from '../approval/state.ts';
 import { type ChangeSet, patchOf } from '../changes/saved-patch.ts';
 import { agentName } from '../config/agent.ts';
+import { allowsShort } from '../forge/verdict.ts';
 import { beyondPlan, unlisted } from '../gate/unlisted.ts';
 import { allowsOf } from '../plan/allows.ts';
 import type { Spent } from '../plan/budget.ts';
@@ -72,6 +73,7 @@ export async function composePlan(run: Run, state: State, proposal: Proposal, wo
     ...{ rehearsal, proof, planner, target, setup: task.setup, setup_env: task.setup_env, services: task.services },
     agent: task.agent && agentName(task.agent),
     approvals: Math.max(...policy.map((layer) => layer.approvals.count)),
+    short: (thread && allowsShort(policy)) || undefined,
     checks: task.verify,
     risks: [
       ...(await replacementRisk(run, state)),

@@ -83,8 +83,8 @@ export function nextTranscript(folder: RunFolder, mode: string): string {
   return path.join(folder.transcripts, `${String(last + 1).padStart(3, '0')}-${mode}.jsonl`);
 }
 
-/** The newest transcript, if it is of this mode and, where `id` is given, of that plan. */
+/** The newest transcript but for questions, if it is of this mode and, where `id` is given, of that plan. */
 export function lastTranscript(folder: RunFolder, mode: string, id = ''): string | undefined {
-  const last = transcriptsIn(folder).at(-1);
+  const last = transcriptsIn(folder).findLast((file) => !file.endsWith('-ask.jsonl'));
   return last?.endsWith(`-${mode}.jsonl`) && readIfExists(last)?.includes(id) ? last : undefined;
 }

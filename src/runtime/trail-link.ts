@@ -34,8 +34,8 @@ export async function previousTrail({
 export async function leaveTrailDigest({ context, taskState }: Run, trail: string): Promise<void> {
   const { events, thread, config } = context;
   if (!taskState.store.shared || thread?.readOnly || !events.some(({ type }) => NOTABLE.has(type))) return;
-  const approvers = config.policy.map(({ approvals: { permission, users, teams, count, self } }) => {
-    return { permission, users, teams, count, self };
+  const approvers = config.policy.map(({ approvals: { permission, users, teams, count, self, short } }) => {
+    return { permission, users, teams, count, self, short };
   });
   await taskState.update((state) =>
     state.phase === 'empty' && !state.lease && !state.setback

@@ -10,6 +10,9 @@ import { inLastWorkspace, inWorktree, onFetchedBase } from './worktree.ts';
 export const plan = (options: StageOptions): Promise<Result> =>
   runStage('plan', options, async (run) => (await import('./plan.ts')).plan(run), loadConfig);
 
+export const ask = (options: StageOptions & { question: string }): Promise<Result> =>
+  runStage('ask', options, async (run) => (await import('./ask.ts')).ask(run, options.question), loadConfig);
+
 export const approve = (options: StageOptions & ApproveOptions): Promise<Result> =>
   runStage('approve', options, async (run) => (await import('./approve.ts')).approve(run, options));
 

@@ -25,6 +25,7 @@ import type { RunContext } from '../runtime/context.ts';
 import { startDeadline } from '../runtime/deadline.ts';
 import type { ExecutionEnv } from '../runtime/execution-env.ts';
 import { renewLease } from '../runtime/lease.ts';
+import { ciRunUrl } from '../runtime/origin.ts';
 import type { Run } from '../runtime/run.ts';
 import { openToolRuntime } from '../runtime/tool-runtime.ts';
 
@@ -51,10 +52,10 @@ function draftFrom(stop: StopReason, { previous, work }: CarryOver): Draft | und
 }
 
 /** Who planned, and what that has cost over every try. */
-export function plannerOf({ events }: RunContext, budget: BudgetTracker): Plan['planner'] {
+export function plannerOf({ events, options }: RunContext, budget: BudgetTracker): Plan['planner'] {
   const { minutes: _minutes, ...usage } = budget.spent();
   const { model } = tallyOf(events);
-  return model === undefined ? undefined : { model, usage };
+  return model === undefined ? undefined : { model, usage, run: ciRunUrl(options.env) };
 }
 
 export async function findNothing({ taskState }: Run, stop: StopReason): Promise<Outcome> {

@@ -49,7 +49,7 @@ export async function makePlan(run: Run, how?: Recovery): Promise<Outcome> {
   const planning: PlanningRecord = { ...redactor.value(request), base, spent: same?.spent ?? NOTHING_SPENT, work };
   const limits = limitsFor(rehearses(config.task) ? 'act' : 'plan', config.task.limits, config.policy);
   const budget = createBudgetTracker(limits, planning.spent);
-  const resume = same && how === 'continue' ? lastTranscript(folder, 'plan') : undefined;
+  const resume = same && how === 'continue' && !context.thread?.hint ? lastTranscript(folder, 'plan') : undefined;
 
   const history = { planned_at: new Date(context.now()).toISOString(), task_file: taskFileOf(context) };
   const state = await taskState.advance({ type: 'explore', lease: { ...newLease(run, 'plan'), planning }, history });

@@ -80,7 +80,11 @@ async function pushAndPropose(
   const opened = into && forge ? await openPullRequest(context, forge, { branch, into }, text) : undefined;
   const pr_url = (opened ?? context.thread?.issue?.pull)?.url;
   const publication = { branch, commit, base, pr_url, audit_digest: approved.audit_digest };
-  const recorded = await taskState.advance({ type: 'publish', id: plan.id, publication });
+  const recorded = await taskState.advance({
+    type: 'publish',
+    id: plan.id,
+    publication: { ...publication, revision: plan.revision },
+  });
   if (isOutcome(recorded)) return recorded;
   recordPublication(context, state, approved, publication);
   if (pushed.byRival) return { status: 'waiting', summary: `Another run has just pushed this result to ${branch}.` };

@@ -12,7 +12,7 @@ import { type ApprovedPlan, admit } from '../revisions/admit.ts';
 import { amend } from '../revisions/amend.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { Run } from '../runtime/run.ts';
-import { lastTranscript, type RunFolder } from '../runtime/run-folder.ts';
+import { lastTranscript } from '../runtime/run-folder.ts';
 import { carryOut, type StartingPoint } from './act.ts';
 import { makePlan, type Recovery } from './plan.ts';
 
@@ -31,15 +31,14 @@ export async function recover(run: Run, how: Recovery): Promise<Outcome> {
   if (isOutcome(approved)) return approved;
   if (!needsModel(approved.plan)) return carryOut(run, approved);
   const start =
-    how === 'continue'
-      ? whereItStopped(context.folder, approved)
-      : await cleanSlate(context, workspace.trees, approved);
+    how === 'continue' ? whereItStopped(context, approved) : await cleanSlate(context, workspace.trees, approved);
   return (await askForBudget(run, approved, start)) ?? carryOut(run, approved, start);
 }
 
-function whereItStopped(folder: RunFolder, { state, plan, changes, now }: ApprovedPlan): StartingPoint {
+function whereItStopped({ folder, thread }: RunContext, { state, plan, changes, now }: ApprovedPlan): StartingPoint {
   // The transcript says more than the note, but only in the working tree that still has the last act's changes.
-  const resume = changes.tree === now.tree ? lastTranscript(folder, 'act', plan.id) : undefined;
+  // A hint needs a new first message.
+  const resume = changes.tree === now.tree && !thread?.hint ? lastTranscript(folder, 'act', plan.id) : undefined;
   return { tree: changes.tree, note: state.work?.note ?? '', resume };
 }
 

@@ -123,6 +123,11 @@ function addition({ amendment, question, budget }: Plan): OptionalText {
   );
 }
 
+function shortDecision(plan: Plan): string {
+  const bare = `With no id, ${code(plan.approve_with)} is for the newest plan here.`;
+  return blocks(decision({ ...plan, id: plan.id.slice(0, 8) }), (!plan.question || plan.amendment) && bare);
+}
+
 export function renderV2(plan: Plan): string {
   const { amendment, question, rehearsal } = plan;
   const head = blocks(
@@ -135,7 +140,7 @@ export function renderV2(plan: Plan): string {
   );
   const tail = blocks(
     amendment ? folded('The whole plan, with this addition', details(plan)) : !question && details(plan),
-    decision(plan),
+    plan.short ? shortDecision(plan) : decision(plan),
   );
   const room = ROOM - head.length - tail.length;
   const since = revision(plan, Math.min(ROOM_FOR_REVISION, room / 3)) || '';
