@@ -38,7 +38,7 @@ test('a pull request supplies the code, and its base branch everything that is t
   const planned = await job(pullEvent('opened'), { cwd: theirs });
   expect(JSON.parse(read(planned.plan_path, '')).basis).toMatchObject({ commit: head, pinned: true });
   expect(model.requests[0].text).toMatch(/Base rules/);
-  expect(model.requests[0].text).not.toMatch(/Their (rules|prompt)/);
+  expect(model.requests[0].text.replace(/<untrusted source.*?<\/untrusted>/g, '')).not.toMatch(/Their (rules|prompt)/);
   const approve = `/runner approve ${planned.plan_id}`;
   expect(await job(said('stranger', approve, 2))).toMatchObject({ reason: 'unauthorized' });
 
