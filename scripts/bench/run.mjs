@@ -1,27 +1,18 @@
 // Prints the table in docs/performance.md. Usage: npm run bench [-- RUNS]
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { act, CLI, env, folder, repository } from './stage.mjs';
+import { act, CLI, folder, median, repository, timeOf, times } from './stage.mjs';
+import { forkCost, waitingTick } from './trees.mjs';
 
 const RUNS = Number(process.argv[2] ?? 9);
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const row = (name, ...cells) => console.log(`| ${name} | ${cells.join(' | ')} |`);
 const ms = (value) => `${value.toFixed(value < 20 ? 1 : 0)} ms`;
 const mib = (value) => `${value.toFixed(0)} MiB`;
-const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 const echoes = (count) => times(count, (n) => ['shell_exec', { command: `echo ${n}` }]);
 
-function timed(file, args, cwd) {
-  const once = () => {
-    const start = performance.now();
-    execFileSync(file, args, { cwd, env, stdio: 'ignore' });
-    return performance.now() - start;
-  };
-  return median(times(RUNS, once));
-}
+const timed = (file, args, cwd) => median(times(RUNS, () => timeOf(file, args, cwd)));
 
 /** Runs the act without and with the sandbox, in turns, and gives a way to print a row of medians. */
 async function compare(root, calls, runs = RUNS, cold = false) {
@@ -98,6 +89,12 @@ row(
   ms(timed(process.execPath, [CLI, 'explain', '--batch', batch], small)),
 );
 row('`runner report` on 1,000 run folders of 20 calls each', ms(timed(process.execPath, [CLI, 'report', fleet])));
+const { added, copy } = forkCost(30_000, RUNS);
+row('What 30,000 ignored files add to a fork', ms(added));
+row('`cp -a` of those files, for scale', ms(copy));
+for (const files of [1000, 10_000]) {
+  row(`A \`runner run\` that only waits, ${files.toLocaleString('en')} files`, ms(waitingTick(files, RUNS)));
+}
 row('Size of `dist/`', `${(size / 2 ** 20).toFixed(1)} MiB`);
 
 console.log();

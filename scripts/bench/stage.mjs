@@ -17,6 +17,16 @@ export const folder = () => fs.mkdtempSync(path.join(scratch, 'x-'));
 
 export const env = { PATH: process.env.PATH, HOME: folder() };
 
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+
+/** How long a program takes, in milliseconds. It must succeed. */
+export function timeOf(file, args, cwd) {
+  const start = performance.now();
+  execFileSync(file, args, { cwd, env, stdio: 'ignore' });
+  return performance.now() - start;
+}
+
 export function repository(files) {
   const root = folder();
   for (let n = 0; n < files; n++) {

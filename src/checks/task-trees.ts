@@ -49,7 +49,8 @@ export function openTaskTrees(context: RunContext, workspace: Workspace, options
   const { task } = context.config;
   const hasIgnored = Boolean(baseline.ignored?.length);
   const hasSetup = Boolean(task.setup?.length);
-  const scratchBase = { tree: baseline.tree, ignored: hasIgnored };
+  // An earlier act may have written ignored files, which must not meet `setup_env`.
+  const scratchBase = { tree: baseline.tree, ignored: hasIgnored && !task.setup_env?.length };
   // Without `setup`, the packages that the workspace has are all that the checks can use.
   const cleanBase = { tree: target?.commit ?? baseline.tree, ignored: hasIgnored && !target && !hasSetup };
   const sharesBases = use === 'beside_agent' || (use !== 'once' && hasSetup);

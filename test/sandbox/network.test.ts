@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { need } from '../support/programs.ts';
+import { serveRegistry } from '../support/registry.ts';
 import { repository, scratch } from '../support/scratch.ts';
 import { needSandbox, policyWith, REAL_HOME, serve, shellAs, shellWith, USERS } from './support.ts';
 
@@ -11,28 +11,11 @@ beforeEach(needSandbox);
 const policy = policyWith({ network: { private: ['127.0.0.1'] } });
 const hello = (_request, response) => response.end('hello');
 
-async function serveRegistry() {
-  const source = scratch({
-    'package/package.json': { name: 'double', version: '1.0.0' },
-    'package/index.js': 'module.exports = (n) => n * 2;',
-  });
-  const tarball = execFileSync('tar', ['-cz', 'package'], { cwd: source });
-  return serve(({ url, headers }, response) => {
-    const version = { name: 'double', version: '1.0.0', dist: { tarball: `http://${headers.host}/double.tgz` } };
-    const listing = { name: 'double', 'dist-tags': { latest: '1.0.0' }, versions: { '1.0.0': version } };
-    response.end(url.endsWith('.tgz') ? tarball : JSON.stringify(listing));
-  });
-}
-
 describe.for(USERS)('as $name', (user) => {
   test('npm installs through the proxy, and then the tests pass', async (context) => {
     need(context, 'npm', 'tar');
     const registry = await serveRegistry();
-    const workspace = repository({
-      'package.json': { scripts: { test: 'node test.js' }, dependencies: { double: '1.0.0' } },
-      '.npmrc': `registry=${registry.url}\naudit=false\n`,
-      'test.js': "require('node:assert').equal(require('double')(2), 4);",
-    });
+    const workspace = repository(registry.project);
     const shell = shellAs(user, { workspace, policy });
 
     expect((await shell.run('npm test 2>&1 | tail -40')).exit_code).toBe(1);
