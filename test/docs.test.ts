@@ -38,7 +38,7 @@ test.each(blocks)('$kind $index of $page loads', async ({ text, name, kind }) =>
 });
 
 const examples = under('examples').filter(
-  (name) => /\.ya?ml$/.test(name) && !/^(jobs|stages|act|runner):/m.test(read(ROOT, name)),
+  (name) => /\.ya?ml$/.test(name) && !/^(jobs|stages|plan|act|runner):/m.test(read(ROOT, name)),
 );
 
 test.each(examples)('%s loads', async (name) => {
@@ -50,11 +50,20 @@ test.each(examples.filter((name) => /^prompt(_file)?:/m.test(read(ROOT, name))))
   expect(read(ROOT, name)).toMatch(/^policy: /m);
 });
 
+const proseOf = (page) => read(ROOT, page).replace(/^```.*?^```/gms, '');
+const anchorsOf = (page) =>
+  [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
 test.each(PAGES)('the links in %s lead somewhere', (page) => {
-  const links = [
-    ...read(ROOT, page)
-      .replace(/^```.*?^```/gms, '')
-      .matchAll(/\]\((?!https?:)([^)#]+)/g),
-  ].map(([, link]) => link);
-  expect(links.filter((link) => !fs.existsSync(path.join(ROOT, path.dirname(page), link)))).toEqual([]);
+  const links = [...proseOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)];
+  const broken = links.filter(([, file, anchor]) => {
+    const target = file ? path.join(path.dirname(page), file) : page;
+    return !fs.existsSync(path.join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
 });

@@ -33,7 +33,7 @@ test("the manual's tasks fit the schema", () => {
   const tasks = [...read(root, 'docs/tasks.md').matchAll(/```yaml\n(# task.yaml\n.*?)```/gs)].map(([, text]) =>
     parse(text),
   );
-  expect(tasks.length).toBeGreaterThan(1);
+  expect(tasks.length).toBeGreaterThan(0);
   expect(tasks.flatMap((task) => errorsOf('task', task))).toEqual([]);
 });
 

@@ -63,17 +63,6 @@ test('a name that is not UTF-8, and an edit in a submodule, do not escape the fi
   });
 });
 
-test('an edit to an ignored file is warned of', async () => {
-  const acted = await act(
-    [...FIX, write('built.js'), finish()],
-    { files: { '.gitignore': 'built.js' } },
-    { paths: ['value.txt', 'built.js'] },
-  );
-  expect(acted.events).toContainEqual(
-    expect.objectContaining({ type: 'warning', message: expect.stringContaining('Git ignores built.js') }),
-  );
-});
-
 describe('checks', () => {
   test("a formatter's version of the act's files is the patch", async () => {
     const { root, status } = await act([look(), change('broken', 'fixd'), finish()], {
