@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from '../src/cli/parse.ts';
 import { loadConfig } from '../src/config/load.ts';
 import { loadPolicy } from '../src/config/policy.ts';
 import { ROOT } from './support/cli.ts';
@@ -66,4 +67,21 @@ test.each(PAGES)('the links in %s lead somewhere', (page) => {
     return !fs.existsSync(path.join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test('each message on the troubleshooting page is one that the runner gives', () => {
+  const source = under('src')
+    .flatMap((name) => (name.endsWith('.ts') ? read(ROOT, name) : []))
+    .join('');
+  const messages = [...read(ROOT, 'docs/troubleshooting.md').matchAll(/^\| "(.*?)" \|/gm)].map(([, text]) => text);
+  expect(messages.length).toBeGreaterThan(10);
+  expect(messages.filter((text) => !source.includes(text))).toEqual([]);
+});
+
+const commandLines = PAGES.flatMap((page) => read(ROOT, page).match(/^ *```sh\n.*?```/gms) ?? []).flatMap(
+  (block) => block.match(/(?<=^ *(?:\w+=\S+ )*runner )[^#|>\n]*/gm) ?? [],
+);
+
+test.each(commandLines)("the manual's `runner %s` is a valid command", async (line) => {
+  expect(await parse(line.match(/"[^"]*"|\S+/g))).toHaveProperty('command');
 });
