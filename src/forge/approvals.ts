@@ -13,7 +13,12 @@ import { withWholeId } from './verdict.ts';
 type Askers = string[];
 
 /** The comments that give this verdict on the plan, each with the words that follow the id. */
-const verdicts = (policy: Policy, comments: Comment[], plan: Plan, verb: 'approve' | 'reject'): [Comment, string][] =>
+export const verdicts = (
+  policy: Policy,
+  comments: Comment[],
+  plan: Plan,
+  verb: 'approve' | 'reject',
+): [Comment, string][] =>
   comments.flatMap((comment) => {
     const written = parseCommand(comment.body);
     const command = written?.verb === verb && withWholeId(written, comment, comments, policy);

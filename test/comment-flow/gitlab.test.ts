@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { call, runner, submit } from '../support/cli.ts';
+import { call, finish, runner, submit } from '../support/cli.ts';
 import { acting, planning, TASK } from '../support/github-flow.ts';
 import { webhookFor } from '../support/gitlab.ts';
 import { startGitLabFlow } from '../support/gitlab-flow.ts';
-import { clone, git } from '../support/scratch.ts';
+import { clone, git, scratch } from '../support/scratch.ts';
 
 const FEATURE = { source_branch: 'feature', target_branch: 'main' };
 
@@ -35,6 +35,38 @@ test('only a new note by a person with access approves, whatever the payload say
   expect(lab.last(issue).body).toContain(done.pr_url);
 });
 
+test('ask, reject, a short approval, continue, retry and help each get their answer', async () => {
+  const { lab, issue, job, comment, plan, turns, model } = await startGitLabFlow({
+    policy: { approvals: { short: true } },
+  });
+  const reply = () => lab.last(issue).body;
+  turns.push(finish('It says old.\n/close'));
+  const question = webhookFor(lab.say(issue, 'writer', '/runner ask What does a.txt say?'));
+  expect((await job(question)).status).toBe('succeeded');
+  expect(reply()).toContain('It says old.');
+  // GitLab sends a webhook again after a timeout.
+  await job(question);
+  expect(model.requests).toHaveLength(1);
+
+  await plan();
+  const replaced = lab.last(issue);
+  turns.push(...planning({ summary: 'Fix it gently' }));
+  const { plan_id } = await comment('writer', '/runner reject Be gentle');
+  expect(reply()).toContain('Fix it gently');
+  expect(replaced.body).toContain(`#note_${lab.last(issue).id}`);
+  await comment('writer', 'LGTM, `/runner approve`');
+  expect(reply()).toContain(`/runner approve ${plan_id}`);
+  await comment('writer', '/runner what');
+  expect(reply()).toContain('These are the commands');
+
+  const givingUp = call('finish', { summary: 'Lost', gave_up: true });
+  turns.push(givingUp, givingUp, ...acting());
+  expect(await comment('writer', `/runner approve ${plan_id.slice(0, 8)}`)).toMatchObject({ reason: 'incomplete' });
+  expect(await comment('writer', '/runner continue')).toMatchObject({ reason: 'incomplete' });
+  const { pr_url } = await comment('writer', '/runner retry');
+  expect(reply()).toContain(pr_url);
+});
+
 test('a schedule follows each note that nothing heard, once, and in a checkout of its own', async () => {
   const { lab, issue, job, plan, turns, model } = await startGitLabFlow();
   const id = await plan();
@@ -59,17 +91,17 @@ test('a schedule follows each note that nothing heard, once, and in a checkout o
   expect(lab.notes()).toHaveLength(said);
 });
 
-test("on a merge request it reads the discussions, keeps the default branch's task, and pushes", async () => {
+test("on a merge request it reads the discussions, the diff and the logs, keeps the default branch's task, and pushes", async () => {
   const { lab, comment, plan, push, turns, model, remote, definition } = await startGitLabFlow();
   push('target', { [TASK]: { ...definition, prompt: 'From the target branch' } });
   const sha = push('feature', { 'b.txt': 'proposed\n' });
   const pull = lab.open('pull', 'writer', { ...FEATURE, target_branch: 'target' });
-  lab.say(pull, 'colleague', 'Rename this', { position: { new_path: 'b.txt', new_line: 1 } });
+  const review = lab.say(pull, 'colleague', 'Rename this', { position: { new_path: 'a.txt', new_line: 1 } });
   lab.pipeline(sha, { test: 'Expected new' });
 
   const id = await plan(pull);
   const prompt = JSON.stringify(model.requests[0].body);
-  expect(prompt).toContain('Rename this');
+  for (const part of ['Rename this', '+proposed', 'Expected new']) expect(prompt).toContain(part);
   expect(prompt).not.toContain('From the target branch');
   turns.push(...acting());
   expect(await comment('colleague', `/runner approve ${id}`, pull)).toMatchObject({
@@ -77,6 +109,8 @@ test("on a merge request it reads the discussions, keeps the default branch's ta
     branch: 'feature',
   });
   expect([git(remote, 'rev-parse', 'feature^'), git(remote, 'show', 'feature:a.txt')]).toEqual([sha, 'new']);
+  const discussion = lab.thread(pull).notes.filter((note) => note.discussion === review.discussion);
+  expect(discussion.at(-1).body).toContain(git(remote, 'rev-parse', '--short=7', 'feature'));
 });
 
 test('the command line takes --thread mr/N, and check names the token', async () => {
@@ -89,4 +123,15 @@ test('the command line takes --thread mr/N, and check names the token', async ()
   expect(lab.last(pull).body).toContain(result.plan_id);
   const { stdout } = await runner(cwd, ['check', TASK], { ...lab.env, GITLAB_TOKEN: '' });
   expect(stdout).toMatch(/GITLAB_TOKEN.*`api`.*Developer/);
+});
+
+test('the queue lists a group with its subgroups, and approves as the owner of the token', async () => {
+  const { lab, issue, plan } = await startGitLabFlow();
+  const plan_id = await plan();
+  lab.self = 'colleague';
+  const queue = async (...args) => (await runner(scratch(), ['queue', 'acme', ...args, '--json'], lab.env)).result;
+  const { groups } = await queue();
+  expect(groups).toMatchObject([{ plans: [{ repository: 'acme/web/shop', plan_id }] }]);
+  expect(await queue('--approve', groups[0].id)).toMatchObject({ status: 'succeeded', by: 'colleague' });
+  expect(lab.last(issue).body).toBe(`/runner approve ${plan_id}`);
 });

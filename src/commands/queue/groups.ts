@@ -21,19 +21,8 @@ const results = (checks: Check[]): unknown => checks.map(({ command, exit_code }
 
 /** A digest of what approving the plan allows. Every field counts unless it is named here, so a new one splits groups. */
 export function changeOf(plan: Plan): string {
-  const {
-    id,
-    revision,
-    revises,
-    renderer,
-    approve_with,
-    approvals,
-    short,
-    expires,
-    requested_by,
-    planner,
-    ...content
-  } = plan;
+  const { id, revision, revises, renderer, expires, requested_by, planner, ...offer } = plan;
+  const { approve_with, approvals, short, ...content } = offer;
   const { summary, findings, steps, evidence, basis, work, rehearsal, amendment, request, inputs, ...terms } = content;
   const isDiffAlone = rehearsal && plan.commands.length + plan.hosts.length + plan.tools.length === 0;
   return digestOf({

@@ -1,9 +1,8 @@
 import { currentPlan, mustPublish, type State } from '../../approval/state.ts';
 import { isOutcome, outcomeOf } from '../../core/result.ts';
-import { commentGrant } from '../../forge/approvals.ts';
-import { parseCommand, splitWord } from '../../forge/command.ts';
+import { commentGrant, verdicts } from '../../forge/approvals.ts';
 import { absent } from '../../forge/error.ts';
-import type { Comment, Forge, Issue, ThreadId } from '../../forge/forge.ts';
+import type { Forge, Issue, ThreadId } from '../../forge/forge.ts';
 import { commentOn, verifiedComment } from '../../forge/plan-comment.ts';
 import type { Layer, Policy } from '../../gate/policy.ts';
 import { isIntact } from '../../plan/id.ts';
@@ -52,12 +51,6 @@ function threadAt(forge: Forge, key: string, state: State): ThreadId | undefined
   return (['issue', 'pull'] as const).map((kind) => ({ kind, id })).find((one) => refPart(forge.key(one)) === key);
 }
 
-const approversIn = (comments: Comment[], plan: Plan): string[] =>
-  comments.flatMap(({ author, body }) => {
-    const command = parseCommand(body);
-    return command?.verb === 'approve' && splitWord(command.text)[0] === plan.id ? author.login : [];
-  });
-
 /** What the state at this ref waits for, if its thread is open. */
 export async function entryAt(source: QueueSource, ref: string, state: State): Promise<QueueEntry | undefined> {
   const { repository, forge } = source;
@@ -98,6 +91,6 @@ async function proposal(
   if (plan.question && !plan.amendment) return other('answer', plan.question);
   const verified = grant.reason === 'tampered' ? await verifiedComment(forge, comments, plan) : shown;
   if (isOutcome(verified)) return other('new_plan', verified.summary);
-  const approved_by = [...new Set(approversIn(comments, plan))];
+  const approved_by = [...new Set(verdicts(policy, comments, plan, 'approve').map(([{ author }]) => author.login))];
   return { ...place, needs: 'approval', plan, forge, issue, policy, askers, approved_by };
 }
