@@ -1,15 +1,20 @@
 import { fileGrant, readApprovalFile } from '../approval/file.ts';
 import { standingGrant } from '../approval/standing.ts';
 import type { Grant, State } from '../approval/state.ts';
-import { type Outcome, refused } from '../core/result.ts';
+import { isOutcome, type Outcome, refused } from '../core/result.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
 
-/** The plan's approval, checked at its source: the policy, the thread, or the file and its signatures. */
+/** The plan's approval. What a person has said comes before a standing approval: a rejection, a note, a trust. */
 export async function grantOf(context: RunContext, state: State, plan: Plan): Promise<Grant | Outcome> {
+  const given = await personsGrant(context, state, plan);
+  if (!isOutcome(given) || given.reason === 'rejected') return given;
+  return standingGrant(state, context.config.policy, context.now()) ?? given;
+}
+
+/** Checked at its source: the thread, or the file and its signatures. */
+async function personsGrant(context: RunContext, state: State, plan: Plan): Promise<Grant | Outcome> {
   const { config, thread, folder } = context;
-  const standing = standingGrant(state, config.policy, context.now());
-  if (standing) return standing;
   if (thread) return thread.grant(plan);
 
   const file = await readApprovalFile(folder.approvalFile);

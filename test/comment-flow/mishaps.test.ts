@@ -47,6 +47,15 @@ test('a dispatch keeps to its mode, and to the level of access', async () => {
   expect((await strict.job(dispatch({ request: 'Fix it' }))).reason).toBe('unauthorized');
 });
 
+test('a rejection that no job has recorded still stops a standing approval', async () => {
+  const standing = [{ name: 'small', expires: '2999-01-01', paths: ['a.txt'] }];
+  const flow = await startFlow({ policy: { approvals: { standing } } });
+  flow.turns.push(...planning());
+  const { plan_id } = await flow.job(dispatch({ mode: 'plan', request: 'Fix it', thread: '1' }));
+  flow.hub.say(1, 'approver', `/runner reject ${plan_id} Not this`);
+  expect((await flow.job(dispatch({ mode: 'act', thread: '1' }))).reason).toBe('rejected');
+});
+
 test('a job that runs again posts, publishes or fails as the first should have, with no model call', async () => {
   const flow = await startFlow();
   const ask = flow.said('writer', '/runner plan');

@@ -307,6 +307,15 @@ describe('standing approvals', () => {
     expect(result).toMatchObject({ changed: ['value.txt'], denied: [{ rule: 'approvals.standing' }] });
   });
 
+  test("a person's approval comes first, with its note", async () => {
+    const { root, say, fix, requests } = await example({ policy: standing() });
+    say(PLAN);
+    await stage(root, 'approve', [(await stage(root, 'plan')).plan_id, '--note', 'Keep the newline']);
+    fix();
+    await stage(root, 'act');
+    expect(JSON.stringify(requests[1])).toContain('Keep the newline');
+  });
+
   test('the plan after a rejection goes to a person', async () => {
     const { root, say } = await example({ policy: standing() });
     say(PLAN, PLAN);
