@@ -4,7 +4,7 @@ import { sha256 } from '../core/digest.ts';
 import { DEPENDENCIES } from '../gate/rehearsal.ts';
 import { unlessFailed } from '../git/git.ts';
 import { loadLfs, storeLfs } from '../git/lfs.ts';
-import type { Change, Snapshot, Trees } from '../git/trees.ts';
+import type { Change, Snapshot, TreeEntry, Trees } from '../git/trees.ts';
 import { inside } from '../os/files.ts';
 import { countLines, partsOf } from './patch-text.ts';
 
@@ -45,11 +45,12 @@ async function stateIn(trees: Trees, tree: string, patch: Buffer): Promise<Patch
   return ahead ? 'pending' : undefined;
 }
 
-/** The same for one file's part, where the file's blob is enough to tell. */
-function stateByBlob(part: Buffer, blob?: string): PatchState | undefined {
+/** The same for one file's part, where the file's entry in the tree is enough to tell. */
+function stateByEntry(part: Buffer, { mode, blob }: Partial<TreeEntry> = {}): PatchState | undefined {
   const [header = ''] = part.toString('latin1', 0, HEADER_BYTES).split(/^(?:@@ |GIT binary patch)/m);
   const [, before, after] = /^index (\w+)\.\.(\w+)/m.exec(header) ?? [];
   if (/^rename to /m.test(header) && !(blob && after)) return blob ? 'applied' : 'pending';
+  if (blob && !after) return header.includes(`\nnew mode ${mode}`) ? 'applied' : 'pending';
   const is = (hash?: string): boolean => (blob ? hash === blob : /^0+$/.test(hash ?? ''));
   return is(after) ? 'applied' : is(before) ? 'pending' : undefined;
 }
@@ -57,8 +58,9 @@ function stateByBlob(part: Buffer, blob?: string): PatchState | undefined {
 /** The parts of the patch that the tree holds, and those that it lacks. */
 async function divide(trees: Trees, tree: string, patch: Buffer): Promise<Record<PatchState, Buffer[]> | undefined> {
   const divided: Record<PatchState, Buffer[]> = { applied: [], pending: [] };
-  const [files, blobs] = await Promise.all([trees.filesOf(patch).catch(unlessFailed), trees.list(tree)]);
+  const files = await trees.filesOf(patch).catch(unlessFailed);
   if (!files) return undefined;
+  const entries = await trees.entries(tree, files);
   const parts = new Map<string, Buffer>();
   const states = new Map<string, PatchState | undefined>();
   for (const [at, part] of partsOf(patch).entries()) {
@@ -66,7 +68,7 @@ async function divide(trees: Trees, tree: string, patch: Buffer): Promise<Record
     // A file that becomes a link has two parts, which only apply together.
     const first = parts.get(file);
     parts.set(file, first ? Buffer.concat([first, part]) : part);
-    states.set(file, first ? undefined : stateByBlob(part, blobs.get(file)));
+    states.set(file, first ? undefined : stateByEntry(part, entries.get(file)));
   }
   const whole = [...states.values()].includes(undefined) ? await stateIn(trees, tree, patch) : undefined;
   for (const [file, part] of parts) {

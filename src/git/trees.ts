@@ -27,6 +27,8 @@ export interface Trees {
   notCommitted(commit: string, texts: string[]): Promise<string[]>;
   /** The blob hash of every file. */
   list(tree: string): Promise<Map<string, string>>;
+  /** The entries of those of the files that the tree has. */
+  entries(tree: string, files: string[]): Promise<Map<string, TreeEntry>>;
   /** The size of each entry's blob, in bytes. */
   sizes(entries: TreeEntry[]): Promise<Map<string, number>>;
   /** The Git LFS objects that the changes bring in. */
@@ -53,6 +55,9 @@ export function openTrees(git: Git, folder: string, ours: (file: string) => bool
   const objects = openObjects(git, folder, origin);
   const read = async (args: string[], input?: string | Buffer): Promise<string> =>
     decodeLossless(await git.bytes(args, { ...(await objects.options()), input }));
+
+  const records = async (tree: string): Promise<Iterable<string[]>> =>
+    (await read(['ls-tree', '-r', '-z', tree])).matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g);
 
   /** Through a file, so that a large patch is in memory once at most. */
   const withPatch = <T>(from: string, to: string, form: PatchForm, use: (file: string) => T): Promise<T> =>
@@ -99,12 +104,16 @@ export function openTrees(git: Git, folder: string, ours: (file: string) => bool
 
     async list(tree) {
       const blobs = new Map<string, string>();
-      for (const record of (await read(['ls-tree', '-r', '-z', tree])).split('\0').slice(0, -1)) {
-        const tab = record.indexOf('\t');
-        const file = record.slice(tab + 1);
-        if (!ours(file)) blobs.set(file, record.slice(record.indexOf(' ', 7) + 1, tab));
-      }
+      for (const [, , blob = '', file = ''] of await records(tree)) if (!ours(file)) blobs.set(file, blob);
       return blobs;
+    },
+
+    async entries(tree, files) {
+      const [wanted, found] = [new Set(files), new Map<string, TreeEntry>()];
+      for (const [, mode = '', blob = '', file = ''] of await records(tree)) {
+        if (wanted.has(file)) found.set(file, { mode, blob });
+      }
+      return found;
     },
 
     async sizes(entries) {

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf, refused, StageError } from '../core/result.ts';
 import { errorCode, listIfExists, readIfExists, remove, writeAtomic } from '../os/files.ts';
+import { writeLargeJson } from '../os/large-json.ts';
 import type { Store } from './store.ts';
 
 /** An old generation's name stays taken for this many writes, which is what makes a late writer lose. */
@@ -41,7 +42,7 @@ export function folderStore<Value>(folder: string): Store<Value> {
       const temporary = path.join(folder, `${randomUUID()}.tmp`);
       fs.mkdirSync(folder, { recursive: true });
       try {
-        fs.writeFileSync(temporary, JSON.stringify(value));
+        writeLargeJson(temporary, value);
         fs.linkSync(temporary, fileOf(generation + 1));
       } catch (error) {
         if (errorCode(error) === 'EEXIST') return false;

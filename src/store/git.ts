@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import path from 'node:path';
 import { sha256 } from '../core/digest.ts';
 import { failed, refused, StageError } from '../core/result.ts';
 import { GitFailure } from '../git/client.ts';
 import { type Git, RUNNER_IDENTITY } from '../git/git.ts';
 import { fetchRef, pushCommit, TOO_LARGE } from '../git/transfer.ts';
+import { remove, temporaryFolder } from '../os/files.ts';
+import { writeLargeJson } from '../os/large-json.ts';
 import { type Store, type Stored, TooLarge } from './store.ts';
 
 const FILE = 'state.json';
@@ -34,6 +37,16 @@ export function gitStore<Value>(git: Git, ref: string): Store<Value> {
 
   const line = async (args: string[], input?: string): Promise<string> =>
     (await git.run(args, { input, env: RUNNER_IDENTITY })).trim();
+
+  async function blobOf(value: Value): Promise<string> {
+    const folder = temporaryFolder('state');
+    try {
+      writeLargeJson(path.join(folder, FILE), value);
+      return await line(['hash-object', '-w', '--no-filters', path.join(folder, FILE)]);
+    } finally {
+      remove(folder);
+    }
+  }
 
   async function valueAt(commit: string): Promise<Value> {
     const text = await git.try(['cat-file', 'blob', `${commit}:${FILE}`]);
@@ -68,7 +81,7 @@ export function gitStore<Value>(git: Git, ref: string): Store<Value> {
     },
 
     async swap(token, value) {
-      const blob = await line(['hash-object', '-w', '--stdin'], JSON.stringify(value));
+      const blob = await blobOf(value);
       const tree = await line(['mktree'], `100644 blob ${blob}\t${FILE}\n`);
       // Without the nonce, two writers could make the same commit and both be told that they won.
       const commit = await line(['commit-tree', '--no-gpg-sign', '-m', `State ${randomUUID()}`, tree]);

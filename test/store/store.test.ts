@@ -57,3 +57,10 @@ test('names that differ get refs that differ, and git accepts them', () => {
   expect(new Set(refs).size).toBe(refs.length);
   for (const ref of refs) git('.', 'check-ref-format', ref);
 });
+
+test('a long text is stored as it is, wherever a slice of it ends', async () => {
+  const value = { a: `x${'😀"'.repeat(50_000)}`, b: ['short', 'y'.repeat(70_000)] };
+  const folder = scratch();
+  await folderStore(folder).swap('0', value);
+  expect((await folderStore(folder).read()).value).toEqual(value);
+});
