@@ -5,6 +5,7 @@ on:
     types: [created]
 
 permissions:
+  actions: read
   contents: write
   issues: write
   pull-requests: write
@@ -21,5 +22,6 @@ jobs:
         with:
           task: .github/runner/resolve.yaml
           install-sandbox: true
+          on-pause: succeed
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

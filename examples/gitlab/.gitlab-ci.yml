@@ -11,7 +11,7 @@ default:
   image: node:24
   before_script:
     - command -v bwrap || (apt-get update -qq && apt-get install -y -qq bubblewrap)
-    - command -v gated-runner || npm install --global "git+https://github.com/OWNER/gated-runner.git#v1"
+    - command -v gated-runner || npm install --global --allow-git=all "git+https://github.com/OWNER/gated-runner.git#v1"
     # The state lives on the remote, so git needs the token. This keeps it out of files that the agent can read.
     - git remote set-url origin "$CI_PROJECT_URL.git"
     - export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="http.$CI_PROJECT_URL.git.extraheader"

@@ -9,7 +9,7 @@ import { moveFiles, onTarget, stageFiles, type Target } from './tree-files.ts';
 
 /** A throw-away tree after `setup`. Closing it removes it. */
 export interface TaskTree extends ExecutionEnv {
-  /** The set-up command that fails with this tree's changes, though it works on the base. */
+  /** The set-up command that fails with this tree's changes. */
   setupFailure?: Check;
 }
 
@@ -54,6 +54,8 @@ export function openTaskTrees(context: RunContext, workspace: Workspace, options
   // Without `setup`, the packages that the workspace has are all that the checks can use.
   const cleanBase = { tree: target?.commit ?? baseline.tree, ignored: hasIgnored && !target && !hasSetup };
   const sharesBases = use === 'beside_agent' || (use !== 'once' && hasSetup);
+  // A base that is used once is worth setting up only to fetch what needs `setup_env`.
+  const setsUpBase = use !== 'once' || Boolean(task.setup_env?.length);
   const bases = new Map<string, Promise<ExecutionEnv | Outcome>>();
   const opened: ExecutionEnv[] = [];
 
@@ -70,7 +72,7 @@ export function openTaskTrees(context: RunContext, workspace: Workspace, options
     const base = await fork(workspace, name, ignored);
     if (isOutcome(base)) return base;
     await stageFiles(base.workspace, await moveFiles(base, tree, undefined, baseline.untracked));
-    const failure = await runSetup(context, base, { unchanged: true });
+    const failure = setsUpBase && (await runSetup(context, base, { unchanged: true }));
     return failure ? setupFailed(failure) : base;
   }
 
@@ -92,8 +94,8 @@ export function openTaskTrees(context: RunContext, workspace: Workspace, options
     if (isOutcome(tree)) return tree;
     const moved = await moveFiles(tree, to, base.tree);
     if (name === 'clean') await stageFiles(tree.workspace, moved);
-    const again = setup && moved.length > 0;
-    return { ...tree, setupFailure: again ? await runSetup(context, tree, { unchanged: false }) : undefined };
+    const isDue = !setsUpBase || (setup && moved.length > 0);
+    return { ...tree, setupFailure: isDue ? await runSetup(context, tree, { unchanged: false }) : undefined };
   }
 
   return {

@@ -57,9 +57,17 @@ export async function check(options: CheckOptions): Promise<Preflight> {
     };
   }
   const problems = [...new Set(subjectsAt('problem', findings))];
+  const passed =
+    subjectsAt('ok', findings).includes('verify') &&
+    !findings.some(({ subject, level }) => subject === 'verify' && level !== 'ok');
   const warnings = subjectsAt('warning', findings).length;
   const ready = warnings > 0 ? `Ready, with ${count(warnings, 'warning')}` : 'Ready';
   if (problems.length === 0)
     return { version: 1, status: 'succeeded', summary: `${ready}. Next: runner plan ${options.task}`, findings };
-  return { version: 1, status: 'invalid', summary: `A run would stop at: ${problems.join(', ')}.`, findings };
+  return {
+    version: 1,
+    status: 'invalid',
+    summary: `${passed ? 'The checks pass, but a' : 'A'} run would stop at: ${problems.join(', ')}.`,
+    findings,
+  };
 }

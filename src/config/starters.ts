@@ -72,6 +72,7 @@ paths:
 ${privateHosts.length > 0 ? network : ''}limits: { minutes: 60 }
 # With "required", a run stops where commands cannot be isolated.
 sandbox: auto
-approvals: { permission: write, count: 1, expires: 7d }
+# With "short", \`/runner approve\` needs no id.
+approvals: { permission: write, count: 1, expires: 7d, short: true }
 `;
 }

@@ -54,7 +54,9 @@ export async function bubblewrapLauncher(options: LauncherOptions): Promise<Laun
     async launch({ hosts, onRefusal, ...command }) {
       if (hosts) proxy ??= startProxy(sandbox, options);
       const owns = async (from: number, to: number): Promise<boolean> => holdsConnection((await started).pid, from, to);
-      const mounts = await mountsFor(hosts && options.access === 'write' ? `${command.pipe}.git` : undefined);
+      // Even `git status` starts filters, and that of Git LFS writes to the git folder.
+      const mayWriteGit = options.access === 'write' && (hosts !== undefined || /\bgit\b/.test(command.script));
+      const mounts = await mountsFor(mayWriteGit ? `${command.pipe}.git` : undefined);
       const credential = hosts && (await proxy)?.admit({ hosts, onRefusal, owns });
       const base = sandboxEnvironment(command.env, workspace);
       const env = { ...base, ...(credential && proxyVariables(credential.url, hosts, base)) };

@@ -41,6 +41,10 @@ export function hostRules(options: LauncherOptions, own: PrivateHome, programs: 
   const open = outside([...inHome(OPEN), env.CARGO_HOME, env.GOPATH]).filter((folder) => !temp.includes(folder));
   const entries = open.flatMap((folder) => entriesOf(folder).map(({ name }) => path.join(folder, name)));
   const locations = [...LOCATIONS.flatMap((name) => env[name]?.split(':') ?? []), ...programs.map(path.dirname)];
+  // Installers put a link on the PATH, and the program elsewhere.
+  const linked = outside(env.PATH?.split(':') ?? [])
+    .filter((folder) => [...temp, ...caches].some((hidden) => isInside(hidden, folder)))
+    .flatMap(linksIn);
   const secrets = [
     ...SYSTEM_SECRETS,
     ...[home, accountHome() ?? '/'].flatMap((folder) => HOME_SECRETS.map((name) => path.join(folder, name))),
@@ -66,7 +70,7 @@ export function hostRules(options: LauncherOptions, own: PrivateHome, programs: 
     ...settings,
     ...[...entries, ...inHome(INSTALLED)].flatMap(show),
     ...locations.filter(path.isAbsolute).flatMap(withPrefix).flatMap(show),
-    ...(options.programs ?? []).flatMap((name) => withPackages(name, env)).flatMap(show),
+    ...[...(options.programs ?? []), ...linked].flatMap((name) => withPackages(name, env)).flatMap(show),
     ...rulesFor('hide', [...secrets, ...readOnlyHooks]),
   ];
 }
@@ -94,6 +98,9 @@ function show(file: string): MountRule[] {
   const shown: MountRule = { kind: 'show', path: real };
   return real === given ? [shown] : [{ kind: 'link', path: given, target: real }, shown];
 }
+
+const linksIn = (folder: string): string[] =>
+  entriesOf(folder).flatMap((entry) => (entry.isSymbolicLink() ? path.join(folder, entry.name) : []));
 
 /** The programs in `x/bin` need `x/lib`, and those in `node_modules/.bin` their packages. */
 function withPrefix(folder: string): string[] {

@@ -40,6 +40,13 @@ test('in a rehearsal, only set-up on the unchanged base gets setup_env', async (
   expect(ran(acted)).toEqual(['setup clean: given', 'setup clean: withheld', 'verify clean: withheld']);
 });
 
+test('without setup_env, the act of a rehearsed plan sets up once', async () => {
+  const { root, script } = project({ rehearse: true, setup: ['grep -c + sum.sh || true'] });
+  script([...FIXING, submitDiff()]);
+  await planAndApprove(root);
+  expect(ran(await stage(root, 'act'))).toEqual(['setup clean: 1', 'verify clean: ']);
+});
+
 test('a rehearsal that goes on from saved work sets that up without setup_env', async () => {
   const { root, script } = project({ ...WITH_TOKEN, rehearse: true });
   script([...FIXING, submitDiff()]);

@@ -36,14 +36,18 @@ const PROJECTS = [
     { 'pyproject.toml': '[project]\n[project.optional-dependencies]\ndocs = []\n[dependency-groups]\ndev = []' },
     [VENV, `${PIP} 'pip>=25.1'`, `${PIP} pytest -e . --group dev`, PYTEST],
   ],
+  [{ 'pyproject.toml': '[project]\noptional-dependencies.tests = []' }, [VENV, `${PIP} pytest -e '.[tests]'`, PYTEST]],
   [{ 'pyproject.toml': '', 'uv.lock': '' }, ['uv sync --locked', 'uv run --with pytest pytest']],
   [
     { 'pyproject.toml': '[dependency-groups]\ntests = []', 'uv.lock': 'name = "pytest"' },
     ['uv sync --locked --group tests', 'uv run pytest'],
   ],
   [{ 'pyproject.toml': '', 'poetry.lock': '' }, ['poetry install', 'poetry run pytest']],
-  [{ 'go.mod': '', 'requirements.txt': '', 'package.json': '{ broken' }, ['go mod download', 'go test ./...']],
-  [{ 'Cargo.toml': '' }, ['cargo fetch', 'cargo test']],
+  [
+    { 'go.mod': '', 'requirements.txt': '', 'package.json': '{ broken' },
+    ['go mod download', 'go test -exec true ./... || true', 'go test ./...'],
+  ],
+  [{ 'Cargo.toml': '' }, ['cargo fetch', 'cargo test --no-run || true', 'cargo test']],
   [{ 'pom.xml': '', mvnw: '' }, [`${MAVEN} -Dmaven.main.skip -Dmaven.test.skip`, MAVEN]],
   [{ 'build.gradle.kts': '' }, ['gradle --no-daemon --quiet dependencies', 'gradle --no-daemon test']],
   [{ Makefile: 'test := 1\ncheck: all\n' }, ['make check']],
@@ -64,9 +68,10 @@ async function initialise(files, model, { home = {}, ...env } = {}) {
 }
 
 test.each(PROJECTS)('%j is checked with %j', async (files, commands) => {
-  const { task, written, warnings, summary } = await initialise(files);
+  const { task, policy, written, warnings, summary } = await initialise(files);
   expect(written).toEqual([TASK, POLICY, WORKFLOW]);
   expect([task.verify, task.rehearse, warnings]).toEqual([commands.slice(-1), true, []]);
+  expect(policy.at(-1).approvals.short).toBe(true);
   expect(task.setup ?? []).toEqual(commands.slice(0, -1));
   expect(summary).toContain(commands.at(-1) ?? 'No test command was found');
 });

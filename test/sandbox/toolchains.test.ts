@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { need } from '../support/programs.ts';
-import { git, read, repository, scratch, writeFiles } from '../support/scratch.ts';
+import { commit, git, read, repository, scratch, writeFiles } from '../support/scratch.ts';
 import { contentsOf, needSandbox, policyWith, serve, shellWith } from './support.ts';
 
 const policy = policyWith({ network: { private: ['127.0.0.1'] } });
@@ -98,6 +98,23 @@ describe('in the sandbox', () => {
       expect((await run(refused)).exit_code, refused).not.toBe(0);
     }
     expect(contentsOf(path.join(workspace, '.git'))).toEqual(before);
+  });
+
+  test('git status works after a file in Git LFS has changed', async (context) => {
+    need(context, 'git-lfs');
+    const workspace = repository({ '.gitattributes': '*.bin filter=lfs -text\n' });
+    git(workspace, 'lfs', 'install', '--local');
+    commit(workspace, { 'a.bin': 'old' });
+    writeFiles(workspace, { 'a.bin': 'new' });
+    expect(await shellWith({ workspace }).run('git status -s')).toMatchObject({ exit_code: 0, output: ' M a.bin\n' });
+  });
+
+  test('a program is found through a link on the PATH, and what lies beside it is not', async () => {
+    const [bin, tools] = [scratch(), scratch({ tool: '#!/bin/sh\necho ran\n', beside: '' })];
+    fs.chmodSync(path.join(tools, 'tool'), 0o755);
+    fs.symlinkSync(path.join(tools, 'tool'), path.join(bin, 'tool'));
+    const shell = shellWith({ env: { PATH: `${bin}:${process.env.PATH}` } });
+    expect((await shell.run(`tool; ls ${tools}`)).output).toBe('ran\ntool\n');
   });
 
   test('`npm ci` works beside a runner in node_modules, and leaves the runner alone', async (context) => {

@@ -1,8 +1,9 @@
-import { runChecks, shortened } from '../../checks/run.ts';
+import { checkOnCleanTree } from '../../checks/clean.ts';
+import { shortened } from '../../checks/run.ts';
 import { openTaskTrees } from '../../checks/task-trees.ts';
 import { usesCleanTree } from '../../config/task.ts';
 import { plain } from '../../core/plain.ts';
-import { type Check, isOutcome } from '../../core/result.ts';
+import { type Check, isOutcome, StageError } from '../../core/result.ts';
 import { remove, scratchPath } from '../../os/files.ts';
 import { targetOf } from '../../publishing/target.ts';
 import type { RunContext } from '../../runtime/context.ts';
@@ -27,13 +28,8 @@ export async function tryCommands(given: RunContext): Promise<Finding[]> {
     const baseline = await workspace.trees.snapshot();
     const target = usesCleanTree(config.task) ? await targetOf(context, workspace, baseline) : undefined;
     const taskTrees = openTaskTrees(context, workspace, { baseline, target, use: 'once', signal });
-    try {
-      const clean = await taskTrees.clean(baseline.tree);
-      if (!isOutcome(clean)) await runChecks(context, clean);
-      else if (clean.reason !== 'verify') findings.push({ subject: 'setup', level: 'problem', message: clean.summary });
-    } finally {
-      await taskTrees.close();
-    }
+    const ran = await checkOnCleanTree(context, taskTrees, baseline.tree).finally(taskTrees.close);
+    if (isOutcome(ran) && ran.reason !== 'verify') throw new StageError(ran);
     if (target && target.commit !== baseline.tree && findings.some(({ level }) => level !== 'ok')) {
       const base = target.branch ? `${target.branch} as the remote has it` : 'the last commit';
       const message = `The task publishes, so these ran on ${base}, without the checkout's own changes.`;

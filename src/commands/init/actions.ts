@@ -15,7 +15,7 @@ interface ActionsDialect {
 }
 
 function workflow({ task, secrets, variables, toolchain, source }: CiNeeds, dialect: ActionsDialect): string {
-  const inputs = [`task: ${task}`, 'install-sandbox: true', ...dialect.inputs];
+  const inputs = [`task: ${task}`, 'install-sandbox: true', 'on-pause: succeed', ...dialect.inputs];
   const taken = (store: string, names: string[]): string =>
     names.map((name) => `\n  ${name}: \${{ ${store}.${name} }}`).join('');
   const env = taken('secrets', secrets) + taken('vars', variables);
@@ -31,6 +31,7 @@ on:
     types: [created]
 
 permissions:
+  actions: read
   contents: write
   issues: write
   pull-requests: write

@@ -21,7 +21,7 @@ runner:
   script:
     - test -z "$TRIGGER_PAYLOAD" || grep -qi /runner "$TRIGGER_PAYLOAD" || exit 0
     - command -v bwrap || (apt-get update -qq && apt-get install -y -qq bubblewrap)
-    - command -v gated-runner || npm install --global "git+${source.server}/${source.repository}.git#${source.ref}"
+    - command -v gated-runner || npm install --global --allow-git=all "git+${source.server}/${source.repository}.git#${source.ref}"
 ${installs.map((line) => `    - ${line}\n`).join('')}    # Takes the job's token out of .git/config, which the agent can read.
     - git remote set-url origin "$CI_PROJECT_URL.git"
     - exec gated-runner respond ${task}

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { parse } from 'smol-toml';
 import { readText } from '../../os/repository.ts';
 import { parseOrNothing } from '../json.ts';
 import type { ProjectFiles, Toolchain } from './toolchain.ts';
@@ -50,13 +51,13 @@ function javascript({ has, text }: ProjectFiles): Toolchain | undefined {
 function python({ has, text }: ProjectFiles): Toolchain | undefined {
   const names = ['requirements', 'requirements-dev', 'requirements-test', 'dev-requirements', 'test-requirements'];
   const requirements = names.map((name) => `${name}.txt`).filter(has);
-  const project = text('pyproject.toml');
-  const packaged = has('setup.py') || /^\[(project|build-system)\]/m.test(project);
+  const tables = tablesOf(text('pyproject.toml'));
+  const packaged = has('setup.py') || 'project' in tables || 'build-system' in tables;
   if (!packaged && requirements.length === 0 && !['pyproject.toml', 'pytest.ini', 'tox.ini'].some(has))
     return undefined;
 
-  const extra = keyForTests(project, 'project.optional-dependencies');
-  const group = keyForTests(project, 'dependency-groups');
+  const extra = keyForTests(Object(tables.project)['optional-dependencies']);
+  const group = keyForTests(tables['dependency-groups']);
   const ecosystem = 'python';
   // pytest runs unittest's tests too.
   if (has('uv.lock')) {
@@ -81,19 +82,35 @@ function python({ has, text }: ProjectFiles): Toolchain | undefined {
   return { ecosystem, setup, test: '.venv/bin/python -m pytest', steps };
 }
 
-/** The key of a table in pyproject.toml that lists what the tests need. */
-function keyForTests(project: string, table: string): string | undefined {
-  const body = project.split(/^(?=\[)/m).find((part) => part.startsWith(`[${table}]`)) ?? '';
-  return ['test', 'tests', 'testing', 'dev'].find((name) => new RegExp(`^${name} *=`, 'm').test(body));
+/** A file that is broken says nothing here. Set-up will name its fault. */
+function tablesOf(toml: string): Record<string, unknown> {
+  try {
+    return parse(toml.replace(/^\uFEFF/, ''));
+  } catch {
+    return {};
+  }
 }
 
-/** Set-up only downloads. It must pass on a base that does not compile, since fixing that may be the task. */
+/** The key of a table in pyproject.toml that lists what the tests need. */
+const keyForTests = (table: unknown): string | undefined =>
+  ['test', 'tests', 'testing', 'dev'].find((name) => name in Object(table));
+
+/**
+ * Set-up must pass on a base that does not compile, since fixing that may be the task. What it does compile, the
+ * model and every round of checks need not.
+ */
 function compiled({ has }: ProjectFiles): Toolchain | undefined {
   if (has('go.mod')) {
     const steps = ['uses: actions/setup-go@v6\nwith:\n  go-version-file: go.mod'];
-    return { ecosystem: 'go', setup: ['go mod download'], test: 'go test ./...', steps };
+    return {
+      ecosystem: 'go',
+      setup: ['go mod download', 'go test -exec true ./... || true'],
+      test: 'go test ./...',
+      steps,
+    };
   }
-  if (has('Cargo.toml')) return { ecosystem: 'cargo', setup: ['cargo fetch'], test: 'cargo test' };
+  if (has('Cargo.toml'))
+    return { ecosystem: 'cargo', setup: ['cargo fetch', 'cargo test --no-run || true'], test: 'cargo test' };
   if (has('pom.xml')) {
     const test = `${has('mvnw') ? './mvnw' : 'mvn'} --batch-mode --no-transfer-progress test`;
     return { ecosystem: 'maven', setup: [`${test} -Dmaven.main.skip -Dmaven.test.skip`], test };
