@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { gatewayDelay } from './gateway.mjs';
 import { act, CLI, folder, median, repository, timeOf, times } from './stage.mjs';
 import { forkCost, waitingTick } from './trees.mjs';
 
@@ -95,6 +96,7 @@ row('`cp -a` of those files, for scale', ms(copy));
 for (const files of [1000, 10_000]) {
   row(`A \`runner run\` that only waits, ${files.toLocaleString('en')} files`, ms(waitingTick(files, RUNS)));
 }
+row("What the gateway adds to an outside agent's request of 100 KB", ms(median(await gatewayDelay(small))));
 row('Size of `dist/`', `${(size / 2 ** 20).toFixed(1)} MiB`);
 
 console.log();

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { beforeEach, expect, test, vi } from 'vitest';
-import { needSandbox, sleeper } from '../../sandbox/support.ts';
+import { beforeEach, expect, test } from 'vitest';
+import { needSandbox, serve, sleeper } from '../../sandbox/support.ts';
 import { runner, startRunner } from '../../support/cli.ts';
 import { stage } from '../../support/library.ts';
 import { read, scratch, writeFiles } from '../../support/scratch.ts';
@@ -24,12 +24,11 @@ test('its diff is the plan, which one approval applies with no model and no agen
   const home = { '.claude/settings.json': {}, '.cargo/config.toml': '' };
   const script = `ask; ${FIX}; echo "Fix the value"; echo "HOME has" $(ls -A ~/.cargo ~/.claude 2>&1); env; echo "$prompt"`;
   const files = { 'AGENTS.md': 'Indent with tabs.' };
-  const { root, result, plan, requests } = await planWith(script, {}, undefined, { home, files });
+  const unused = { mcp_servers: { broken: { command: 'false' } } };
+  const { root, result, plan, requests } = await planWith(script, unused, undefined, { home, files });
   expect(result).toMatchObject({ status: 'planned', usage: { requests: 1, input_tokens: 100, output_tokens: 10 } });
   expect(plan()).toMatchObject({ summary: 'Fix the value', paths: ['value.txt'] });
-  expect(plan().findings).toMatch(
-    /^Fix the value\n.*claude': No such.*config\.toml.*Indent with tabs.*Fix the value\./s,
-  );
+  expect(plan().findings).toMatch(/^HOME has .*claude': No such.*config\.toml.*Indent with tabs.*Fix the value\./s);
   expect(plan().findings).not.toMatch(/MODEL_KEY|REDACTED/);
   expect(requests[0].headers.authorization).toBe(`Bearer ${REAL_KEY}`);
   expect(read(root, '.runner/task/plan.md')).toMatch(/outside agent.*sandbox.*diff/);
@@ -47,10 +46,10 @@ test("failed checks and a reviewer's feedback go back to it, with the work so fa
     *) echo half >value.txt; echo "I tried half" ;;
   esac`;
   const { root, env, result, plan } = await planWith(script);
-  expect(plan().work.patch).toContain('+fixed');
+  expect(atob(plan().work.patch)).toContain('+fixed');
   await stage(root, 'reject', [result.plan_id, '--feedback', 'Add a note']);
   expect((await stage(root, 'plan', [], env)).status).toBe('planned');
-  expect(plan().work.patch).toMatch(/note\.txt\n@@ .*\n\+fixed\n.*value\.txt/s);
+  expect(atob(plan().work.patch)).toMatch(/note\.txt\n@@ .*\n\+fixed\n.*value\.txt/s);
 });
 
 test.each([
@@ -64,6 +63,15 @@ test.each([
 ])('`%s` with %j ends %s %s', async (script, task, status, reason, summary) => {
   const { result } = await planWith(script, task);
   expect([result.status, result.reason, result.summary]).toEqual([status, reason, expect.stringMatching(summary)]);
+});
+
+test("it reaches the task's hosts and the gateway, and nothing else", async () => {
+  const hello = (_request, response) => response.end('fixed');
+  const [listed, other] = [await serve(hello), await serve(hello)];
+  const script = `ask; curl -s ${listed.url} >value.txt; curl -s ${other.url}; curl -s --noproxy '*' ${other.url}; true`;
+  const files = { 'p.yaml': { agents: ['command'], network: { private: ['127.0.0.1'] } } };
+  const { result, requests } = await planWith(script, { hosts: [listed.host], policy: 'p.yaml' }, undefined, { files });
+  expect([result.status, requests.length, listed.requests.length, other.requests]).toEqual(['planned', 1, 1, []]);
 });
 
 test('a change to a protected path never becomes a plan', async () => {
@@ -92,8 +100,10 @@ test('a run that is killed keeps its work and its spending', async () => {
   const script = `if [ -e half.txt ]; then ${FIX}; else ask; touch half.txt; ask; ${command}; fi`;
   const { root, env, plan } = await agentProject(bash(script), () => ({ text: 'Go on.' }));
   const { child, done } = startRunner(root, ['plan', 'task.yaml'], env);
-  const diff = async () => (await runner(root, ['show', 'task.yaml', '--diff'], env)).stdout;
-  await vi.waitFor(async () => expect(await diff()).toContain('half.txt'), { timeout: 30_000, interval: 500 });
+  const saved = () => JSON.parse(read(root, '.runner/task/state.json')).lease.planning;
+  await expect
+    .poll(saved, { timeout: 30_000 })
+    .toMatchObject({ work: { files: ['half.txt'] }, spent: { requests: 2 } });
   child.kill('SIGKILL');
   await done;
   expect((await stage(root, 'continue', [], env)).status).toBe('planned');

@@ -4,6 +4,7 @@ import { needSandbox } from '../../sandbox/support.ts';
 import { call } from '../../support/cli.ts';
 import { stage } from '../../support/library.ts';
 import { need } from '../../support/programs.ts';
+import { read } from '../../support/scratch.ts';
 import { agentProject, eventsOf, REAL_KEY } from './setup.ts';
 
 const PLANT = 'touch planted.txt';
@@ -48,6 +49,7 @@ describe.for(Object.keys(AGENTS))('%s', (agent) => {
     expect(requests[1].text).toContain(`:${process.env.PATH.split(':').at(-1)}\\n`);
     expect(requests[1].text).not.toContain(REAL_KEY);
     expect(eventsOf(result, 'tool_result')).toMatchObject([{ tool_id: 'shell_exec', agent, reported: true, ok: true }]);
+    expect(read(root, '.runner/task/audit.jsonl')).toMatch(/"tool_call".*"reported":true/);
     expect([...eventsOf(result, 'warning'), ...eventsOf(result, 'connection')]).toEqual([]);
   });
 
