@@ -25,6 +25,8 @@ export function explain(error: ModelError, endpoint: ModelEndpoint, retries = ''
 function nextStep({ kind, message }: ModelError, { auth, preset }: ModelEndpoint): string {
   if (kind === 'key') return auth.advice;
   if (kind === 'request' && preset.wire === 'anthropic' && /workspace/i.test(message)) {
+    // A federated token cannot take the header.
+    if (auth.discard) return auth.advice;
     return 'A key that spans workspaces must name one: add `headers: { anthropic-workspace-id: ID }` to the model.';
   }
   if (kind === 'not_found' && preset.cloud)

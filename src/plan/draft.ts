@@ -57,7 +57,12 @@ export const draftOf = (plan: Draft): Draft => ({
 export function draftFromText(said: string): Draft {
   const [first = '', ...rest] = said.trim().split('\n');
   const findings = clip((first.length > CAPS.summary ? said : rest.join('\n')).trim(), CAPS.findings);
-  return { summary: clip(first, CAPS.summary) || 'The agent gave no summary.', findings, steps: [], ...NO_SCOPE };
+  // It becomes a commit's subject, and models like to make it a heading.
+  const summary = first
+    .trim()
+    .replace(/^#+ +/, '')
+    .replace(/^\*\*([^*]+)\*\*$/, '$1');
+  return { summary: clip(summary, CAPS.summary) || 'The agent gave no summary.', findings, steps: [], ...NO_SCOPE };
 }
 
 /** Whether act has more to do than to apply a diff. */

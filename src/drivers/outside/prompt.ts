@@ -10,7 +10,7 @@ const UNATTENDED =
 
 const REHEARSING = `Do the task by changing the files here, which are a throw-away copy of the repository. When you end, the runner takes the diff and runs the checks on a clean copy, and a person reviews both. Make the smallest change that does the task, and never weaken, skip or delete a test or a check. Leave your changes uncommitted, and remove any scratch files.
 
-Your last message is for the reviewer: one line that sums up the change, then what you found and why this is the right change. If the task cannot be done, start it with "GAVE UP:". If you need an answer that the repository cannot give, start it with "QUESTION:".`;
+Your last message is for the reviewer: start it with a commit subject on a line of its own, then say what you found and why this is the right change. If the task cannot be done, start it with "GAVE UP:". If you need an answer that the repository cannot give, start it with "QUESTION:".`;
 
 const ANSWERING = 'The files here are read-only. Your last message is the answer.';
 

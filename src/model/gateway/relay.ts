@@ -4,6 +4,7 @@ import { parseOrNothing } from '../../config/json.ts';
 import type { Redactor } from '../../events/redact.ts';
 import type { ModelEndpoint } from '../endpoint.ts';
 import { ModelError, serverError, toModelError } from '../error.ts';
+import { findFallback } from '../fallbacks.ts';
 import { bounded, readWhole } from '../reply-limit.ts';
 import type { ScreenedRequest } from './screen.ts';
 import { sendUpstream } from './upstream.ts';
@@ -28,14 +29,23 @@ export function sendError(response: ServerResponse, status: number, message: str
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify({ type: 'error', error }));
 }
 
+/** The gateway may have added these two fields to a chat request, so it is for the gateway to take them back. */
+function amended(request: ScreenedRequest, error: ModelError): ScreenedRequest | undefined {
+  if (request.path !== '/chat/completions' || error.kind !== 'request') return undefined;
+  const { stream_options, max_tokens } = request.body;
+  const fallback = findFallback(error, { stream_options, max_tokens });
+  return fallback && { ...request, body: fallback.apply(request.body) };
+}
+
 /** Sends one request on, and streams the answer back as it comes. */
 export async function relay(
-  { endpoint, maxReplyBytes, redactor }: RelayOptions,
+  options: RelayOptions,
   request: ScreenedRequest,
   given: IncomingHttpHeaders,
   response: ServerResponse,
   signal: AbortSignal,
 ): Promise<Relayed> {
+  const { endpoint, maxReplyBytes, redactor } = options;
   const chunks: Uint8Array[] = [];
   const received = (): string => Buffer.concat(chunks).toString();
   try {
@@ -45,8 +55,11 @@ export async function relay(
     if (status >= 400) {
       // A provider may quote the key that it refuses.
       const text = redactor.text(await readWhole(answer));
+      const error = serverError(parseOrNothing(text) ?? text, status, answer.headers);
+      const again = amended(request, error);
+      if (again) return relay(options, again, given, response, signal);
       response.writeHead(status, headers).end(text);
-      return { error: serverError(parseOrNothing(text) ?? text, status, answer.headers) };
+      return { error };
     }
     if (status >= 300) {
       await answer.body?.cancel();

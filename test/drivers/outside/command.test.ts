@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
+import { folderStore } from '../../../src/store/folder.ts';
 import { needSandbox, serve, sleeper } from '../../sandbox/support.ts';
 import { runner, startRunner } from '../../support/cli.ts';
 import { stage } from '../../support/library.ts';
@@ -22,7 +23,7 @@ async function planWith(script, task = {}, turns = () => ({ text: 'Go on.' }), o
 
 test('its diff is the plan, which one approval applies with no model and no agent', async () => {
   const home = { '.claude/settings.json': {}, '.cargo/config.toml': '' };
-  const script = `ask; ${FIX}; echo "Fix the value"; echo "HOME has" $(ls -A ~/.cargo ~/.claude 2>&1); env; echo "$prompt"`;
+  const script = `ask; ${FIX}; echo "**Fix the value**"; echo "HOME has" $(ls -A ~/.cargo ~/.claude 2>&1); env; echo "$prompt"`;
   const files = { 'AGENTS.md': 'Indent with tabs.' };
   const unused = { mcp_servers: { broken: { command: 'false' } } };
   const { root, result, plan, requests } = await planWith(script, unused, undefined, { home, files });
@@ -100,7 +101,7 @@ test('a run that is killed keeps its work and its spending', async () => {
   const script = `if [ -e half.txt ]; then ${FIX}; else ask; touch half.txt; ask; ${command}; fi`;
   const { root, env, plan } = await agentProject(bash(script), () => ({ text: 'Go on.' }));
   const { child, done } = startRunner(root, ['plan', 'task.yaml'], env);
-  const saved = () => JSON.parse(read(root, '.runner/task/state.json')).lease.planning;
+  const saved = async () => (await folderStore(path.join(root, '.runner/task/state')).read()).value.lease.planning;
   await expect
     .poll(saved, { timeout: 30_000 })
     .toMatchObject({ work: { files: ['half.txt'] }, spent: { requests: 2 } });

@@ -115,6 +115,20 @@ test('a reply streams as it comes, and one that the agent hangs up on is still c
   );
 });
 
+test('a server that refuses the fields that the gateway adds is asked without them', async () => {
+  const refuse = (message) => ({ status: 400, error: { message } });
+  const server = await startModelServer([
+    refuse('Unknown: stream_options'),
+    refuse('Use max_completion_tokens'),
+    HELLO,
+  ]);
+  const gateway = await gatewayTo(server.url, 'openai', { max_output_tokens: 50 });
+  expect(await (await gateway.post('/v1/chat/completions')).text()).toContain('there.');
+  const { messages } = BODIES['/v1/chat/completions'];
+  expect(server.requests[2].body).toEqual({ model: 'm', stream: true, messages, max_completion_tokens: 50 });
+  expect(gateway.errors).toEqual([]);
+});
+
 test('a server that does not count is charged by length', async () => {
   const server = await startModelServer([{ text: 'x'.repeat(400), usage: null }]);
   const gateway = await gatewayTo(server.url, 'ollama');
