@@ -21,12 +21,12 @@ const spec = once((): z.ZodType<ModelSpec> => {
   const full = z.strictObject({
     provider,
     name: text().describe("The provider's name for the model. For replay, a path from the task file."),
-    base_url: url().optional().describe("The API's address, in place of the provider's own."),
+    base_url: url().optional().describe("The API's address, in place of the provider's own. It may hold no password or query."),
     api_key_env: variable().optional().describe('The variable that holds the key.'),
     headers: z.lazy(headers).optional().describe('Sent with each request. Values may hold ${NAME}.'),
     effort: text().toLowerCase().optional().describe('Reasoning effort, such as low, medium or high.'),
     context_window: count().optional().describe('In tokens.'),
-    max_output_tokens: count().optional().describe('For one reply.'),
+    max_output_tokens: count().optional().describe('For one reply, with its reasoning.'),
     price: price.optional().describe('US dollars for a million tokens.'),
   });
   return z.union([(short as z.ZodType).pipe(full), full]).meta({ id: 'model' });

@@ -157,3 +157,9 @@ test.each([
     outcome: { status: 'invalid', summary: expect.stringMatching(message) },
   });
 });
+
+test('a federated token is not told to send a workspace header, which it cannot take', async () => {
+  const error = { type: 'invalid_request_error', message: 'This token needs a workspace.' };
+  const { ask } = await keyless({ provider: 'anthropic' }, ANTHROPIC, () => ({ status: 400, error }));
+  expect((await ask()).error).toMatch(/set ANTHROPIC_WORKSPACE_ID\.$/);
+});
