@@ -21,7 +21,9 @@ const spec = once((): z.ZodType<ModelSpec> => {
   const full = z.strictObject({
     provider,
     name: text().describe("The provider's name for the model. For replay, a path from the task file."),
-    base_url: url().optional().describe("The API's address, in place of the provider's own. It may hold no password or query."),
+    base_url: url()
+      .optional()
+      .describe("The API's address, in place of the provider's own. It may hold no password or query."),
     api_key_env: variable().optional().describe('The variable that holds the key.'),
     headers: z.lazy(headers).optional().describe('Sent with each request. Values may hold ${NAME}.'),
     effort: text().toLowerCase().optional().describe('Reasoning effort, such as low, medium or high.'),

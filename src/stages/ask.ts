@@ -2,6 +2,7 @@ import { createBudgetTracker } from '../agent/budget.ts';
 import { currentPlan } from '../approval/state.ts';
 import { openPlanningEnv } from '../checks/planning-env.ts';
 import { openTaskTrees } from '../checks/task-trees.ts';
+import { agentName } from '../config/agent.ts';
 import { endedBy, invalid, isOutcome, type Outcome } from '../core/result.ts';
 import { questionBriefing } from '../drivers/assignments.ts';
 import { drive } from '../drivers/driver.ts';
@@ -13,10 +14,11 @@ import type { ExecutionEnv } from '../runtime/execution-env.ts';
 import type { Run } from '../runtime/run.ts';
 import { openToolRuntime } from '../runtime/tool-runtime.ts';
 
-/** An answer is prose, and only probes need what `setup` installs. */
+/** An answer is prose, and only probes or an agent's own `command` can need what `setup` installs. */
 function forQuestion(context: RunContext): RunContext {
   const { task } = context.config;
-  const setup = task.probes.length > 0 && !task.agent ? task.setup : undefined;
+  const needsSetup = task.agent ? agentName(task.agent) === 'command' : task.probes.length > 0;
+  const setup = needsSetup ? task.setup : undefined;
   return { ...context, config: { ...context.config, task: { ...task, output: undefined, setup } } };
 }
 
@@ -35,7 +37,11 @@ export async function ask(run: Run, question: string): Promise<Outcome> {
   const taskTrees = openTaskTrees(context, workspace, { baseline, use: 'once', signal });
   let environment: ExecutionEnv | undefined;
   try {
-    const opened = await openPlanningEnv(context, workspace, { taskTrees, tree: baseline.tree, signal });
+    // An agent that `setup` installs is only on the scratch tree.
+    const opened =
+      task.agent && task.setup?.length
+        ? await taskTrees.scratch(baseline.tree)
+        : await openPlanningEnv(context, workspace, { taskTrees, tree: baseline.tree, signal });
     if (isOutcome(opened)) return opened;
     environment = opened;
     const runtime = await openToolRuntime(context, opened, {});

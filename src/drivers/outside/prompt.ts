@@ -12,7 +12,7 @@ const REHEARSING = `Do the task by changing the files here, which are a throw-aw
 
 Your last message is for the reviewer: start it with a commit subject on a line of its own, then say what you found and why this is the right change. If the task cannot be done, start it with "GAVE UP:". If you need an answer that the repository cannot give, start it with "QUESTION:".`;
 
-const ANSWERING = 'The files here are read-only. Your last message is the answer.';
+const ANSWERING = 'Change no file. Your last message is the answer.';
 
 function limitsOf({ policy, rehearsal }: GateContext): string {
   const hosts = rehearsal?.hosts ?? [];

@@ -75,6 +75,15 @@ test("it reaches the task's hosts and the gateway, and nothing else", async () =
   expect([result.status, requests.length, listed.requests.length, other.requests]).toEqual(['planned', 1, 1, []]);
 });
 
+test('one that `setup` installs answers `ask`, and what it writes is not kept', async () => {
+  const files = { '.gitignore': 'bin\n', 'agent.sh': `#!/bin/sh\ngrep -o 'Is it broken?'; cat value.txt; ${FIX}` };
+  const task = { agent: { command: ['bin/agent'] }, setup: ['install -D agent.sh bin/agent'] };
+  const { root, env } = await agentProject(task, [], { files });
+  const { result } = await runner(root, ['ask', 'task.yaml', 'Is it broken?', '--json'], env);
+  expect(result).toMatchObject({ status: 'succeeded', summary: 'Is it broken?\nbroken' });
+  expect(read(root, 'value.txt')).toBe('broken\n');
+});
+
 test('a change to a protected path never becomes a plan', async () => {
   const { result } = await planWith(`${FIX}; mkdir -p .github/workflows; echo x >.github/workflows/ci.yml`);
   expect(result).toMatchObject({ status: 'failed', summary: expect.stringContaining('.github/workflows') });

@@ -1,7 +1,7 @@
 // The real programs. They run only in the runner's sandbox, whose network namespace has no route out.
 import { beforeEach, describe, expect, test } from 'vitest';
 import { needSandbox } from '../../sandbox/support.ts';
-import { call } from '../../support/cli.ts';
+import { call, runner } from '../../support/cli.ts';
 import { stage } from '../../support/library.ts';
 import { need } from '../../support/programs.ts';
 import { read } from '../../support/scratch.ts';
@@ -51,6 +51,15 @@ describe.for(Object.keys(AGENTS))('%s', (agent) => {
     expect(eventsOf(result, 'tool_result')).toMatchObject([{ tool_id: 'shell_exec', agent, reported: true, ok: true }]);
     expect(read(root, '.runner/task/audit.jsonl')).toMatch(/"tool_call".*"reported":true/);
     expect([...eventsOf(result, 'warning'), ...eventsOf(result, 'connection')]).toEqual([]);
+  });
+
+  test('answers a question, and cannot write', async () => {
+    const turns = [shell('echo fixed >value.txt'), { text: 'It is broken.' }];
+    const { root, env, requests } = await agentProject({ agent }, turns, options);
+    const { result } = await runner(root, ['ask', 'task.yaml', 'Is it fixed?', '--json'], env);
+    expect(result).toMatchObject({ status: 'succeeded', summary: 'It is broken.' });
+    expect(requests[1].text).toMatch(/Is it fixed\?.*Read-only file system/s);
+    expect(read(root, 'value.txt')).toBe('broken\n');
   });
 
   test('is ended at a limit, with its work saved', async () => {
