@@ -9,7 +9,7 @@ runner:
   script:
     - test -z "$TRIGGER_PAYLOAD" || grep -qi /runner "$TRIGGER_PAYLOAD" || exit 0
     - command -v bwrap || (apt-get update -qq && apt-get install -y -qq bubblewrap)
-    - command -v gated-runner || npm install --global "git+https://github.com/OWNER/gated-runner.git#v1"
+    - command -v gated-runner || npm install --global --allow-git=all "git+https://github.com/OWNER/gated-runner.git#v1"
     # Takes the job's token out of .git/config, which the agent can read.
     - git remote set-url origin "$CI_PROJECT_URL.git"
     - exec gated-runner respond .gitlab/runner/resolve.yaml

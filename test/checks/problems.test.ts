@@ -13,6 +13,7 @@ test.each([
   ['npm test', { output: 'npm error Missing script: "test"' }, /lacks the script/],
   ['npm ci', { refused_hosts: ['registry.example'] }, /refused registry.example/],
   ['npm ci', { output: 'npm error code E401' }, /could not be installed/],
+  ['npm ci', { output: 'npm error RequestError: getaddrinfo EAI_AGAIN data.example' }, /ignores HTTPS_PROXY/],
   ['pip install x', { output: 'ERROR: No matching distribution found for x' }, /could not be installed/],
   ['mvn test', { output: '[ERROR] Could not resolve dependencies for project' }, /could not be installed/],
 ])('%s with %j says nothing about the code', (command, result, why) => {
