@@ -29,7 +29,8 @@ export async function show(args: Args, signal: AbortSignal): Promise<number> {
 
 /** Byte for byte into a pipe, so that `git apply` takes it. A terminal or a CI log must not obey what is in it. */
 async function showDiff(args: Args, signal: AbortSignal): Promise<number> {
-  const patch = await (await import('../commands/show.ts')).savedDiff(optionsOf(args, signal));
+  const { savedDiff } = await import('../commands/show.ts');
+  const patch = Buffer.from(await savedDiff(optionsOf(args, signal)));
   if (args.json) printJson({ version: 1, diff: patch.toString() }, 2);
   else
     process.stdout.write(

@@ -57,7 +57,7 @@ export async function show(options: StageOptions): Promise<Overview> {
 }
 
 /** The whole diff of a rehearsed plan, or of saved work. */
-export async function savedDiff(options: StageOptions): Promise<Buffer> {
+export async function savedDiff(options: StageOptions): Promise<Uint8Array> {
   const state = await (await openRun(options)).taskState.current();
   if (isOutcome(state)) throw new StageError(state);
   const work = latestWork(state);
