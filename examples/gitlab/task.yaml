@@ -7,5 +7,4 @@ rehearse: true
 setup: [npm ci]
 verify: [npm test]
 hosts: [registry.npmjs.org]
-every: 24h
 publish: pull_request
