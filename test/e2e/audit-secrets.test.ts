@@ -66,11 +66,13 @@ test('a planted secret is in no file, stream or request that a run produces', as
 });
 
 test.each([
-  ['text', 'cp leak.txt note.txt'],
-  ['binary', 'cat nul.bin leak.txt > note.txt'],
+  ['text', 'cat start.txt end.txt > note.txt'],
+  ['binary', 'cat nul.bin start.txt end.txt > note.txt'],
 ])('a patch that holds a configured secret in a %s file is refused, and saved nowhere', async (_, command) => {
   const turns = [submit({ paths: ['note.txt'], commands: ['bash copy.sh'] }), shell('bash copy.sh'), finish()];
-  const { root } = await project(turns, {}, { 'leak.txt': SECRET, 'nul.bin': '\0', 'copy.sh': command });
+  // In halves, because what is committed already does not count as a leak.
+  const halves = { 'start.txt': SECRET.slice(0, 12), 'end.txt': SECRET.slice(12) };
+  const { root } = await project(turns, {}, { ...halves, 'nul.bin': '\0', 'copy.sh': command });
   await planAndApprove(root, [], env);
   const result = await stage(root, 'act', [], env);
   expect(result).toMatchObject({ status: 'failed', summary: expect.stringContaining('secret') });
