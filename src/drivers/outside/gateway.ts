@@ -11,6 +11,7 @@ import type { Assignment } from '../driver.ts';
 import type { AgentModels } from './model.ts';
 
 const MAX_WARNINGS = 20;
+const SAVE_AFTER_MS = 2000;
 
 /** An agent may get past these by asking differently, so it decides whether to go on. */
 const AGENT_DECIDES: ModelErrorKind[] = ['request', 'overflow', 'stale_reasoning', 'not_found', 'refusal'];
@@ -30,7 +31,7 @@ export async function openGateway(
   const { emit, redactor } = runtime;
   const warned = new Set<string>();
   let errors: ModelError[] = [];
-  let saving: Promise<void> | undefined;
+  let saving: NodeJS.Timeout | undefined;
   let iteration = budget.spent().requests;
 
   function warn(message: string): void {
@@ -53,14 +54,15 @@ export async function openGateway(
     budget.add(usage);
     const helper = model === endpoint.spec.name ? undefined : model;
     emit({ type: 'model_request', iteration: ++iteration, usage, duration_ms, text, agent: helper });
-    void save();
+    saveSoon();
   }
 
-  /** No request waits for a checkpoint, and the replies that end during one share the next. */
-  async function save(): Promise<void> {
-    const latest = iteration;
-    await saving;
-    if (latest === iteration) saving = checkpoint?.();
+  /** No request waits for a checkpoint, and replies that come close together share one. */
+  function saveSoon(): void {
+    saving ??= setTimeout(() => {
+      saving = undefined;
+      void checkpoint?.();
+    }, SAVE_AFTER_MS);
   }
 
   /** Some agents try again for ever, so they get as many attempts as our own loop would make. */
@@ -80,5 +82,9 @@ export async function openGateway(
     maxReplyBytes: replyLimit(endpoint.spec, budget.limits.tokens),
     onFault: (error) => stop(outcomeOf(error)),
   });
-  return { ...gateway, lastError: () => errors.map((error) => explain(error, endpoint)).at(-1) };
+  return {
+    ...gateway,
+    close: () => gateway.close().finally(() => clearTimeout(saving)),
+    lastError: () => errors.map((error) => explain(error, endpoint)).at(-1),
+  };
 }

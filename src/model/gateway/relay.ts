@@ -65,7 +65,7 @@ export async function relay(
       await answer.body?.cancel();
       throw new ModelError('not_found', `HTTP ${status}: a redirect, which is never followed`);
     }
-    response.writeHead(status, headers).flushHeaders();
+    response.writeHead(status, headers);
     for await (const chunk of bounded(answer, maxReplyBytes)) {
       chunks.push(chunk);
       if (!response.write(chunk)) await once(response, 'drain', { signal });
