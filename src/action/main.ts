@@ -5,6 +5,7 @@ import { plain } from '../core/plain.ts';
 import { exitCode, isOutcome, outcomeOf, type Result } from '../core/result.ts';
 import type { RunEvent } from '../events/event.ts';
 import { tokenOf } from '../forge/github/access.ts';
+import { collectGarbageSooner } from '../os/heap.ts';
 import { installed } from '../os/installation.ts';
 import { runProcess } from '../os/process.ts';
 import { progressLog } from '../report/log.ts';
@@ -64,4 +65,5 @@ async function main(): Promise<void> {
   process.stdout.write('', () => process.exit(code));
 }
 
+collectGarbageSooner();
 void main();

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { type Outcome, refused } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
 import { isSecret } from '../gate/secrets.ts';
+import { GITLINK } from '../git/change.ts';
 import { type Change, isNested, type Snapshot, type Trees } from '../git/trees.ts';
 import type { ExecutionEnv } from '../runtime/execution-env.ts';
 import type { Workspace } from '../runtime/workspace.ts';
@@ -63,9 +64,15 @@ export async function onTarget(
   ]);
   const drifted = new Set(drift.map((change) => change.path));
   const both = changes.map((change) => change.path).filter((file) => drifted.has(file));
+  // The clean tree has the checkout's submodules, so the checks would run on others than the target's.
+  const submodules = drift.filter(({ after }) => after.mode === GITLINK).map((change) => change.path);
+  if (submodules.length > 0) return differs(branch, submodules);
   if (both.length === 0) return { tree: await withChanges(trees, commit, changes) };
   const patched = !exact && (await trees.apply(commit, await trees.patch(baseline.tree, tree), 'forward'));
-  if (patched) return { tree: patched };
-  const cause = `The change would be published on ${branch}, where ${someOf(both)} differs from the checkout.`;
+  return patched ? { tree: patched } : differs(branch, both);
+}
+
+function differs(branch: string, files: string[]): Outcome {
+  const cause = `The change would be published on ${branch}, where ${someOf(files)} differs from the checkout.`;
   return refused('stale', `${cause} Commit and push what the checkout has, or pull what it lacks, and plan again.`);
 }

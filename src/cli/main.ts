@@ -1,4 +1,5 @@
 import { exitCode, outcomeOf } from '../core/result.ts';
+import { collectGarbageSooner } from '../os/heap.ts';
 import { flush, printEnd } from './output.ts';
 import { parse } from './parse.ts';
 
@@ -30,6 +31,7 @@ async function main(argv: string[]): Promise<number> {
   }
 }
 
+collectGarbageSooner();
 void main(process.argv.slice(2)).then(async (code) => {
   await flush();
   // Every run ends, whatever a library has left open.

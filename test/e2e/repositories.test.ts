@@ -3,9 +3,11 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { finish, startRunner, submit } from '../support/cli.ts';
 import { change, example, FIX, look, PLAN, RUN, shell, until, write } from '../support/example.ts';
-import { stage } from '../support/library.ts';
+import { planAndApprove, stage } from '../support/library.ts';
 import { need } from '../support/programs.ts';
-import { addRemote, clone, commit, git, read } from '../support/scratch.ts';
+import { FIXING, project, submitDiff } from '../support/project.ts';
+import { addRemote, clone, commit, git, read, scratch } from '../support/scratch.ts';
+import { withSubmodule } from '../support/submodules.ts';
 
 const GIT_STORE = ['--store', 'git'];
 
@@ -115,4 +117,36 @@ test("retry keeps a file's mode, and what a person has written in it meanwhile",
   say(FIX, finish());
   expect(await stage(root, 'retry')).toMatchObject({ status: 'succeeded' });
   expect(fs.statSync(file).mode & 0o777).toBe(0o600);
+});
+
+test("a rehearsal is checked against the target's submodule, which a tick fetches and a checkout must have", async () => {
+  const { root: files, script } = project({ rehearse: true, publish: 'push', verify: ['grep 2 lib/version'] });
+  const { root, bump } = withSubmodule({ 'task.yaml': read(files, 'task.yaml'), 'sum.sh': read(files, 'sum.sh') });
+  bump('main');
+  script([...FIXING, submitDiff()]);
+  expect(await stage(root, 'plan')).toMatchObject({ reason: 'stale', summary: expect.stringContaining('lib differs') });
+  expect(await stage(root, 'run', ['--dir', scratch()])).toMatchObject({
+    status: 'planned',
+    checks: [{ exit_code: 0 }],
+  });
+});
+
+test('a rehearsed change to a file in Git LFS is checked and published from other machines', async (context) => {
+  need(context, 'git-lfs');
+  const { root, script } = project({ rehearse: true, publish: 'push', verify: ['grep new model.dat'] });
+  const remote = addRemote(root);
+  git(root, 'lfs', 'install', '--local');
+  commit(root, { '.gitattributes': '*.dat filter=lfs -text\n', 'model.dat': 'old' });
+  git(root, 'push', '-q');
+  git(root, 'lfs', 'push', '--all', 'origin');
+  function checkout(...flags) {
+    const there = clone(remote, ...flags);
+    git(there, 'lfs', 'install', '--local');
+    git(there, 'lfs', 'pull');
+    return there;
+  }
+  script([look('model.dat'), write('model.dat', 'new'), submitDiff()]);
+  await planAndApprove(root, GIT_STORE);
+  expect(await stage(checkout(), 'run', GIT_STORE)).toMatchObject({ status: 'succeeded', branch: 'runner/task' });
+  expect(read(checkout('-b', 'runner/task'), 'model.dat')).toBe('new');
 });
