@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { READ_TOKEN } from '../support/github.ts';
 import { acting, planning, startFlow } from '../support/github-flow.ts';
+import { need } from '../support/programs.ts';
 import { git, read, scratch } from '../support/scratch.ts';
 
 async function startSplit(given) {
@@ -80,4 +81,31 @@ test('what the middle job hands over is not trusted', async () => {
   fs.writeFileSync(path.join(dir, 'handover.json'), JSON.stringify(handover));
   expect(await publish()).toMatchObject({ reason: 'tampered' });
   expect(hub.issues).toHaveLength(1);
+});
+
+test('the content of a file in Git LFS gets from the read-only job to the remote', async (context) => {
+  need(context, 'git-lfs');
+  const { remote, turns, said, plan, workflow } = await startSplit({
+    files: { '.gitattributes': '*.dat filter=lfs\n' },
+  });
+  const HOME = scratch({ '.gitconfig': '[filter "lfs"]\nprocess = git-lfs filter-process\nrequired = true\n' });
+  const id = await plan(1, { paths: ['a.txt', 'model.dat'] });
+  turns.push(acting('weights', 'model.dat')[1], ...acting());
+  const { claim, work, publish } = workflow(said('approver', `/runner approve ${id}`));
+  await claim();
+  await work({ HOME });
+  expect(await publish()).toMatchObject({ status: 'succeeded' });
+  const [, oid] = /sha256:(\w+)/.exec(git(remote, 'show', 'runner/fix-1:model.dat'));
+  expect(read(remote, `lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`)).toBe('weights');
+});
+
+test('work that the remote refuses as too large ends the claim, and the thread is told', async () => {
+  const { hub, remote, turns, said, plan, all } = await startSplit();
+  const id = await plan();
+  git(remote, 'config', 'receive.maxInputSize', '20000');
+  turns.push(...acting(`new\n${Array.from({ length: 20_000 }, (_, n) => n).join('\n')}`));
+  expect(await all(said('approver', `/runner approve ${id}`))).toMatchObject({ status: 'failed', reason: 'limit' });
+  expect(hub.last(1).body).toContain('too large');
+  const state = JSON.parse(git(remote, 'show', `${git(remote, 'rev-list', '--glob=refs/runner')}:state.json`));
+  expect([state.phase, state.lease, state.spent.requests]).toEqual(['stopped', undefined, 3]);
 });

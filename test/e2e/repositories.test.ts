@@ -150,3 +150,14 @@ test('a rehearsed change to a file in Git LFS is checked and published from othe
   expect(await stage(checkout(), 'run', GIT_STORE)).toMatchObject({ status: 'succeeded', branch: 'runner/task' });
   expect(read(checkout('-b', 'runner/task'), 'model.dat')).toBe('new');
 });
+
+test('of ticks that race on several machines, one acts and none is red', async () => {
+  const { root, approved, fix } = await example({ task: { publish: 'push' } });
+  const remote = addRemote(root);
+  await approved({}, GIT_STORE);
+  fix();
+  const ticks = [1, 2, 3].map(() => startRunner(clone(remote), ['run', 'task.yaml', '--json', ...GIT_STORE]).done);
+  const results = await Promise.all(ticks);
+  expect(results.map(({ code, result }) => code && result.summary)).toEqual([0, 0, 0]);
+  expect(git(remote, 'rev-list', '--count', 'main..runner/task')).toBe('1');
+});
