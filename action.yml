@@ -51,6 +51,8 @@ outputs:
     description: Why it failed, paused or was not approved.
   plan-id:
     description: The plan's id, which is a digest of everything in it.
+  needs-model:
+    description: "`false` when the plan that was just made or claimed is only a diff to apply, so that the next job needs no model key."
   plan-path:
     description: The path of `plan.json`.
   patch-path:

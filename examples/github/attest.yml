@@ -27,6 +27,7 @@ jobs:
         with:
           task: .github/runner/resolve.yaml
           install-sandbox: true
+          on-pause: succeed
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
 

@@ -1,5 +1,5 @@
 # No comments: the plan is the first job's summary, and a reviewer approves it by releasing the second job.
-# Create an Environment named `agent` with required reviewers.
+# Create an Environment named `agent` with required reviewers. In a private repository that takes GitHub Enterprise.
 name: Runner, through an Environment
 on:
   workflow_dispatch:
@@ -18,6 +18,7 @@ jobs:
     outputs:
       status: ${{ steps.runner.outputs.status }}
       plan-id: ${{ steps.runner.outputs.plan-id }}
+      needs-model: ${{ steps.runner.outputs.needs-model }}
       artifact: ${{ steps.runner.outputs.artifact }}
     steps:
       - uses: actions/checkout@v7
@@ -60,7 +61,7 @@ jobs:
           dir: ${{ runner.temp }}/run
           install-sandbox: true
         env:
-          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          ANTHROPIC_API_KEY: ${{ needs.plan.outputs.needs-model == 'true' && secrets.ANTHROPIC_API_KEY || '' }}
 
   # A job of its own, so that the model's job has no write token and a second try costs no model call.
   publish:

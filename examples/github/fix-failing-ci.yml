@@ -8,7 +8,9 @@ on:
     types: [created]
 
 permissions:
+  actions: read
   contents: write
+  issues: write
   pull-requests: write
 
 jobs:
@@ -30,5 +32,6 @@ jobs:
         with:
           task: .github/runner/fix-ci.yaml
           install-sandbox: true
+          on-pause: succeed
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

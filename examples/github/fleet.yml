@@ -21,7 +21,7 @@ jobs:
       - id: token
         uses: actions/create-github-app-token@v3
         with:
-          app-id: ${{ vars.RUNNER_APP_ID }}
+          client-id: ${{ vars.RUNNER_CLIENT_ID }}
           private-key: ${{ secrets.RUNNER_APP_KEY }}
           repositories: ${{ matrix.repository }}
           permission-contents: write
@@ -60,5 +60,5 @@ jobs:
         with:
           pattern: runner-*
           path: runs
-      - run: npm install github:OWNER/gated-runner#v1
+      - run: npm install --allow-git=all github:OWNER/gated-runner#v1
       - run: npx --no runner report runs --format markdown >> "$GITHUB_STEP_SUMMARY"

@@ -33,5 +33,6 @@ jobs:
         with:
           task: .github/runner/upgrade.yaml
           install-sandbox: true
+          on-pause: succeed
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

@@ -22,6 +22,7 @@ jobs:
         with:
           task: .github/runner/own-agent.yaml
           install-sandbox: true
+          on-pause: succeed
         env:
           # The runner keeps the key. Claude Code gets a stand-in.
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

@@ -16,6 +16,7 @@ jobs:
       pull-requests: write
     outputs:
       status: ${{ steps.runner.outputs.status }}
+      needs-model: ${{ steps.runner.outputs.needs-model }}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -25,12 +26,14 @@ jobs:
         with:
           task: .github/runner/resolve.yaml
           mode: claim
+          on-pause: succeed
 
   work:
     needs: claim
     if: needs.claim.outputs.status == 'succeeded'
     runs-on: ubuntu-latest
     permissions:
+      actions: read
       contents: read
       issues: read
       pull-requests: read
@@ -46,8 +49,10 @@ jobs:
           task: .github/runner/resolve.yaml
           read-only: true
           install-sandbox: true
+          on-pause: succeed
         env:
-          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          # The job that applies an approved diff gets no key.
+          ANTHROPIC_API_KEY: ${{ needs.claim.outputs.needs-model == 'true' && secrets.ANTHROPIC_API_KEY || '' }}
 
   # It runs after a failure too, to save the work and to say what went wrong.
   publish:
@@ -71,4 +76,5 @@ jobs:
         with:
           task: .github/runner/resolve.yaml
           mode: publish
+          on-pause: succeed
           dir: ${{ runner.temp }}/run

@@ -5,8 +5,10 @@ import { error, info, setOutput, warning } from '@actions/core';
 import { plain } from '../core/plain.ts';
 import { messageOf, type Result } from '../core/result.ts';
 import { replyOf } from '../forge/reply.ts';
+import { needsModel } from '../plan/draft.ts';
 import { statusOf } from '../report/format.ts';
 import { outputsOf } from '../report/outputs.ts';
+import { readIntactPlan } from '../runtime/plan-file.ts';
 import { refPart } from '../store/git.ts';
 
 const UPLOAD_MS = 180_000;
@@ -17,6 +19,12 @@ function summaryOf(result: Result): string {
   if (!report_path) return replyOf(result);
   const proposes = status === 'planned' || status === 'needs_approval';
   return fs.readFileSync(proposes ? path.join(path.dirname(report_path), 'plan.md') : report_path, 'utf8');
+}
+
+async function nextJobNeedsModel({ status, stage, plan_path, approved_by }: Result): Promise<boolean> {
+  const actsNext = status === 'planned' || (stage === 'claim' && Boolean(approved_by?.length));
+  const plan = actsNext && plan_path && (await readIntactPlan(plan_path));
+  return !plan || needsModel(plan);
 }
 
 /** The artifact's name, or nothing where there is no run folder or no service to take it. */
@@ -42,6 +50,7 @@ export async function report(
   { failed, uploads }: { failed: boolean; uploads: boolean },
 ): Promise<void> {
   for (const [name, value] of Object.entries(outputsOf(result))) setOutput(name, value);
+  setOutput('needs-model', await nextJobNeedsModel(result));
   const line = plain(`${statusOf(result)}: ${result.summary}`);
   (failed ? error : info)(line);
   const { GITHUB_STEP_SUMMARY } = process.env;

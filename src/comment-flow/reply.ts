@@ -1,7 +1,7 @@
 import { currentPlan, type State } from '../approval/state.ts';
 import { exitCode, messageOf, type Outcome } from '../core/result.ts';
-import { openDiscussions } from '../forge/context.ts';
-import type { Comment, ThreadId } from '../forge/forge.ts';
+import { openDiscussions, seenBy } from '../forge/context.ts';
+import type { Comment, Forge, ThreadId } from '../forge/forge.ts';
 import { marked, markerOf } from '../forge/marker.ts';
 import { commentOn, pendingPlans, planComment } from '../forge/plan-comment.ts';
 import { OWN_ISSUE } from '../forge/reply.ts';
@@ -54,14 +54,23 @@ async function show({ forge }: ThreadEvent, thread: ThreadId, plan: Plan, commen
   if (old) await forge.supersede(thread, old, supersededText(old, shown)).catch(() => undefined);
 }
 
+/** The comments that the model had when it made the plan: those up to the command, if one asked for it. */
+function seenForPlan(forge: Forge, { thread }: State, comments: Comment[], shown: Comment): Promise<Comment[]> {
+  const before = comments.slice(0, comments.indexOf(shown));
+  const unanswered = before.slice(before.findLastIndex(({ body }) => markerOf(body)) + 1);
+  const asked = unanswered.find(({ id }) => thread?.handled?.includes(id));
+  return seenBy(forge, before, asked);
+}
+
 /** Replies in the open discussions that the plan had before it, on the files that the pushed commit changed. */
 async function replyToReviewers({ forge, issue }: ThreadEvent, state: State, comments: Comment[]): Promise<void> {
   const { publication, work } = state;
   const plan = currentPlan(state);
-  if (!issue || !plan || !publication) return;
-  const planned = Date.parse(commentOn(plan, comments)?.created ?? '');
+  const shown = commentOn(plan, comments);
+  if (!issue || !plan || !shown || !publication) return;
+  const seen = await seenForPlan(forge, state, comments, shown);
   for (const [{ path }, all] of openDiscussions(comments)) {
-    const last = all.findLast(({ created }) => !(Date.parse(created) > planned));
+    const last = all.findLast((comment) => seen.includes(comment));
     if (!last || !work?.files.includes(path) || markerOf(all.at(-1)?.body ?? '')) continue;
     await forge.replyTo(issue, last, marked({ task: plan.task }, addressedText(publication.commit, path)));
   }

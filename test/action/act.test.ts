@@ -1,59 +1,79 @@
-import { execFile } from 'node:child_process';
-import path from 'node:path';
-import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
-import { WRITE_TOKEN } from '../support/github.ts';
-import { copyAction } from '../support/github-action.ts';
-import { acting, planning, startFlow, TASK } from '../support/github-flow.ts';
+/* The example workflows and their tasks, as they are written. */
+import { expect, test, vi } from 'vitest';
+import { exampleProject, workflowRunner } from '../support/act.ts';
+import { submit } from '../support/cli.ts';
+import { write } from '../support/example.ts';
+import { startShop } from '../support/gitea.ts';
+import { rehearsing, startFlow } from '../support/github-flow.ts';
+import { startModelServer } from '../support/model-server.ts';
 import { need } from '../support/programs.ts';
-import { git, scratch } from '../support/scratch.ts';
+import { git, repository } from '../support/scratch.ts';
 
-/** Steps run on this machine, and `act` contacts nothing. */
-const OFFLINE = [
-  '-P',
-  'ubuntu-latest=-self-hosted',
-  '--action-offline-mode',
-  '--no-cache-server',
-  '--container-daemon-socket',
-  '-',
-];
-
-test('the Action plans, acts and publishes under `act`', async (context) => {
-  need(context, 'act');
-  const { hub, remote, turns, said } = await startFlow({ server: true });
-  const { GITHUB_TOKEN: _, ...addresses } = hub.env;
-  const node = process.env.RUNNER_NODE24 ?? process.execPath;
-  const steps = [
-    { run: `git clone -q --depth=1 file://${remote} . && git remote set-url origin ${hub.url}/acme/shop.git` },
-    { run: `cp -R ${copyAction()} action && echo /action >> .git/info/exclude` },
-    { id: 'runner', uses: './action', with: { task: TASK } },
-    { run: 'echo "status=${{ steps.runner.outputs.status }} id=${{ steps.runner.outputs.plan-id }} on $(node -v)"' },
-  ];
-  const workflow = { on: 'issue_comment', jobs: { runner: { 'runs-on': 'ubuntu-latest', steps } } };
-
-  async function act(event) {
-    const home = scratch({ 'workflow.yml': workflow, 'event.json': event.payload });
-    const variables = Object.entries(addresses).flatMap(([name, value]) => ['--env', `${name}=${value}`]);
-    const args = [
-      event.name,
-      '-W',
-      'workflow.yml',
-      '-e',
-      'event.json',
-      '-s',
-      `GITHUB_TOKEN=${WRITE_TOKEN}`,
-      ...variables,
-    ];
-    const env = { PATH: `${path.dirname(node)}:${process.env.PATH}`, HOME: home, ACT_DISABLE_VERSION_CHECK: '1' };
-    const { stdout } = await promisify(execFile)('act', [...args, ...OFFLINE], { cwd: home, env }).catch((error) => {
-      throw new Error(error.stdout + error.stderr);
-    });
-    return /\| status=(?<status>\w+) id=(?<id>\w+) on v(?<node>\d+)/.exec(stdout).groups;
+test('on Gitea, an issue and a round of review take two comments each, and a label takes none', async (context) => {
+  need(context, 'act', 'gitea', 'bwrap');
+  const turns = [];
+  const model = await startModelServer(() => turns.shift());
+  const origin = repository(exampleProject('resolve.yaml', 'policy.yaml', 'docs.yaml', 'standing.yaml'));
+  const { shop, remote, env } = await startShop(origin);
+  const run = workflowRunner({ source: remote, env, model });
+  const pushed = (branch) => {
+    git(origin, 'fetch', '-q', remote, branch);
+    return git(origin, 'diff', '--name-only', 'main', 'FETCH_HEAD');
+  };
+  async function comment(number, body) {
+    const posted = await shop('writer', `POST /issues/${number}/comments`, { body });
+    const issue = await shop('writer', `GET /issues/${number}`);
+    const payload = { action: 'created', issue, comment: posted, sender: posted.user };
+    await run('issue-to-pull-request.yml', { name: 'issue_comment', payload });
   }
 
-  turns.push(...planning(), ...acting());
-  const planned = await act(said('writer', '/runner plan'));
-  expect(planned).toMatchObject({ status: 'planned', ...(process.env.RUNNER_NODE24 && { node: '24' }) });
-  expect(await act(said('approver', `/runner approve ${planned.id}`))).toMatchObject({ status: 'succeeded' });
-  expect(git(remote, 'show', `${hub.issues[1].head}:a.txt`)).toBe('new');
-});
+  await shop('stranger', 'POST /issues', { title: 'a.txt is old' });
+  turns.push(...rehearsing());
+  await comment(1, '/runner plan resolve');
+  await comment(1, '/runner approve');
+  expect(pushed('runner/resolve-1')).toBe('a.txt');
+  expect((await shop('writer', 'GET /pulls/2')).body).toMatch(/^Closes #1.*Whole cost:\*\* \$.*runs\/1\).*runs\/2\)/s);
+
+  const onDiff = { path: 'a.txt', new_position: 1, body: 'Say how new.' };
+  await shop('writer', 'POST /pulls/2/reviews', { event: 'REQUEST_CHANGES', body: 'Nearly.', comments: [onDiff] });
+  turns.push(...rehearsing('very new\n'));
+  await comment(2, '/runner plan resolve');
+  expect(model.requests.at(-1).text).toMatch(/Nearly.*on a.txt, line 1.*Say how new.*base branch main.*\+new/);
+  await comment(2, '/runner approve');
+  pushed('runner/resolve-1');
+  expect(git(origin, 'show', 'FETCH_HEAD:a.txt')).toBe('very new');
+  const reply = (await shop('writer', 'GET /pulls/2/reviews')).at(-1);
+  expect(await shop('writer', `GET /pulls/2/reviews/${reply.id}/comments`)).toMatchObject([
+    { path: 'a.txt', position: 1, body: expect.stringContaining('The runner changed `a.txt`') },
+  ]);
+
+  const issue = await shop('writer', 'POST /issues', { title: 'There is no manual' });
+  turns.push(write('docs/index.md'), submit());
+  const payload = { action: 'labeled', label: { name: 'docs' }, issue, sender: issue.user };
+  await run('label-to-pull-request.yml', { name: 'issues', payload });
+  expect(pushed('runner/docs-3')).toBe('docs/index.md');
+  await vi.waitFor(async () => expect((await shop('writer', 'GET /pulls/4')).body).toContain('`small-docs`'));
+}, 600_000);
+
+test('on the fake GitHub, which has logs of jobs, a failed CI run gets a plan', async (context) => {
+  need(context, 'act', 'bwrap');
+  const { hub, remote, turns, model, push } = await startFlow({
+    server: true,
+    files: exampleProject('fix-ci.yaml', 'policy.yaml'),
+  });
+  const head_sha = push('feature', { 'c.txt': '1' });
+  hub.open('writer', { head: 'feature', base: 'main' });
+  hub.runs.push({ id: 9, head_sha, jobs: [{ name: 'test', failedStep: 'npm test', log: 'Error: a.txt is old' }] });
+  const workflow_run = { id: 9, conclusion: 'failure', pull_requests: [{ number: 2, base: { repo: { id: 1 } } }] };
+
+  turns.push(...rehearsing());
+  const run = workflowRunner({ source: `file://${remote}`, env: hub.env, model });
+  const log = await run('fix-failing-ci.yml', {
+    name: 'workflow_run',
+    payload: { workflow_run, repository: { id: 1 } },
+  });
+  expect(model.requests[0].text).toContain('Error: a.txt is old');
+  expect(hub.last(2).body).toMatch(/Plan for `fix-ci`.*\+new/s);
+  expect(log).toMatch(/set-output:: needs-model=false/);
+  if (process.env.RUNNER_NODE24) expect(log).toMatch(/\| v24\./);
+}, 300_000);

@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { call, ROOT, runner } from '../support/cli.ts';
 import { READ_TOKEN, WRITE_TOKEN } from '../support/github.ts';
 import { copyAction, startAction, startArtifacts } from '../support/github-action.ts';
-import { acting, planning, startFlow, startProject, TASK } from '../support/github-flow.ts';
+import { acting, planning, rehearsing, startFlow, startProject, TASK } from '../support/github-flow.ts';
 import { clone, git, read, scratch, writeFiles } from '../support/scratch.ts';
 
 const OUTPUTS = Object.keys(parse(read(ROOT, 'action.yml')).outputs).sort();
@@ -34,6 +34,27 @@ test('a comment gets its plan, in the outputs and the summary too, and the log o
   expect(hub.last(1).body).toContain(summary.trim());
   expect(log.match(/^\s*::[\w-]+|##\[/gm)).toEqual(['::add-mask']);
   expect([hub.last(1).body, outputs.result].join()).not.toContain(WRITE_TOKEN);
+});
+
+test('`on-pause: succeed` keeps a question green, and `upload: false` leaves no artifact', async () => {
+  const { origin, turns } = await startProject();
+  const artifacts = await startArtifacts();
+  turns.push(call('ask_question', { question: 'Which?' }));
+  const inputs = { task: TASK, mode: 'plan', 'on-pause': 'succeed', upload: 'false' };
+  const { code, log, outputs } = await action(origin, PUSH, inputs, artifacts.env);
+  expect([code, outputs.status, outputs.artifact, artifacts.names]).toEqual([0, 'needs_approval', '', []]);
+  expect(log).not.toContain('::error');
+});
+
+test.each([
+  [true, 'false'],
+  [false, 'true'],
+])('the claim of a plan with `rehearse: %s` sets needs-model to %s', async (rehearse, needed) => {
+  const { hub, turns, checkout, said, comment } = await startFlow({ server: true, task: { rehearse } });
+  turns.push(...(rehearse ? rehearsing() : planning()));
+  const approving = said('approver', `/runner approve ${(await comment('writer', '/runner plan')).plan_id}`);
+  const { outputs } = await action(checkout(), approving, { task: TASK, mode: 'claim' }, hub.env);
+  expect(outputs).toMatchObject({ status: 'succeeded', 'needs-model': needed });
 });
 
 test.each([

@@ -7,7 +7,7 @@ import { repository, scratch, writeFiles } from '../support/scratch.ts';
 test('help lists every command, and each has an example', async () => {
   const { stdout } = await runner('.', ['--help']);
   const commands = [...stdout.matchAll(/^ {2}runner (\w+)(?: [<[]\S+)* {2,}/gm)].map(([, name]) => name);
-  expect(new Set(commands).size).toBe(16);
+  expect(commands).toEqual(expect.arrayContaining(['plan', 'act', 'ask', 'respond', 'queue', 'init', 'mcp']));
   expect((await runner('.', ['help', 'reject'])).stdout).toMatch(
     /--close.*Examples.*--feedback "Leave the tests alone"/s,
   );

@@ -16,6 +16,12 @@ export const acting = (content = 'new\n', path = 'a.txt') => [
   finish('Mended it.'),
 ];
 
+/** The same work as a rehearsal. */
+export const rehearsing = (content = 'new\n', path = 'a.txt') => [
+  ...acting(content, path).slice(0, 2),
+  submit({ summary: `Fix ${path}` }),
+];
+
 /** A repository with the task `fix`, its bare remote, and a model that plays whatever is pushed onto `turns`. */
 export async function startProject({ task = {}, policy = {}, files = {} } = {}) {
   const turns = [];
@@ -74,6 +80,20 @@ export async function startFlow({ http = false, server = http, ...given } = {}) 
     return { name: 'issue_comment', payload };
   }
 
+  /** The event of a review, or of a comment on the diff, that the hub already has. */
+  function reviewed(number, written) {
+    const kind = written.path ? 'comment' : 'review';
+    const payload = {
+      action: written.path ? 'created' : 'submitted',
+      pull_request: { number },
+      [kind]: { ...written },
+    };
+    return {
+      name: `pull_request_review${written.path ? '_comment' : ''}`,
+      payload: { ...payload, sender: written.user },
+    };
+  }
+
   const comment = (login, body, number = 1) => job(said(login, body, number));
 
   /** Has writer ask for a plan, and gives its id. */
@@ -93,5 +113,5 @@ export async function startFlow({ http = false, server = http, ...given } = {}) 
     return made;
   }
 
-  return { ...project, hub, checkout, job, said, comment, plan, push };
+  return { ...project, hub, checkout, job, said, reviewed, comment, plan, push };
 }

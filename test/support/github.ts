@@ -36,7 +36,11 @@ async function answer(hub, request, response) {
   const credential = sent.join().replace(/^Basic (.*)/, (_, encoded) => atob(encoded));
   const [, granted] = [...hub.tokens].find(([token]) => credential.endsWith(token)) ?? [];
   if (!granted || sent.length > 1) return [401, { message: 'Bad credentials' }];
-  const may = (scopes, writes) => scopes.some((scope) => granted[scope] === 'write' || (granted[scope] && !writes));
+  function may(scopes, writes) {
+    const allowed = scopes.some((scope) => granted[scope] === 'write' || (granted[scope] && !writes));
+    if (!allowed) hub.forbidden.push(`${request.method} ${request.url}`);
+    return allowed;
+  }
 
   if (url.pathname.startsWith('/acme/shop.git')) {
     const pushes = request.url.includes('git-receive-pack');
@@ -100,6 +104,8 @@ export async function startGitHub(remote?) {
       GITHUB_TOKEN: WRITE_TOKEN,
     },
     tokens,
+    /** The requests that a token's permissions did not cover. */
+    forbidden: [],
     /** The token of a job with these `permissions`. */
     tokenWith(permissions) {
       const token = `ghs_jobToken0123456789abcdefghijklmnopqr${1000 + tokens.size}`;

@@ -51,6 +51,11 @@ export function memoryForge(hub) {
         .flatMap(({ id, jobs }) => jobs.map((job) => ({ ...job, url: `${hub.url}/acme/shop/actions/runs/${id}` })))
         .flatMap(({ failedStep, ...job }) => (failedStep ? { ...job, step: failedStep } : []))
         .slice(0, most),
+    readFile(repository, path, ref) {
+      const content = hub.files[`${repository}/${path}@${ref}`];
+      if (content) return Buffer.from(content);
+      throw new ForgeError(404, `There is no ${path}.`);
+    },
     openPullFrom: (branch) => openFrom(branch) && pullOf(openFrom(branch)),
     propose: (head, base, text) => pullOf(Object.assign(openFrom(head) ?? found(hub.open(BOT, { head, base })), text)),
   };

@@ -2,8 +2,9 @@
 prompt: Do what the issue or the request asks, with the smallest change that does it well. Add a test where one fits.
 model: anthropic/claude-sonnet-5-5
 policy: policy.yaml
-probes: [npm ci, npm test]
-verify: [npm ci, npm test]
+rehearse: true
+setup: [npm ci]
+verify: [npm test]
 hosts: [registry.npmjs.org]
 limits: { tokens: 2000000 }
 publish: pull_request
