@@ -19,7 +19,7 @@ jobs:
         repository: [api, billing, web]
     steps:
       - id: token
-        uses: actions/create-github-app-token@v3
+        uses: actions/create-github-app-token@v3.1.1
         with:
           client-id: ${{ vars.RUNNER_CLIENT_ID }}
           private-key: ${{ secrets.RUNNER_APP_KEY }}

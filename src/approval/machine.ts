@@ -18,7 +18,8 @@ import {
 
 /** Everything that can happen to a task's state, whether a command or a comment asked for it. */
 export type Transition =
-  | { type: 'explore'; lease: Lease; history?: TaskHistory }
+  /** `after` is the history that the planning was decided on. */
+  | { type: 'explore'; lease: Lease; history?: TaskHistory; after?: TaskHistory }
   | { type: 'propose'; plan: Plan; work?: SavedPatch; spent?: Spent }
   | { type: 'find_nothing' }
   | { type: 'set_back'; setback: NonNullable<State['setback']> }
@@ -151,6 +152,9 @@ export function transition(state: State, move: Transition, { holder, now }: Acto
 
   switch (move.type) {
     case 'explore': {
+      if (move.after && move.after.planned_at !== state.history?.planned_at) {
+        return refused('used', 'Another run planned this task while this one was starting. Read that plan first.');
+      }
       const history = move.history ? { ...state.history, ...move.history } : state.history;
       return lease?.stage === 'act'
         ? NOT_OPEN.acting

@@ -52,7 +52,8 @@ export async function makePlan(run: Run, how?: Recovery): Promise<Outcome> {
   const resume = same && how === 'continue' && !context.thread?.hint ? lastTranscript(folder, 'plan') : undefined;
 
   const history = { planned_at: new Date(context.now()).toISOString(), task_file: taskFileOf(context) };
-  const state = await taskState.advance({ type: 'explore', lease: { ...newLease(run, 'plan'), planning }, history });
+  const lease = { ...newLease(run, 'plan'), planning };
+  const state = await taskState.advance({ type: 'explore', lease, history, after: before.history ?? {} });
   if (isOutcome(state)) return state;
   const leasedAt = context.events.length;
   const job = { state, carried, request, budget, resume };

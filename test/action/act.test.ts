@@ -1,4 +1,4 @@
-/* The example workflows and their tasks, as they are written. */
+/* The example workflows as they are written, with their tasks. */
 import { expect, test, vi } from 'vitest';
 import { exampleProject, workflowRunner } from '../support/act.ts';
 import { submit } from '../support/cli.ts';
@@ -13,9 +13,9 @@ test('on Gitea, an issue and a round of review take two comments each, and a lab
   need(context, 'act', 'gitea', 'bwrap');
   const turns = [];
   const model = await startModelServer(() => turns.shift());
-  const origin = repository(exampleProject('resolve.yaml', 'policy.yaml', 'docs.yaml', 'standing.yaml'));
+  const origin = repository(exampleProject(model, 'resolve.yaml', 'policy.yaml', 'docs.yaml', 'standing.yaml'));
   const { shop, remote, env } = await startShop(origin);
-  const run = workflowRunner({ source: remote, env, model });
+  const run = workflowRunner({ source: remote, env });
   const pushed = (branch) => {
     git(origin, 'fetch', '-q', remote, branch);
     return git(origin, 'diff', '--name-only', 'main', 'FETCH_HEAD');
@@ -57,17 +57,15 @@ test('on Gitea, an issue and a round of review take two comments each, and a lab
 
 test('on the fake GitHub, which has logs of jobs, a failed CI run gets a plan', async (context) => {
   need(context, 'act', 'bwrap');
-  const { hub, remote, turns, model, push } = await startFlow({
-    server: true,
-    files: exampleProject('fix-ci.yaml', 'policy.yaml'),
-  });
+  const { hub, remote, turns, model, push } = await startFlow({ server: true });
+  push('main', exampleProject(model, 'fix-ci.yaml', 'policy.yaml'));
   const head_sha = push('feature', { 'c.txt': '1' });
   hub.open('writer', { head: 'feature', base: 'main' });
   hub.runs.push({ id: 9, head_sha, jobs: [{ name: 'test', failedStep: 'npm test', log: 'Error: a.txt is old' }] });
   const workflow_run = { id: 9, conclusion: 'failure', pull_requests: [{ number: 2, base: { repo: { id: 1 } } }] };
 
   turns.push(...rehearsing());
-  const run = workflowRunner({ source: `file://${remote}`, env: hub.env, model });
+  const run = workflowRunner({ source: `file://${remote}`, env: hub.env });
   const log = await run('fix-failing-ci.yml', {
     name: 'workflow_run',
     payload: { workflow_run, repository: { id: 1 } },

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { finish } from '../support/cli.ts';
 import { acting, planning, startFlow } from '../support/github-flow.ts';
 import { userOf } from '../support/hub.ts';
-import { scratch } from '../support/scratch.ts';
+import { scratch, writeFiles } from '../support/scratch.ts';
 
 const SCHEDULE = { name: 'schedule', payload: {} };
 
@@ -68,6 +68,19 @@ test('events that arrive together give one plan, and no job fails', async () => 
   const results = [...racing, await job(event('assigned'))];
   const statuses = results.map(({ status }) => status).sort();
   expect(statuses, results.map(({ summary }) => summary).join('\n')).toEqual(['planned', 'waiting', 'waiting']);
+  expect(hub.issues[0].comments).toHaveLength(1);
+});
+
+test('a job that was slow to start does not plan a second time', async () => {
+  const gate = scratch();
+  const when = `mkdir ${gate}/slow 2>/dev/null || exit 0; until test -e ${gate}/go; do sleep 0.05; done`;
+  const { hub, turns, job } = await startFlow({ task: { when } });
+  const event = { name: 'issues', payload: { action: 'opened', issue: { number: 1 }, sender: userOf('writer') } };
+  turns.push(...planning());
+  const jobs = [job(event), job(event)];
+  expect(await Promise.race(jobs)).toMatchObject({ status: 'planned' });
+  writeFiles(gate, { go: '' });
+  expect((await Promise.all(jobs)).map(({ status }) => status).sort()).toEqual(['planned', 'waiting']);
   expect(hub.issues[0].comments).toHaveLength(1);
 });
 
