@@ -61,6 +61,14 @@ function hintIfDeclined({ context }: Run, outcome: Outcome, others: string[]): T
   return { ...outcome, declined: true, summary: `${cause} For another task, start with ${next}.` };
 }
 
+/** A planning that finds nothing to do still replaces the plan that was waiting. */
+async function noteIfVoided({ taskState }: Run, before: State, outcome: ThreadOutcome): Promise<ThreadOutcome> {
+  const waiting = before.phase === 'proposed' && currentPlan(before);
+  if (!waiting || outcome.status !== 'no_changes' || (await taskState.stored()).phase !== 'idle') return outcome;
+  const note = `Revision ${waiting.revision} can no longer be approved. For a question, \`/runner ask\` leaves a plan as it is.`;
+  return { ...outcome, summary: `${note}\n${outcome.summary}` };
+}
+
 async function firstStep(run: Run, command: FlowCommand, state: State, others: string[]): Promise<ThreadOutcome> {
   switch (command.verb) {
     case 'approve':
@@ -73,8 +81,10 @@ async function firstStep(run: Run, command: FlowCommand, state: State, others: s
       const rejected = await rejectByComment(run, command);
       return rejected.status !== 'succeeded' || closes(command) ? rejected : plan(run);
     }
-    case 'plan':
-      return hintIfDeclined(run, await plan(withRequest(run, state, command.text)), command.named ? [] : others);
+    case 'plan': {
+      const planned = await plan(withRequest(run, state, command.text));
+      return noteIfVoided(run, state, hintIfDeclined(run, planned, command.named ? [] : others));
+    }
     default: {
       // Anybody can comment an approval that does not count, and that must not turn a schedule red.
       const outcome = await tick(withRequest(run, state, ''));

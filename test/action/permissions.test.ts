@@ -98,7 +98,7 @@ const SCENARIOS = [
   },
 ];
 
-test.each(SCENARIOS)('$jobs', async ({ jobs, task, play }) => {
+test.each(SCENARIOS.map((one) => [one.jobs.join(), one]))('%s', async (_, { jobs, task, play }) => {
   const flow = await startFlow({ http: true, task });
   const runners = jobs.map((names) => {
     const [first, ...others] = names.map(permissionsOf);

@@ -29,6 +29,15 @@ test('a question, a misplaced approval and the first of two leave the plan waiti
   expect(await comment('colleague', `/runner approve ${id.slice(0, 8)}`)).toMatchObject({ status: 'succeeded' });
 });
 
+test('a planning that finds nothing says that it replaces the waiting plan, whose approval is then refused', async () => {
+  const { hub, turns, comment, plan } = await startFlow({ task: { verify: [] } });
+  const id = await plan();
+  turns.push(finish());
+  await comment('writer', '/runner plan Is that all?');
+  expect(hub.last(1).body).toMatch(/Revision 1 can no longer be approved.*`\/runner ask`/);
+  expect(await comment('approver', `/runner approve ${id}`)).toMatchObject({ status: 'not_approved' });
+});
+
 test("a request that a task's `when` declined gets a hint", async () => {
   const { hub, comment } = await startFlow({
     task: { when: 'false' },

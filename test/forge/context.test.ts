@@ -36,6 +36,11 @@ test('the snapshot is of the moment when the plan was asked for', async () => {
   );
 });
 
+test("the report in the runner's own pull request is left out", () => {
+  const body = 'Closes #1. Plan `0123abcd`, approved by `approver`.\n\n## Succeeded';
+  expect(contextOf(issue(body), [], anyFile)).toMatch(/wrong\n\nCloses #1\.$/);
+});
+
 test('a long thread keeps its newest comments, and says so', () => {
   const comments = Array.from({ length: 500 }, (_, id) => comment(id, `${id} ${'x'.repeat(200)}`));
   const context = contextOf(issue('y'.repeat(60_000)), comments, anyFile);
