@@ -49,8 +49,7 @@ function describeUnmet(guards: Guard[]): string {
 /** With no person behind the approval, a change or an answered `ask` must also lie inside each envelope. */
 export function withinCeiling(ruling: Ruling, tool_id: string, step: CallStep, context: GateContext): Ruling {
   const { ceiling = [] } = context.approved ?? {};
-  if (ruling.decision !== 'allow' || (!step.changes && ruling.rule !== 'plan') || isGranted(step, context))
-    return ruling;
+  if (ruling.decision !== 'allow' || isGranted(step, context)) return ruling;
   const unmeasured = step.part && publishes(step.part) && ceiling.some(({ diff_lines }) => diff_lines !== undefined);
   if (!unmeasured && ceiling.every((envelope) => covers(envelope, tool_id, step, context))) return ruling;
   const reason = `${step.label} is outside the standing approval, so it needs a person. ${KEEP_TO_PLAN}`;

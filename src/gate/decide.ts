@@ -55,13 +55,13 @@ function checkJudgeable({ problem, part, label }: CallStep): Ruling | undefined 
 }
 
 function applyPolicy(tool_id: string, step: CallStep, context: GateContext): Ruling {
-  const ruling = strictest(
-    context.policy.map((layer) =>
-      admitRehearsed(admitMcp(askLayer(layer, tool_id, step), layer, step, context), step, context),
-    ),
+  const rulings = context.policy.map((layer) =>
+    admitRehearsed(admitMcp(askLayer(layer, tool_id, step), layer, step, context), step, context),
   );
+  const ruling = strictest(rulings);
   const answered = ruling.decision === 'ask' ? answer(ruling, tool_id, step, context) : ruling;
-  return withinCeiling(answered, tool_id, step, context);
+  const wasAsked = rulings.some(({ decision, rule }) => decision === 'ask' || rule === 'approval_mode');
+  return step.changes || wasAsked ? withinCeiling(answered, tool_id, step, context) : answered;
 }
 
 function strictest(rulings: Ruling[]): Ruling {

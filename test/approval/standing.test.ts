@@ -39,6 +39,19 @@ it('answers an ask rule only for a command that it lists', async () => {
   expect(grantOf(await policyOf(layerWith({ commands: ['cat *'] }, { rules })), plan)).toBeDefined();
 });
 
+it('does not let --yes answer an ask rule on a read, in whichever layer', async () => {
+  const { context } = await openGate();
+  const asking = layerWith({}, { approval_mode: 'allow', rules: [{ command: 'cat notes.txt', decision: 'ask' }] });
+  const [policy, plan] = [await policyOf(layerWith({}), asking), planOf({})];
+  const verdict = (script, grant) => {
+    const gate = { ...context, mode: 'act', policy, approved: approvedScope(plan, grant, policy) };
+    return decide({ tool_id: 'shell_exec', effects: [{ kind: 'run', script }] }, gate).decision;
+  };
+  expect(verdict('cat notes.txt', grantOf(policy, plan))).toBe('ask');
+  expect(verdict('cat other.txt', grantOf(policy, plan))).toBe('allow');
+  expect(verdict('cat notes.txt', { via: 'file' })).toBe('allow');
+});
+
 it('leaves the plan after a rejection to a person, but not the plan after an answer', async () => {
   const policy = await policyOf(layerWith({}));
   const plan = planOf({ revision: 2 });
