@@ -1,7 +1,7 @@
 const ENTITIES: Record<string, string> = { '&lt;': '<', '&amp;': '&', '&#96;': '`' };
 
-/** Fenced blocks and code spans, whose text stands as it was written. */
-const CODE = /(^(`{3,})\w*\n[\s\S]*?\n\2$|(`+)[^`\n].*?\3)/gm;
+/** Fenced blocks, quoted or not, and code spans, whose text stands as it was written. */
+const CODE = /^((?:> )?`{3,})\w*\n[\s\S]*?\n\1$|(`+)[^`\n].*?\2/gm;
 
 const unescaped = (text: string): string =>
   text

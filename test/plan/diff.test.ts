@@ -45,6 +45,26 @@ test('lock files are left out before code, and the plan says where the whole is'
   expect(text).toContain('runner show --diff');
 });
 
+test('a list that is too long loses generated files first', () => {
+  const built = Object.fromEntries(lines(3000, 'dist/chunk').map((name) => [name, ['x']]));
+  expect(renderPlan(rehearsedPlan({ ...built, 'src/a.js': ['the fix'] }))).toContain('+the fix');
+});
+
+test('code in the findings keeps its lines, and stays in the quote', () => {
+  const planOf = (findings) => rehearsedPlan({ 'a.js': ['x'] }, { findings });
+  const text = forTerminal(renderPlan(planOf('See:\n```js\nif (a) {\n\n  b(/\\*&lt;/);\n}\n```\nThen more.')));
+  expect(text).toContain('> if (a) {\n> \n>   b(/\\*&lt;/);\n> }\n');
+  const shape = (findings) => marked.lexer(renderPlan(planOf(findings))).map(({ type }) => type);
+  fc.assert(
+    fc.property(fc.array(awkward), (code) => {
+      const findings = `a\n\`\`\`\n${code.join('\n')}\n\`\`\`\nb`;
+      expect(shape(findings)).toEqual(shape('a'));
+      expect(marked.parse(renderPlan(planOf(findings)))).not.toMatch(/<!--|<h1/);
+    }),
+    SEEDED,
+  );
+});
+
 test('invisible and direction-changing characters are spelled out', () => {
   const text = renderPlan(rehearsedPlan({ 'a.js': ['if (admin\u202e\u200b) \u001b[2K'] }));
   expect(text).toContain(String.raw`+if (admin\u{202e}\u{200b}) \u{1b}[2K`);

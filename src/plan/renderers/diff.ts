@@ -32,6 +32,10 @@ function fitting<Item>(items: Item[], room: number, size: (item: Item) => number
   return end < 0 ? items : items.slice(0, end);
 }
 
+/** If even the list is too long, it loses generated files first, and then new ones. */
+const byInterest = (a: ShownFile, b: ShownFile): number =>
+  Number(a.generated) - Number(b.generated) || Number(a.notes.includes('new')) - Number(b.notes.includes('new'));
+
 /** The text of each file that is shown. Written files come before generated ones, and small before large. */
 function chooseTexts(files: ShownFile[], room: number): Map<ShownFile, string> {
   const size = (text: string): number => (text.length > room ? text.length : fence(text).length);
@@ -55,14 +59,15 @@ function remarkOn({ text }: ShownFile, shown: string | undefined): string {
 export function renderDiff(patch: string, room: number): { title: string; body: string } {
   const files = filesInPatch(patch);
   const rowSize = (file: ShownFile): number => row(file, 'not shown').length + 3;
-  const listed = fitting(files, (room - MARGIN) * 0.8, rowSize);
+  const fit = new Set(fitting(files.toSorted(byInterest), (room - MARGIN) * 0.8, rowSize));
+  const listed = files.filter((file) => fit.has(file));
   const texts = chooseTexts(
     listed,
     listed.reduce((rest, file) => rest - rowSize(file), room - MARGIN),
   );
   const shown = listed.flatMap((file) => (texts.has(file) ? { ...file, text: texts.get(file) ?? '' } : []));
   const [written, generated] = [shown.filter((file) => !file.generated), shown.filter((file) => file.generated)];
-  const unlisted = files.slice(listed.length);
+  const unlisted = files.filter((file) => !fit.has(file));
   const cut = files.filter((file) => texts.get(file) !== file.text);
 
   const body = blocks(

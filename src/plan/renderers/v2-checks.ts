@@ -10,7 +10,7 @@ const SUMMARY_LINES = 8;
 /** Of a check that passed, only the counts at its end are worth reading. */
 function lastLines({ exit_code, output }: Check): string {
   const lines = output.trim().split('\n');
-  return (exit_code === 0 ? lines.slice(-SUMMARY_LINES) : lines).join('\n') || '(no output)';
+  return (exit_code === 0 ? lines.slice(-SUMMARY_LINES) : lines).join('\n');
 }
 
 function verdict(check: Check | undefined): string {
@@ -47,14 +47,14 @@ export function renderRehearsal(plan: Plan, { checks: after }: Rehearsal): strin
   const of = (runs: Check[], command: string): Check | undefined => runs.find((run) => run.command === command);
   const rows = checks.map((command) => [code(command), verdict(of(before, command)), verdict(of(after, command))]);
   const printed = (when: string) => (check: Check) =>
-    blocks(`${when}: ${code(check.command)}`, fence(lastLines(check)));
+    check.output.trim() ? blocks(`${when}: ${code(check.command)}`, fence(lastLines(check))) : [];
   const outputs = [
-    ...before.filter(({ exit_code }) => exit_code !== 0).map(printed('Before')),
-    ...after.map(printed('After')),
+    ...before.filter(({ exit_code }) => exit_code !== 0).flatMap(printed('Before')),
+    ...after.flatMap(printed('After')),
   ];
   return blocks(
     table(['Check', 'Before', 'After'], rows),
     proofSentence(plan),
-    folded('Last lines', blocks(...outputs.slice(0, MAX_OUTPUTS))),
+    outputs.length > 0 && folded('Last lines', blocks(...outputs.slice(0, MAX_OUTPUTS))),
   );
 }

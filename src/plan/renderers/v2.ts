@@ -16,6 +16,7 @@ import {
   section,
 } from './parts.ts';
 import { renderEvidence, renderRehearsal } from './v2-checks.ts';
+import { quoteWithCode } from './v2-quote.ts';
 
 /** A comment holds 65,536 characters, and its footer needs some. */
 const ROOM = 59_000;
@@ -60,8 +61,9 @@ function allowance(plan: Plan): string {
   if (!plan.rehearsal) return bullets([...scope(plan, 'no entries'), ...allows, checks]);
   if (!usesModel(plan))
     return bullets(['**Apply** exactly this diff, if the checks pass on a clean tree. No model runs.', ...allows]);
-  const then =
-    '**Apply** this diff. A model then does what follows, and any further change to a file needs another approval.';
+  const then = plan.work?.files.length
+    ? '**Apply** this diff. A model then does what follows, and any further change to a file needs another approval.'
+    : 'There is no diff. A model does what follows, and any change to a file needs another approval.';
   return bullets([then, ...scope({ ...plan, paths: [] }), ...allows, checks]);
 }
 
@@ -71,7 +73,7 @@ function details(plan: Plan): string {
   const allowed = section('What approval allows', allowance(plan));
   const findings = section(
     'Findings',
-    blocks(quote(plan.findings), ...(plan.rehearsal ? [] : plan.evidence.map(renderEvidence))),
+    blocks(quoteWithCode(plan.findings), ...(plan.rehearsal ? [] : plan.evidence.map(renderEvidence))),
   );
   const steps = section('Steps', plan.steps.map((step, index) => `${index + 1}. ${prose(step)}`).join('\n'));
   const middle = plan.rehearsal ? [findings, steps, ...asked, allowed] : [...asked, allowed, findings, steps];
@@ -86,7 +88,9 @@ function revision({ revises, rehearsal }: Plan, room: number): OptionalText {
   return section(
     `Since revision ${revises.revision}`,
     blocks(
-      ...feedback.slice(-3).map(({ by, text }) => blocks(`It answers ${code(by)}:`, quote(clip(text, MAX_FEEDBACK)))),
+      ...feedback
+        .slice(-3)
+        .map(({ by, text }) => blocks(`It answers ${code(by)}:`, quoteWithCode(clip(text, MAX_FEEDBACK)))),
       fields.length > 0 && `Changed: ${fields.join(', ')}.`,
       patch === '' && 'The diff is the same.',
       diff
@@ -99,6 +103,7 @@ function revision({ revises, rehearsal }: Plan, room: number): OptionalText {
 function savedWork({ work, rehearsal }: Plan, room: number): OptionalText {
   if (!work) return undefined;
   const name = rehearsal ? 'Diff' : 'Work so far';
+  if (rehearsal && work.files.length === 0) return undefined;
   if (!work.patch) {
     const where = work.files.length > 0 ? ' That is too large to show here; `runner show --diff` prints it.' : '';
     return section(
@@ -134,7 +139,7 @@ export function renderV2(plan: Plan): string {
     `## ${question ? 'Question' : amendment ? 'Amendment' : 'Plan'} for ${code(plan.task)}, revision ${plan.revision}`,
     plan.risks.length > 0 && ['> [!WARNING]', ...plan.risks.map((risk) => `> - ${prose(risk)}`)].join('\n'),
     `**Summary:** ${prose(plan.summary)}`,
-    question && section('The model asks', quote(question)),
+    question && section('The model asks', quoteWithCode(question)),
     addition(plan),
     rehearsal && !question && section('Checks', renderRehearsal(plan, rehearsal)),
   );
