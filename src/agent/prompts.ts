@@ -239,6 +239,8 @@ export const SAY = {
     'The work is not done. Change the files to fix the cause, within the plan and without weakening a check. Then finish again.',
   fixDiff:
     'That was on a clean copy with only your diff, so nothing that git ignores was there. Fix the cause, without weakening a check, and submit again.',
+  emptyDiff:
+    'Your diff is empty, and changes to what git ignores are not kept. Make the change, or call finish if none is needed.',
   tooLong: 'The plan is too long for a comment. Shorten its findings and steps, or use globs, and submit it again.',
   needsOutput: 'This task needs an answer: call finish with output. Your diff is then submitted with it.',
   planForChecks: 'So there is work to do. Call submit_plan, or finish with gave_up.',

@@ -156,6 +156,6 @@ export const currentPlan = (state: State): Plan | undefined => state.revisions.a
 export const mustPublish = (state: State): boolean =>
   state.phase === 'done' && state.acted?.status === 'succeeded' && currentPlan(state)?.publish !== 'none';
 
-/** What a failed rehearsal has saved, or else the plan's or the act's work. */
-export const latestWork = ({ setback, work }: State): SavedPatch | undefined =>
-  [setback?.planning?.work, work].find((one) => one?.patch);
+/** The diff that can be approved, or else what a failed rehearsal or an act has saved. */
+export const latestWork = ({ phase, setback, work }: State): SavedPatch | undefined =>
+  (phase === 'proposed' ? [work, setback?.planning?.work] : [setback?.planning?.work, work]).find((one) => one?.patch);

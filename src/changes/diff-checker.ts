@@ -53,11 +53,13 @@ async function problemsOf(
     : [];
 }
 
-/** Gives a function that takes the scratch tree's diff, and with `run` checks it on the clean tree. */
+/** Takes the scratch tree's diff, and with `run` checks it on the clean tree. */
+export type CheckDiff = (how: { run: boolean }) => Promise<CheckedDiff | Outcome>;
+
 export function diffChecker(
   context: RunContext,
   { scratch, tracker, taskTrees }: { scratch: ExecutionEnv; tracker: ScratchTracker; taskTrees: TaskTrees },
-): (how: { run: boolean }) => Promise<CheckedDiff | Outcome> {
+): CheckDiff {
   const { trees } = scratch.workspace;
   let before: Check[] | undefined;
   let last: CheckedDiff | undefined;

@@ -1,17 +1,25 @@
-/* An act that changed nothing is green only if it had nothing to do. */
-import { failed, type Outcome } from '../core/result.ts';
+/* Work that changed nothing is green only if it had nothing to do. */
+import { type Denial, failed, type Outcome } from '../core/result.ts';
 import type { RunEvent } from '../events/event.ts';
 import { tallyOf } from '../events/tally.ts';
 import type { Plan } from '../plan/plan.ts';
 import { EDITORS } from './scope.ts';
 
+const blockedBy = ({ tool_id, subject, reason }: Denial): Outcome =>
+  failed('blocked', `Nothing was changed, and ${tool_id} ${subject} was declined: ${reason}`);
+
+/** A rehearsal may be declined a command or a scratch file, and still rightly find nothing to do. */
+export function declinedEdit(events: readonly RunEvent[]): Outcome | undefined {
+  const denial = tallyOf(events).denied.findLast(
+    ({ tool_id, subject }) => EDITORS.includes(tool_id) && !subject.startsWith('/tmp/'),
+  );
+  return denial && blockedBy(denial);
+}
+
 /** A call that was declined, or an edit or a planned command that failed. */
 export function obstacle(events: readonly RunEvent[]): Outcome | undefined {
   const denial = tallyOf(events).denied.at(-1);
-  if (denial) {
-    const { tool_id, subject, reason } = denial;
-    return failed('blocked', `Nothing was changed, and ${tool_id} ${subject} was declined: ${reason}`);
-  }
+  if (denial) return blockedBy(denial);
   const results = events.filter((event) => event.type === 'tool_result');
   const isPlanned = ({ call_id }: { call_id: string }): boolean =>
     events.some(

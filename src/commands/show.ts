@@ -45,10 +45,13 @@ export async function show(options: StageOptions): Promise<Overview> {
   const state = await taskState.current();
   if (isOutcome(state)) throw new StageError(state);
   const [plan, before] = [currentPlan(state), state.revisions.at(-2)];
+  const status = await statusOf(context, state);
+  const failure = state.setback && `The last planning failed: ${state.setback.outcome.summary}`;
   return {
     version: 1,
     task: context.config.task.name,
-    ...(await statusOf(context, state)),
+    state: status.state,
+    summary: failure ? `${status.summary}\n${failure}` : status.summary,
     plan_id: plan?.id,
     plan,
     changes: plan && before && revisionDiff(before, plan),

@@ -2,21 +2,19 @@ import fs from 'node:fs';
 import type { ToolRuntime } from '../agent/call.ts';
 import { requestApproval, submitDiff, submitPlan } from '../agent/control.ts';
 import { actBrief, planBrief, questionBrief, rehearsalBrief, SAY } from '../agent/prompts.ts';
-import { messageOf } from '../core/result.ts';
 import { clip } from '../core/wording.ts';
 import { matchesTool } from '../gate/aliases.ts';
 import type { GateContext } from '../gate/call.ts';
 import { decide } from '../gate/decide.ts';
-import { fileOfEntry, planGlob } from '../gate/globs.ts';
 import { checkScope } from '../gate/scope.ts';
 import { isEmpty, without } from '../plan/draft.ts';
 import { createFeasibilityCheck } from '../plan/feasibility.ts';
-import type { Draft, Plan, Scope } from '../plan/plan.ts';
+import type { Draft, Plan } from '../plan/plan.ts';
 import type { ApprovedPlan } from '../revisions/admit.ts';
 import type { CarryOver } from '../revisions/carry-over.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { actContext } from '../runtime/gate-context.ts';
-import { refuseUnpatchable } from '../tools/git/unpatchable.ts';
+import { unpatchablePaths } from '../tools/git/unpatchable.ts';
 import type { Assignment } from './driver.ts';
 
 const MAX_LISTED = 40;
@@ -35,15 +33,6 @@ function topOfRepository(gate: GateContext): string {
   const entries = fs.readdirSync(gate.workspace, { withFileTypes: true }).filter(({ name }) => !name.startsWith('.'));
   const names = entries.slice(0, MAX_LISTED).map((entry) => `${entry.name}${entry.isDirectory() ? '/' : ''}`);
   return clip([...names.filter(isReadable), ...(entries.length > MAX_LISTED ? ['…'] : [])].join(' '), 500);
-}
-
-/** What the edit tools would refuse though the gate allows it: a submodule's files, and those outside a sparse checkout. */
-function unpatchable({ paths }: Scope, run: RunContext, { context }: ToolRuntime): Promise<string[]> {
-  const files = paths.map((entry) => `${context.workspace}/${fileOfEntry(entry) ?? planGlob(entry)}`);
-  return refuseUnpatchable(files, run, context).then(
-    () => [],
-    (error) => [`paths: ${messageOf(error)}`],
-  );
 }
 
 export async function planBriefing(
@@ -68,7 +57,7 @@ export async function planBriefing(
   const unworkable = createFeasibilityCheck(config.task);
   const problems = async (draft: Draft): Promise<string[]> => [
     ...checkScope(draft, { ...actContext(gate), rehearsal: undefined, sandboxed: gate.sandboxed }),
-    ...(await unpatchable(draft, context, runtime)),
+    ...(await unpatchablePaths(draft.paths, context, runtime.context)),
     ...(gate.sandboxed ? unworkable(draft) : []),
     ...draft.tools.filter((entry) => !tools.some(({ name }) => matchesTool(entry, name))).map(SAY.noSuchTool),
   ];
@@ -114,6 +103,6 @@ export const actBriefing = (
   stageTool: requestApproval(async (request) =>
     isEmpty(without(request, plan)) && !request.budget
       ? [SAY.askForSomething]
-      : [...checkScope(request, runtime.gate), ...(await unpatchable(request, context, runtime))],
+      : [...checkScope(request, runtime.gate), ...(await unpatchablePaths(request.paths, context, runtime.context))],
   ),
 });

@@ -49,6 +49,9 @@ export async function admit({ context, workspace }: Run, state: State, phase: Ph
   const now = await snapshotWith(workspace.trees, state.work);
   const changes = await locatePatch(workspace.trees, now, state.work);
   if (!changes) {
+    // A rehearsed diff is not in the working tree, so the plan's basis can name the very files that have changed.
+    const stale = !needsModel(plan) && (await staleness(context, workspace, plan, { baseline: now, tree: now.tree }));
+    if (stale) return stale;
     const cause = `its saved work no longer applies to ${someOf(state.work?.files ?? [])}`;
     return refused('stale', `The plan is stale: ${cause}. Make a new one with \`runner plan\`.`);
   }

@@ -1,8 +1,10 @@
 import { currentPlan, mustPublish, type SavedPatch, type State } from '../approval/state.ts';
 import { type ChangeSet, locatePatch, patchOf, patchStatus } from '../changes/saved-patch.ts';
 import type { Outcome } from '../core/result.ts';
+import { someOf } from '../core/wording.ts';
 import type { Emit } from '../events/event.ts';
 import type { Snapshot, Trees } from '../git/trees.ts';
+import { writeAtomic } from '../os/files.ts';
 import type { Plan, PlanRequest } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
 
@@ -50,6 +52,14 @@ export async function restoreWork(trees: Trees, emit: Emit, now: Snapshot, work:
   if (changes) return { changes, work: { note: work.note, patch: shown(work) } };
   emit({ type: 'warning', message: 'The saved work no longer applies to these files, so the plan starts afresh.' });
   return { outdated: shown(work) };
+}
+
+/** For `retry`, which starts again without the work. */
+export function discardWork({ folder, emit }: RunContext, work?: SavedPatch): void {
+  if (!work?.patch) return;
+  writeAtomic(folder.discarded, patchOf(work));
+  const message = `Starting again. The last try's changes to ${someOf(work.files)} are now only in ${folder.discarded}.`;
+  emit({ type: 'warning', message });
 }
 
 async function carriedWork(trees: Trees, emit: Emit, state: State, now: Snapshot): Promise<CarriedWork> {

@@ -74,12 +74,10 @@ export async function propose(run: Run, state: State, proposal: Proposal): Promi
   const { context, workspace, taskState } = run;
   const { folder, emit } = context;
   const { trees } = workspace;
-  const { note, amendment, changes, spent } = proposal;
-  const work =
-    note === undefined
-      ? undefined
-      : await savePatch(trees, amendment ? changes : await keepCovered(context, trees, proposal), note);
-  const plan = await composePlan(run, state, proposal, work);
+  const { note, amendment, spent } = proposal;
+  const changes = note === undefined || amendment ? proposal.changes : await keepCovered(context, trees, proposal);
+  const work = note === undefined ? undefined : await savePatch(trees, changes, note);
+  const plan = await composePlan(run, state, { ...proposal, changes }, work);
   if (renderPlan(plan).length > MAX_RENDERED) return TOO_LONG;
 
   const proposed = await taskState.advance({ type: 'propose', plan, work, spent });

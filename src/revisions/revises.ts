@@ -4,6 +4,7 @@ import { canonicalJson } from '../core/digest.ts';
 import type { Trees } from '../git/trees.ts';
 import { draftOf } from '../plan/draft.ts';
 import type { Draft, Revises } from '../plan/plan.ts';
+import { holdsWork } from './carry-over.ts';
 
 /** More than this is no help in a comment. */
 const MAX_PATCH_BYTES = 40_000;
@@ -26,8 +27,8 @@ export async function revisesOf(
   const feedback = state.feedback.flatMap(({ plan_id, by, text }) =>
     plan_id === previous.id && text ? { by, text } : [],
   );
-  const earlier =
-    hasWork && state.approved_work?.patch && (await locatePatch(trees, changes.baseline, state.approved_work));
+  const goesOn = hasWork && holdsWork(state) && state.approved_work?.patch;
+  const earlier = goesOn && (await locatePatch(trees, changes.baseline, state.approved_work));
   if (feedback.length === 0 && !earlier) return undefined;
   const patch = earlier ? await trees.patch(earlier.tree, changes.tree) : undefined;
   const shown = patch && patch.length <= MAX_PATCH_BYTES ? patch.toString('base64') : undefined;

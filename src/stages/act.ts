@@ -6,23 +6,24 @@ import { beginAttempt } from '../changes/attempt.ts';
 import { checkpointPatch } from '../changes/collect.ts';
 import { progressNote } from '../changes/progress.ts';
 import { warnOfUncommitted } from '../changes/unshipped.ts';
-import { createVerifier } from '../changes/verifier.ts';
+import { createVerifier, type Verifier } from '../changes/verifier.ts';
 import { openTaskTrees } from '../checks/task-trees.ts';
 import { rehearses, usesCleanTree } from '../config/task.ts';
 import { endedBy, isOutcome, type Outcome, refused } from '../core/result.ts';
 import { actBriefing } from '../drivers/assignments.ts';
-import { drive, type OpenDriver, objectionTo, type Review } from '../drivers/driver.ts';
+import { type Assignment, type Driver, drive, type OpenDriver, objectionTo, type Review } from '../drivers/driver.ts';
 import { loopDriver } from '../drivers/loop.ts';
 import { needsModel } from '../plan/draft.ts';
 import { targetOf } from '../publishing/target.ts';
 import { type ApprovedPlan, admit, claim } from '../revisions/admit.ts';
-import { startDeadline } from '../runtime/deadline.ts';
-import { openEnvironment, warmUp } from '../runtime/execution-env.ts';
-import { renewLease } from '../runtime/lease.ts';
+import type { RunContext } from '../runtime/context.ts';
+import { type Deadline, startDeadline } from '../runtime/deadline.ts';
+import { type ExecutionEnv, openEnvironment, warmUp } from '../runtime/execution-env.ts';
+import { type Checkpoint, renewLease } from '../runtime/lease.ts';
 import { agentStarted } from '../runtime/result.ts';
 import type { Run } from '../runtime/run.ts';
 import { openToolRuntime } from '../runtime/tool-runtime.ts';
-import { finishAct } from './finish-act.ts';
+import { type ActOutput, finishAct } from './finish-act.ts';
 
 /** Where an act starts from. */
 export interface StartingPoint {
@@ -54,6 +55,16 @@ export async function carryOut(run: Run, approved: ApprovedPlan, start?: Startin
   return (await import('./apply.ts')).applyDiff(run, approved);
 }
 
+/** An act from its claim on. */
+interface ClaimedAct {
+  approved: ApprovedPlan;
+  start: StartingPoint;
+  driver: Driver;
+  assignment: Assignment;
+  verifier: Verifier;
+  deadline: Deadline;
+}
+
 /** The driver works in the workspace, held to the plan. */
 export async function actWith(
   openDriver: OpenDriver,
@@ -62,87 +73,86 @@ export async function actWith(
   start: StartingPoint = { tree: approved.changes.tree, note: approved.state.work?.note },
 ): Promise<Outcome> {
   const { context, workspace } = run;
-  const { state, plan, grant, now } = approved;
+  const { task, policy } = context.config;
+  const { state, plan, grant } = approved;
   const { baseline } = approved.changes;
-  const clean = usesCleanTree(context.config.task);
-  const target = clean ? await targetOf(context, workspace, baseline) : undefined;
+  const target = usesCleanTree(task) ? await targetOf(context, workspace, baseline) : undefined;
   const budget = createBudgetTracker(plan.budget, state.spent);
   const deadline = startDeadline(context, budget);
   const { signal } = deadline;
-  const environment = await openEnvironment(context, workspace, { mode: 'act', showed: plan.sandbox, signal });
-  if (isOutcome(environment)) return environment;
-  const taskTrees = clean
+  const taskTrees = usesCleanTree(task)
     ? openTaskTrees(context, workspace, { baseline, target, use: 'beside_agent', signal })
     : undefined;
+  let environment: ExecutionEnv | undefined;
   try {
     // Whatever needs a key, a server or a registry comes before the claim, so that the lack of one does not use the approval up.
-    const runtime = await openToolRuntime(context, environment, {
-      approved: approvedScope(plan, grant, context.config.policy),
-    });
-    const assignment = {
-      ...actBriefing(context, runtime, approved, start.note),
-      runtime,
-      budget,
-      request: plan,
-      resume: start.resume,
-    };
+    const opened = await openEnvironment(context, workspace, { mode: 'act', showed: plan.sandbox, signal });
+    if (isOutcome(opened)) return opened;
+    environment = opened;
+    const runtime = await openToolRuntime(context, environment, { approved: approvedScope(plan, grant, policy) });
+    const briefing = actBriefing(context, runtime, approved, start.note);
+    const assignment = { ...briefing, runtime, budget, request: plan, resume: start.resume };
     const driver = await openDriver(context, assignment);
     signal.throwIfAborted();
     const refusal = (await taskTrees?.prepare()) ?? (await claim(run, approved));
     if (refusal) return refusal;
 
     const claimedAt = context.events.length;
-    const verifier = createVerifier(context, environment, runtime, {
-      plan,
-      baseline,
-      restored: state.work?.files ?? [],
-      taskTrees,
-    });
-    const review: Review = async ({ kind }) =>
-      kind === 'finished' ? objectionTo(await verifier.check(), SAY.fixChecks) : undefined;
-    const progress = () => ({
-      gate: runtime.gate,
-      note: progressNote(context.events, start.note),
-      spent: budget.spent(),
-    });
-    const lease = renewLease(run, deadline.abort, async () => ({
-      work: await checkpointPatch(context, workspace.trees, { ...progress(), changes: await verifier.changes() }),
-      spent: budget.spent(),
-    }));
-    let attempt: { stop(): void } | undefined;
-    let stop: StopReason | Outcome;
-    try {
-      await workspace.trees.move(now.tree, start.tree);
-      attempt = beginAttempt(context, {
-        plan_id: plan.id,
-        workspace: workspace.root,
-        baseline,
-        spent: state.spent,
-        note: state.work?.note,
-      });
-      stop = (await verifier.begin(start.tree)) ?? (await drive(driver, assignment, review));
-    } catch (error) {
-      stop = endedBy(signal)(error);
-    } finally {
-      attempt?.stop();
-      await lease.stop();
-    }
+    const restored = state.work?.files ?? [];
+    const verifier = createVerifier(context, environment, runtime, { plan, baseline, restored, taskTrees });
+    const claimed = { approved, start, driver, assignment, verifier, deadline };
+    const stop = await restoreAndDrive(run, claimed);
 
     // No process may write while the changes are collected.
     await environment.close();
     const finished = !isOutcome(stop) && stop.kind === 'finished';
     const changes = await verifier.collect(finished);
     if (finished && !target) await warnOfUncommitted(context, workspace.trees, baseline);
-    return await finishAct(run, approved, {
-      ...progress(),
-      stop,
-      changes,
-      target,
-      started: agentStarted(context, claimedAt),
-    });
+    const started = agentStarted(context, claimedAt);
+    return await finishAct(run, approved, { ...progressOf(context, claimed), stop, changes, target, started });
   } finally {
     deadline.clear();
-    await environment.close();
+    await environment?.close();
     await taskTrees?.close();
   }
+}
+
+/** Restores the saved work, then runs the driver and the checks until they pass or the tries are spent. */
+async function restoreAndDrive(run: Run, claimed: ClaimedAct): Promise<StopReason | Outcome> {
+  const { context, workspace } = run;
+  const { approved, start, driver, assignment, verifier, deadline } = claimed;
+  const { state, plan, now, changes } = approved;
+  const review: Review = async ({ kind }) =>
+    kind === 'finished' ? objectionTo(await verifier.check(), SAY.fixChecks) : undefined;
+  const lease = renewLease(run, deadline.abort, () => checkpoint(run, claimed));
+  let attempt: { stop(): void } | undefined;
+  try {
+    await workspace.trees.move(now.tree, start.tree);
+    attempt = beginAttempt(context, {
+      plan_id: plan.id,
+      workspace: workspace.root,
+      baseline: changes.baseline,
+      spent: state.spent,
+      note: state.work?.note,
+    });
+    return (await verifier.begin(start.tree)) ?? (await drive(driver, assignment, review));
+  } catch (error) {
+    return endedBy(deadline.signal)(error);
+  } finally {
+    attempt?.stop();
+    await lease.stop();
+  }
+}
+
+function progressOf(
+  { events }: RunContext,
+  { assignment: { runtime, budget }, start }: ClaimedAct,
+): Pick<ActOutput, 'gate' | 'note' | 'spent'> {
+  return { gate: runtime.gate, note: progressNote(events, start.note), spent: budget.spent() };
+}
+
+async function checkpoint({ context, workspace }: Run, claimed: ClaimedAct): Promise<Checkpoint> {
+  const changes = await claimed.verifier.changes();
+  const { gate, note, spent } = progressOf(context, claimed);
+  return { work: await checkpointPatch(context, workspace.trees, { gate, changes, note }), spent };
 }

@@ -1,10 +1,11 @@
 import { createBudgetTracker } from '../agent/budget.ts';
 import { approvedScope } from '../approval/standing.ts';
 import { outOfScopeChanges } from '../changes/collect.ts';
+import { snapshotWith } from '../changes/saved-patch.ts';
 import { warnOfUncommitted } from '../changes/unshipped.ts';
 import { checkOnCleanTree } from '../checks/clean.ts';
 import { checksFailed, failing } from '../checks/run.ts';
-import { openTaskTrees } from '../checks/task-trees.ts';
+import { openTaskTrees, type TaskTrees } from '../checks/task-trees.ts';
 import { onTarget } from '../checks/tree-files.ts';
 import { endedBy, isOutcome, type Outcome, refused } from '../core/result.ts';
 import { someOf } from '../core/wording.ts';
@@ -12,12 +13,30 @@ import { NOTHING_SPENT } from '../plan/budget.ts';
 import { targetOf } from '../publishing/target.ts';
 import { type ApprovedPlan, claim } from '../revisions/admit.ts';
 import { commandLine } from '../runtime/command-line.ts';
+import type { RunContext } from '../runtime/context.ts';
 import { startDeadline } from '../runtime/deadline.ts';
 import { actContext, workspaceRules } from '../runtime/gate-context.ts';
 import { renewLease } from '../runtime/lease.ts';
 import type { Run } from '../runtime/run.ts';
 import { requireSandbox } from '../runtime/sandbox-level.ts';
+import type { Workspace } from '../runtime/workspace.ts';
 import { endAct, finishAct } from './finish-act.ts';
+
+async function failureOfChecks(context: RunContext, taskTrees: TaskTrees, tree: string): Promise<Outcome | undefined> {
+  const ran = await checkOnCleanTree(context, taskTrees, tree);
+  if (isOutcome(ran)) return ran;
+  const failures = failing(ran.checks);
+  return failures.length > 0 ? checksFailed(failures) : undefined;
+}
+
+/** The checks take a while, and the diff must not overwrite what a person has saved since they began. */
+async function editedMeanwhile({ trees }: Workspace, { now, state }: ApprovedPlan): Promise<Outcome | undefined> {
+  const files = new Set(state.work?.files);
+  const { tree } = await snapshotWith(trees, state.work);
+  const changes = tree === now.tree ? [] : await trees.changes(now.tree, tree);
+  const edited = changes.map(({ path }) => path).filter((file) => files.has(file));
+  return edited.length > 0 ? refused('stale', `${someOf(edited)} changed while the checks ran.`) : undefined;
+}
 
 /** Checks a rehearsed plan's diff on the clean tree, and only then puts it into the workspace. It needs no model. */
 export async function applyDiff(run: Run, approved: ApprovedPlan): Promise<Outcome> {
@@ -45,8 +64,7 @@ export async function applyDiff(run: Run, approved: ApprovedPlan): Promise<Outco
   const lease = renewLease(run, deadline.abort, async () => ({}));
   let failure: Outcome | undefined;
   try {
-    const ran = await checkOnCleanTree(context, taskTrees, changes.tree);
-    failure = isOutcome(ran) ? ran : failing(ran.checks).length > 0 ? checksFailed(failing(ran.checks)) : undefined;
+    failure = (await failureOfChecks(context, taskTrees, changes.tree)) ?? (await editedMeanwhile(workspace, approved));
     if (!failure) await workspace.trees.move(now.tree, changes.tree);
   } catch (error) {
     failure = endedBy(deadline.signal)(error);

@@ -8,7 +8,7 @@ import { canonicalJson } from '../core/digest.ts';
 import { invalid, isOutcome, type Outcome, refused } from '../core/result.ts';
 import { checkScope, coversPath } from '../gate/scope.ts';
 import { remove, writeAtomic } from '../os/files.ts';
-import { draftOf, draftShape, literalGlob } from '../plan/draft.ts';
+import { draftOf, draftShape, isEmpty, literalGlob, without } from '../plan/draft.ts';
 import type { Draft, Plan } from '../plan/plan.ts';
 import { draftText } from '../plan/revision.ts';
 import { staleness } from '../revisions/basis.ts';
@@ -64,6 +64,25 @@ function narrowed({ rehearsal, work }: Plan, { paths }: Draft): Partial<Plan> {
   return { paths: kept.map(literalGlob), ...untried };
 }
 
+/** Why no act could carry the draft out. */
+async function problemsOf({ context, workspace }: Run, plan: Plan, draft: Draft): Promise<string[]> {
+  const gate = { ...actContext(await workspaceRules(context, workspace)), sandboxed: plan.sandbox !== 'none' };
+  if (!plan.rehearsal) {
+    const { unpatchablePaths } = await import('../tools/git/unpatchable.ts');
+    const where = { workspace: workspace.root, signal: context.signal };
+    return [...checkScope(draft, gate), ...(await unpatchablePaths(draft.paths, context, where))];
+  }
+  const files = plan.work?.files ?? [];
+  const unknown = without(draft, plan).paths.filter((entry) => !files.some((file) => coversPath([entry], file)));
+  return [
+    ...checkScope({ ...draft, paths: [] }, gate),
+    ...unknown.map(
+      (entry) => `paths: ${JSON.stringify(entry)}: It is not in the diff, and files can only be taken out.`,
+    ),
+    ...(isEmpty(draft) ? ['paths: Nothing would be left to do. Use `runner reject` instead.'] : []),
+  ];
+}
+
 /** Seals a person's changes as a new revision, which needs its own approval. */
 export async function edit(run: Run, editing: EditOptions): Promise<Outcome> {
   const { context, workspace, taskState } = run;
@@ -85,9 +104,8 @@ export async function edit(run: Run, editing: EditOptions): Promise<Outcome> {
     remove(folder.draft);
     return invalid(`${shown} changes nothing in revision ${plan.revision}, which stays as it is.`);
   }
-  const gate = { ...actContext(await workspaceRules(context, workspace)), sandboxed: plan.sandbox !== 'none' };
-  const problems = checkScope(draft, gate);
-  if (problems.length > 0) return invalid([`${shown} asks for what the policy refuses:`, ...problems].join('\n'));
+  const problems = await problemsOf(run, plan, draft);
+  if (problems.length > 0) return invalid([`${shown} asks for what cannot be done:`, ...problems].join('\n'));
 
   const changes = await locatePatch(workspace.trees, await snapshotWith(workspace.trees, state.work), state.work);
   if (!changes) return refused('stale', "The plan's saved work no longer applies. Make a new plan with `runner plan`.");

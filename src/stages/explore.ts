@@ -10,7 +10,7 @@ import { openTaskTrees } from '../checks/task-trees.ts';
 import { usesCleanTree } from '../config/task.ts';
 import { endedBy, isOutcome, type Outcome } from '../core/result.ts';
 import { planBriefing } from '../drivers/assignments.ts';
-import { drive, objectionTo, type Review } from '../drivers/driver.ts';
+import { drive, type Objection, objectionTo, type Review } from '../drivers/driver.ts';
 import { loopDriver } from '../drivers/loop.ts';
 import { requireModel } from '../drivers/planning.ts';
 import { tallyOf } from '../events/tally.ts';
@@ -58,9 +58,12 @@ export function plannerOf({ events, options }: RunContext, budget: BudgetTracker
   return model === undefined ? undefined : { model, usage, run: ciRunUrl(options.env) };
 }
 
+export const objectionToLength = async (run: Run, state: State, proposal: Proposal): Promise<Objection | undefined> =>
+  (await fitsComment(run, state, proposal)) ? undefined : { feedback: SAY.tooLong, outcome: TOO_LONG };
+
 export async function findNothing({ taskState }: Run, stop: StopReason): Promise<Outcome> {
   const idle = await taskState.advance({ type: 'find_nothing' });
-  const summary = stop.kind === 'submitted' ? stop.draft.summary : stop.kind === 'finished' ? stop.summary : '';
+  const summary = stop.kind === 'finished' ? stop.summary : '';
   return isOutcome(idle) ? idle : { status: 'no_changes', summary };
 }
 
@@ -99,10 +102,7 @@ export async function explore(run: Run, { state, carried, request, budget, resum
       note: carried.work?.note,
     });
     const review: Review = async (stop) => {
-      if (stop.kind === 'submitted') {
-        const fits = await fitsComment(run, state, await proposalOf(stop.draft));
-        return fits ? undefined : { feedback: SAY.tooLong, outcome: TOO_LONG };
-      }
+      if (stop.kind === 'submitted') return objectionToLength(run, state, await proposalOf(stop.draft));
       // "Nothing to do" holds only if the checks pass.
       if (stop.kind !== 'finished' || carried.work) return undefined;
       const ran = usesCleanTree(task)

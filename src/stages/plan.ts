@@ -9,7 +9,7 @@ import { limitsFor, NOTHING_SPENT } from '../plan/budget.ts';
 import type { PlanRequest } from '../plan/plan.ts';
 import { obstacleToPublishing } from '../publishing/obstacles.ts';
 import { baseDigest } from '../revisions/basis.ts';
-import { carryOver, hidesWork, isWorthKeeping, requestFor, restoreWork } from '../revisions/carry-over.ts';
+import { carryOver, discardWork, hidesWork, isWorthKeeping, requestFor, restoreWork } from '../revisions/carry-over.ts';
 import { warmUp } from '../runtime/execution-env.ts';
 import { newLease } from '../runtime/lease.ts';
 import { nameClash, taskFileOf } from '../runtime/name-clash.ts';
@@ -41,14 +41,16 @@ export async function makePlan(run: Run, how?: Recovery): Promise<Outcome> {
   const failed = how && before.setback?.planning;
   const request = requestFor(context, before, failed || fromPlan.previous);
   const work = unfinishedWork(before, request, how);
+  if (how === 'retry') discardWork(context, before.setback?.planning?.work);
   const carried = { ...fromPlan, ...(work && (await restoreWork(workspace.trees, emit, now, work))) };
 
   const base = baseDigest(context, now.commit);
-  // What was read on another base is out of date, so then neither the transcript nor its cost counts.
+  // What was read on another base is out of date, so then the transcript does not count, nor its cost unless its work is kept.
   const same = failed?.base === base ? failed : undefined;
-  const planning: PlanningRecord = { ...redactor.value(request), base, spent: same?.spent ?? NOTHING_SPENT, work };
+  const spent = (work ? failed : same)?.spent ?? NOTHING_SPENT;
+  const planning: PlanningRecord = { ...redactor.value(request), base, spent, work };
   const limits = limitsFor(rehearses(config.task) ? 'act' : 'plan', config.task.limits, config.policy);
-  const budget = createBudgetTracker(limits, planning.spent);
+  const budget = createBudgetTracker(limits, spent);
   const resume = same && how === 'continue' && !context.thread?.hint ? lastTranscript(folder, 'plan') : undefined;
 
   const history = { planned_at: new Date(context.now()).toISOString(), task_file: taskFileOf(context) };

@@ -1,15 +1,14 @@
 import { overLimit } from '../agent/budget.ts';
 import { mustPublish } from '../approval/state.ts';
 import { recoverKilledAct } from '../changes/attempt.ts';
-import { locatePatch, patchOf } from '../changes/saved-patch.ts';
+import { locatePatch } from '../changes/saved-patch.ts';
 import { invalid, isOutcome, type Outcome } from '../core/result.ts';
-import { someOf } from '../core/wording.ts';
 import type { Trees } from '../git/trees.ts';
-import { writeAtomic } from '../os/files.ts';
 import { extended, reached } from '../plan/budget.ts';
 import { NO_SCOPE, needsModel } from '../plan/draft.ts';
 import { type ApprovedPlan, admit } from '../revisions/admit.ts';
 import { amend } from '../revisions/amend.ts';
+import { discardWork } from '../revisions/carry-over.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { Run } from '../runtime/run.ts';
 import { lastTranscript } from '../runtime/run-folder.ts';
@@ -43,15 +42,11 @@ function whereItStopped({ folder, thread }: RunContext, { state, plan, changes, 
 }
 
 async function cleanSlate(
-  { folder, emit }: RunContext,
+  context: RunContext,
   trees: Trees,
   { state, plan, changes }: ApprovedPlan,
 ): Promise<StartingPoint> {
-  if (state.work?.patch) {
-    writeAtomic(folder.discarded, patchOf(state.work));
-    const message = `Starting again. The last try's changes to ${someOf(state.work.files)} are now only in ${folder.discarded}.`;
-    emit({ type: 'warning', message });
-  }
+  discardWork(context, state.work);
   // The work that the approver saw is part of the plan, so a clean slate still has it.
   const planned = await locatePatch(trees, changes.baseline, state.approved_work);
   return { tree: planned?.tree ?? changes.baseline.tree, note: plan.work?.note };

@@ -58,7 +58,7 @@ test('on a terminal, edit opens $EDITOR on the current plan, and keeps a refused
   const terminal = preload('process.stdin.isTTY = process.stdout.isTTY = true');
   const edit = (EDITOR) => command(root, 'edit', GIT, { ...terminal, EDITOR });
   expect(await edit('false')).toMatchObject({ code: 2, summary: expect.stringContaining('(false) exited 1') });
-  expect((await edit('sed -i.old s,value.txt,.git/config,')).summary).toContain('what the policy refuses');
+  expect((await edit('sed -i.old s,value.txt,.git/config,')).summary).toContain('what cannot be done');
   expect((await edit('sed -i.old s,.git/config,other.txt,')).status).toBe('planned');
   expect(json(root, `${RUN}/plan.json`)).toMatchObject({
     revision: 3,

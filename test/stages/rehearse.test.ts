@@ -4,12 +4,16 @@ import { describe, expect, test } from 'vitest';
 import { needSandbox } from '../sandbox/support.ts';
 import { call, finish, runner, startRunner } from '../support/cli.ts';
 import { planAndApprove, stage } from '../support/library.ts';
+import { startModelServer } from '../support/model-server.ts';
 import { BUG, FIX, FIXING, NEW_TEST, project, run, submitDiff, write } from '../support/project.ts';
 import { addRemote, clone, commit, git, read, scratch } from '../support/scratch.ts';
 
 const rehearsed = (task = {}, files = {}) => project({ rehearse: true, ...task }, files);
 const checksIn = ({ events }) =>
   events.filter(({ type }) => type === 'check').map(({ kind, tree, exit_code }) => `${kind} ${tree} ${exit_code}`);
+const editPaths = (root, paths) =>
+  stage(root, 'edit', ['--from', path.join(scratch({ 'e.yaml': { paths } }), 'e.yaml')]);
+const UNSANDBOXED = [{ policy: 'policy.yaml' }, { 'policy.yaml': { sandbox: 'off' } }];
 const WITH_TEST = [...FIXING, write('tests/add.sh', NEW_TEST), submitDiff({ paths: ['**'] })];
 
 describe('a rehearsal in the sandbox', () => {
@@ -119,7 +123,10 @@ describe('a rehearsal in the sandbox', () => {
     script(WITH_TEST);
     await planAndApprove(root);
     commit(root, { 'sum.sh': `${BUG}\n\n\n\n\n# far from the change\n` });
-    expect(await stage(root, 'act')).toMatchObject({ reason: 'stale', code: 3 });
+    expect(await stage(root, 'act')).toMatchObject({
+      code: 3,
+      summary: expect.stringContaining('stale: sum.sh changed'),
+    });
     commit(root, { 'sum.sh': BUG, 'tests/new.sh': 'false\n' });
     expect(await stage(root, 'act')).toMatchObject({ reason: 'verify', code: 1, changed: [], usage: { requests: 0 } });
     expect(git(root, 'status', '--porcelain')).toBe('');
@@ -193,13 +200,26 @@ describe('a rehearsal in the sandbox', () => {
     expect(git(remote, 'show', 'runner/task:sum.sh')).toBe(FIX.trim());
   });
 
+  test('its first request is under 6 KB', async (context) => {
+    await needSandbox(context);
+    const { url, requests } = await startModelServer([finish()]);
+    const { root } = rehearsed({ model: { provider: 'openai-compatible', name: 'scripted', base_url: url } });
+    expect((await stage(root, 'plan')).status).toBe('no_changes');
+    expect(requests[0].tools).toEqual(expect.arrayContaining(['edit_file', 'shell_exec', 'submit_plan']));
+    expect(Buffer.byteLength(requests[0].text)).toBeLessThan(6000);
+  });
+
   test('edit takes files out of the diff, and voids the checks that ran on the whole', async (context) => {
     await needSandbox(context);
     const { root, script, plan, folder } = rehearsed();
     script(WITH_TEST);
     await stage(root, 'plan');
-    const from = path.join(scratch({ 'less.yaml': { paths: ['sum.sh', 'unrelated.txt'] } }), 'less.yaml');
-    const edited = await stage(root, 'edit', ['--from', from]);
+    expect((await editPaths(root, ['sum.sh', 'tests/ad.sh'])).summary).toContain(
+      '"tests/ad.sh": It is not in the diff',
+    );
+    expect((await editPaths(root, [])).summary).toContain('Nothing would be left');
+    const edited = await editPaths(root, ['sum.sh']);
+    expect(folder('plan.md')).toMatch(/The diff changed by:.*deleted file.*### Diff: 1 file/s);
     expect(plan()).toMatchObject({ paths: ['sum.sh'], work: { files: ['sum.sh'] } });
     expect(plan().proof).toBeUndefined();
     expect(folder('plan.md')).toContain('have not been run on this diff');
@@ -210,7 +230,7 @@ describe('a rehearsal in the sandbox', () => {
 
 test('with no sandbox, none of the code runs before approval, and the plan says so', async () => {
   const marker = path.join(scratch(), 'ran');
-  const { root, script, folder } = rehearsed({ policy: 'policy.yaml' }, { 'policy.yaml': { sandbox: 'off' } });
+  const { root, script, folder } = rehearsed(...UNSANDBOXED);
   script([...FIXING, write('tests/mark.sh', `touch ${marker}\n`), run('sh check.sh'), submitDiff()]);
   const planned = await stage(root, 'plan');
   expect(planned.denied).toMatchObject([{ subject: 'sh check.sh' }]);
@@ -219,6 +239,56 @@ test('with no sandbox, none of the code runs before approval, and the plan says 
   await stage(root, 'approve', [planned.plan_id]);
   expect((await stage(root, 'act')).status).toBe('succeeded');
   expect(fs.existsSync(marker)).toBe(true);
+});
+
+test('an empty diff is not green after a submitted change or a declined edit', async () => {
+  const { root, script } = rehearsed({ verify: [] });
+  script([submitDiff(), submitDiff(), submitDiff()]);
+  expect(await stage(root, 'plan')).toMatchObject({ reason: 'incomplete', usage: { requests: 3 } });
+  script([write('.github/workflows/ci.yml', 'on: push\n'), finish()]);
+  expect(await stage(root, 'plan')).toMatchObject({ code: 1, reason: 'blocked' });
+  script([write('/tmp/notes.txt', 'x'), submitDiff(), finish()]);
+  expect(await stage(root, 'plan')).toMatchObject({ status: 'no_changes', denied: [{ tool_id: 'write_file' }] });
+});
+
+test('act does not overwrite what a person saves while the checks run', async () => {
+  const { root, script } = rehearsed(...UNSANDBOXED);
+  commit(root, { 'tests/person.sh': `echo mine > ${root}/sum.sh\n` });
+  script([...FIXING, submitDiff()]);
+  await planAndApprove(root);
+  const summary = expect.stringContaining('sum.sh changed while the checks ran');
+  expect(await stage(root, 'act')).toMatchObject({ reason: 'stale', summary });
+  expect(read(root, 'sum.sh')).toBe('mine\n');
+});
+
+test('a failed planning does not hide the diff that can be approved, and retry keeps what it drops', async () => {
+  const { root, script, folder } = rehearsed({ verify: [] });
+  script([...FIXING, submitDiff()]);
+  await stage(root, 'plan');
+  script([write('other.txt', 'unfinished\n')]);
+  await stage(root, 'plan');
+  expect((await runner(root, ['show', 'task.yaml', '--diff'])).stdout).toBe(folder('plan.diff'));
+  expect((await runner(root, ['show', 'task.yaml'])).stdout).toContain('The last planning failed');
+  script([...FIXING, submitDiff()]);
+  await stage(root, 'retry');
+  expect(folder('discarded.patch')).toContain('+unfinished');
+});
+
+test('a spent rehearsal counts against the raised limit, and the next change is not shown as its revision', async () => {
+  const { root, script, plan } = rehearsed({ verify: [], limits: { iterations: 2 } });
+  script(FIXING);
+  expect((await stage(root, 'plan')).reason).toBe('limit');
+  commit(root, { 'task.yaml': read(root, 'task.yaml').replace('"iterations":2', '"iterations":3') });
+  script([submitDiff()]);
+  const { plan_id } = await stage(root, 'continue');
+  expect(plan()).toMatchObject({ paths: ['sum.sh'], planner: { usage: { requests: 3 } } });
+
+  await stage(root, 'approve', [plan_id]);
+  await stage(root, 'act');
+  commit(root);
+  script([write('other.txt', 'more\n'), submitDiff()]);
+  await stage(root, 'plan');
+  expect([plan().paths, plan().revises]).toEqual([['other.txt'], undefined]);
 });
 
 test('a rehearsed answer reaches the result of act', async () => {

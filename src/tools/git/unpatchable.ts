@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { messageOf } from '../../core/result.ts';
+import { fileOfEntry, planGlob } from '../../gate/globs.ts';
 import { inside } from '../../os/files.ts';
 import { isSparse, submodulePaths } from '../../os/repository.ts';
 import { statOf } from '../files/access.ts';
@@ -31,4 +33,17 @@ export async function refuseUnpatchable(
       );
     }
   }
+}
+
+/** The same for a plan's `paths`, as problems. */
+export function unpatchablePaths(
+  paths: string[],
+  setup: Pick<ToolSetup, 'env'>,
+  context: Omit<Searcher, 'env'>,
+): Promise<string[]> {
+  const files = paths.map((entry) => `${context.workspace}/${fileOfEntry(entry) ?? planGlob(entry)}`);
+  return refuseUnpatchable(files, setup, context).then(
+    () => [],
+    (error) => [`paths: ${messageOf(error)}`],
+  );
 }
