@@ -52,7 +52,8 @@ export function githubComments(api: GitHubApi, readReviews = reviewsOf): Comment
         paginate(rest.issues.listComments, { ...here, issue_number: id, per_page: 100 }),
         kind === 'pull' ? readReviews(api, id).catch(absent) : [],
       ]);
-      const all = [...said.map(commentOf), ...(reviews ?? [])];
+      // Times go by the second. In a tie the review comes first, since a command often follows one at once.
+      const all = [...(reviews ?? []), ...said.map(commentOf)];
       return all.sort((a, b) => Date.parse(a.created) - Date.parse(b.created));
     },
 
