@@ -1,1 +1,1 @@
-import './chunks/action.7ICOZIKN.cjs';
+import './chunks/action.R5AG4CYO.cjs';

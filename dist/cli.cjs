@@ -42,4 +42,4 @@ function load(name) {
   return module.exports;
 }
 
-load('cli.NT5N7G4E.cjs');
+load('cli.LSKMXP4A.cjs');

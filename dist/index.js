@@ -1,1 +1,1 @@
-export * from './chunks/index.2E4XNSZC.cjs';
+export * from './chunks/index.4HUEJMFF.cjs';

@@ -1,7 +1,8 @@
-import type { Outcome, Result } from '../events/result.js';
-import type { Category } from '../gate/policy.js';
+import type { Outcome, Result } from '../core/result.js';
+import type { ApprovalRules, Category } from '../gate/policy.js';
 import { type Spent } from '../plan/budget.js';
-import type { Asked, Plan, SavedWork } from '../plan/plan.js';
+import type { Plan, PlanRequest, SavedWork } from '../plan/plan.js';
+import type { Holder } from '../store/holder.js';
 export type Phase = 
 /** Nothing has been planned. */
 'empty'
@@ -28,20 +29,12 @@ export interface Grant {
     /** A standing approval's limit on the patch. */
     diff_lines?: number;
 }
-export interface Holder {
-    /** A session, or a CI run whose jobs hand the claim on. */
-    id: string;
-    /** Lets a process on the same machine see at once that the holder is dead. */
-    process?: {
-        machine: string;
-        pid: number;
-        started: string;
-    };
-}
 /** What a planning was asked and has spent, so that it can be taken up again. */
-export interface Planning extends Asked {
+export interface PlanningRecord extends PlanRequest {
     base: string;
     spent: Spent;
+    /** What a rehearsal has done so far. */
+    work?: SavedPatch;
 }
 export interface Lease {
     stage: 'plan' | 'act';
@@ -50,25 +43,53 @@ export interface Lease {
     until: string;
     /** The holder works in a disposable worktree. */
     worktree?: boolean;
-    planning?: Planning;
+    planning?: PlanningRecord;
 }
-export interface Work extends SavedWork {
+export interface SavedPatch extends SavedWork {
     /** In base64. */
     patch: string;
     /** Where HEAD was when it was saved, which tells the agent's own commits from other people's. */
     head?: string;
+    /** The content of the Git LFS pointers that the patch adds, in base64. */
+    lfs?: Record<string, string>;
 }
 /** How an act ended, with what a later job needs to publish it. */
-export interface Acted extends Outcome, Partial<Pick<Result, 'checks' | 'denied' | 'sandbox' | 'model'>> {
+export interface ActRecord extends Outcome, Partial<Pick<Result, 'checks' | 'denied' | 'sandbox' | 'model'>> {
     /** The run report, in Markdown. */
     report?: string;
+    /** The commit under the patch when the checks ran. */
+    checked_on?: string;
+    /** It stopped before the agent did anything, as when the model's service is down. */
+    not_started?: boolean;
 }
 export interface Publication {
     branch: string;
     commit: string;
+    /** Of the plan. */
+    revision?: number;
     /** The commit that it was built on. */
     base?: string;
     pr_url?: string;
+    /** The trail's digest that the commit carries. */
+    audit_digest?: string;
+}
+/** A planning that failed. */
+export interface Setback extends Pick<ActRecord, 'not_started'> {
+    outcome: Outcome;
+    planning?: PlanningRecord;
+}
+/** The part of a policy layer that says whose approvals count. */
+export type ApproverRules = Pick<ApprovalRules, 'permission' | 'users' | 'teams' | 'count' | 'self' | 'short'>;
+/** What outlives a plan. */
+export interface TaskHistory {
+    /** When the last planning began, in ISO 8601. */
+    planned_at?: string;
+    /** The file that it was planned from, relative to the checkout. */
+    task_file?: string;
+    /** The digest of the last stage's audit trail. */
+    trail?: string;
+    /** Of that stage's policy. Only `runner queue` reads it, and it grants nothing. */
+    approvers?: ApproverRules[];
 }
 /** All that outlives a job. */
 export interface State {
@@ -90,10 +111,10 @@ export interface State {
     grant?: Grant;
     spent: Spent;
     /** The work that the current plan names, which `retry` goes back to. */
-    approved_work?: Work;
+    approved_work?: SavedPatch;
     /** The latest work. */
-    work?: Work;
-    acted?: Acted;
+    work?: SavedPatch;
+    acted?: ActRecord;
     /** The latest, which is of an earlier plan unless the phase is `published`. */
     publication?: Publication;
     /** A scheduled task's own issue, and the comments that have been dealt with. */
@@ -103,14 +124,13 @@ export interface State {
     };
     /** A digest of the commit, task, policy and inputs at which act ended or the plan was closed. */
     base?: string;
-    /** The last planning did not end well. */
-    setback?: {
-        outcome: Outcome;
-        planning?: Planning;
-    };
+    setback?: Setback;
+    history?: TaskHistory;
     /** The last planning or act was in a disposable worktree, so whatever takes it up must be too. */
     worktree?: boolean;
 }
 export declare const EMPTY: State;
 export declare const currentPlan: (state: State) => Plan | undefined;
 export declare const mustPublish: (state: State) => boolean;
+/** The diff that can be approved, or else what a failed rehearsal or an act has saved. */
+export declare const latestWork: ({ phase, setback, work }: State) => SavedPatch | undefined;

@@ -1,12 +1,28 @@
-import type { Check, Outcome, Receipt, SandboxLevel, Stage, Usage } from './result.js';
+import type { RunOrigin } from '../core/provenance.js';
+import type { Check, Outcome, Receipt, SandboxLevel, Stage, TreeName, Usage } from '../core/result.js';
 interface AboutCall {
     call_id: string;
     tool_id: string;
     operation: 'get' | 'set';
     /** The command, path or URL that the call is about. */
     subject: string;
-    /** Set on the calls of a sub-agent. */
+    /** A command's folder, if that is not the workspace. */
+    cwd?: string;
+    /** Set on the calls of a sub-agent, and of an outside agent. */
     agent?: string;
+    /** An outside agent says so. The gate did not see the call, and the record is no evidence. */
+    reported?: true;
+    tree?: TreeName;
+}
+/** `baseline` is a check on the base alone, and `proof` one on the base with a diff's test files. */
+export type CheckKind = 'setup' | 'when' | 'probe' | 'baseline' | 'verify' | 'proof';
+/** A trail of version 0.1.0 has only the id and the revision. */
+export interface AboutPlan {
+    plan_id: string;
+    revision: number;
+    scope?: Record<'commands' | 'paths' | 'hosts' | 'tools', string[]>;
+    requested_by?: string[];
+    base_commit?: string;
 }
 export type EventBody = {
     type: 'session_start';
@@ -15,17 +31,29 @@ export type EventBody = {
     task: string;
     task_digest: string;
     policy_digest: string;
+    origin?: RunOrigin;
+    /** The digest of the trail of the stage before, where that ran on another machine. */
+    previous_trail?: string;
+    /** The job may write nothing to the forge, and a later one reports how it ended. */
+    read_only?: boolean;
+}
+/** The task has opened an issue of its own. */
+ | {
+    type: 'thread';
+    thread: string;
+    thread_url: string;
 }
 /** The stage works on this plan, wherever it was made. */
- | {
+ | ({
     type: 'plan_loaded';
-    plan_id: string;
-    revision: number;
-} | {
+} & AboutPlan) | ({
     type: 'plan_ready';
-    plan_id: string;
-    revision: number;
     summary: string;
+} & AboutPlan) | {
+    type: 'plan_edited';
+    plan_id: string;
+    by: string;
+    fields: string[];
 } | {
     type: 'approval';
     plan_id: string;
@@ -34,6 +62,12 @@ export type EventBody = {
     /** The standing approval's name, or where the comment is. */
     rule?: string;
     trust: string[];
+    notes?: string[];
+} | {
+    type: 'approval_refused';
+    plan_id?: string;
+    by: string;
+    reason: string;
 } | {
     type: 'rejection';
     plan_id: string;
@@ -62,6 +96,13 @@ export type EventBody = {
     attempt: number;
     wait_ms: number;
     error: string;
+}
+/** A command of the task, which its `check` ends, or an outside agent. */
+ | {
+    type: 'step_start';
+    kind: CheckKind | 'agent';
+    command: string;
+    tree?: TreeName;
 } | {
     type: 'context_compacted';
     tokens: number;
@@ -81,25 +122,40 @@ export type EventBody = {
     outcome: string;
     preview: string;
     duration_ms: number;
-} & AboutCall) | {
+} & AboutCall)
+/** A command's refusals of one host make two records at most: the first, and one with the `repeats` that followed. */
+ | {
     type: 'connection';
     host: string;
     port: number;
     allowed: boolean;
     reason?: string;
+    repeats?: number;
+    tree?: TreeName;
 } | ({
     type: 'check';
-    kind: 'when' | 'probe' | 'verify';
+    kind: CheckKind;
     duration_ms: number;
-} & Check) | {
+    tree?: TreeName;
+} & Check)
+/** The model's answer, which fits the task's `output` schema. */
+ | {
+    type: 'output';
+    value: unknown;
+} | {
     type: 'patch';
     digest: string;
     files: string[];
-} | {
+    deleted?: string[];
+}
+/** `audit_digest` is the one that the commit and the pull request carry. */
+ | {
     type: 'published';
     branch: string;
     commit: string;
     pr_url?: string;
+    audit_digest?: string;
+    approved_by?: string[];
 } | ({
     type: 'hook_delivery';
     kind: 'http' | 'command';
@@ -112,6 +168,7 @@ export type EventBody = {
     plan_id?: string;
     usage: Usage;
     duration_ms: number;
+    output?: unknown;
 } & Outcome);
 /** `ts` is ISO 8601. */
 export type RunEvent = EventBody & {

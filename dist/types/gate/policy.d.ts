@@ -1,7 +1,31 @@
-import type { Limits } from '../plan/plan.js';
+/** What a plan may do. */
+export interface Scope {
+    commands: string[];
+    /** Globs of the files that it may write, relative to the workspace. */
+    paths: string[];
+    hosts: string[];
+    /** MCP tools that are not read-only. */
+    tools: string[];
+}
+export interface Limits {
+    iterations: number;
+    tool_calls_per_iteration: number;
+    tokens: number;
+    cost_usd?: number;
+    minutes: number;
+}
+/** For each command, with all that it starts. No approval raises them, so they are no part of a budget. */
+export interface CommandLimits {
+    memory_mb?: number;
+    processes?: number;
+}
 export type Verdict = 'allow' | 'ask' | 'deny';
 export declare const CATEGORIES: readonly ['bash', 'write', 'memory', 'git'];
 export type Category = (typeof CATEGORIES)[number];
+export declare const AGENT_PRESETS: readonly ['claude', 'codex', 'gemini'];
+/** What a policy's `agents` may list. `command` stands for any command. */
+export declare const AGENT_NAMES: readonly ["claude", "codex", "gemini", "command"];
+export type AgentName = (typeof AGENT_NAMES)[number];
 export interface Rule {
     tool_id: string;
     operation: string;
@@ -10,17 +34,13 @@ export interface Rule {
     reason?: string;
     per_minute?: number;
 }
-/** An envelope: a plan wholly inside it needs no person. */
-export interface Standing {
+/** A standing approval, or envelope: a plan wholly inside it needs no reviewer. */
+export interface Standing extends Scope {
     name: string;
     /** ISO 8601. */
     expires: string;
     /** An fnmatch pattern for the task's name. */
     task: string;
-    commands: string[];
-    paths: string[];
-    hosts: string[];
-    tools: string[];
     budget: Partial<Limits>;
     /** Most lines that the patch may add and remove. */
     diff_lines?: number;
@@ -33,6 +53,8 @@ export interface ApprovalRules {
     count: number;
     self: boolean;
     forks: boolean;
+    /** A comment may shorten a plan's id, or leave it out. */
+    short?: boolean;
     /** In seconds. */
     expires: number;
     drift: 'relevant' | 'none';
@@ -56,6 +78,7 @@ export interface Settings {
         shell_allowlist?: string[];
         operators: 'parse' | 'reject';
         mcp: 'read_only' | 'all';
+        rehearse?: boolean;
     };
     paths: {
         allow: string[];
@@ -68,12 +91,18 @@ export interface Settings {
         per_minute: number;
         cooldown?: number;
     };
-    limits: Partial<Limits>;
+    limits: Partial<Limits> & CommandLimits & {
+        daily_cost_usd?: number;
+    };
     network: {
         allow: string[];
         private: string[];
     };
     sandbox: 'auto' | 'required' | 'off';
+    /** fnmatch patterns over `provider/name`. Without it, any model may be used. */
+    models?: string[];
+    /** The outside agents that a task may use. Without it, none. */
+    agents?: AgentName[];
     approvals: ApprovalRules;
 }
 export interface Layer extends Settings {

@@ -1,25 +1,11 @@
-import type { Check, SandboxLevel } from '../events/result.js';
-/** What a plan may do. */
-export interface Scope {
-    commands: string[];
-    /** Globs of the files that it may write, relative to the workspace. */
-    paths: string[];
-    hosts: string[];
-    /** MCP tools that are not read-only. */
-    tools: string[];
-}
+import type { Check, SandboxLevel, Usage } from '../core/result.js';
+import type { Limits, Scope } from '../gate/policy.js';
+export type { Limits, Scope };
 /** The model's part of a plan. */
 export interface Draft extends Scope {
     summary: string;
     findings: string;
     steps: string[];
-}
-export interface Limits {
-    iterations: number;
-    tool_calls_per_iteration: number;
-    tokens: number;
-    cost_usd?: number;
-    minutes: number;
 }
 /** What the plan was made from. */
 export interface Basis {
@@ -55,11 +41,33 @@ export interface SavedWork {
     /** What has been done, for the conversation that picks it up. */
     note: string;
 }
-export type Asked = Pick<Plan, 'inputs' | 'request' | 'requested_by'>;
+/** What the runner found when it checked a rehearsal's diff. The plan's `evidence` has the same checks on the base. */
+export interface Rehearsal {
+    /** Empty where they have not been run on this diff. */
+    checks: Check[];
+    /** The answer of a task with an `output` schema. */
+    output?: unknown;
+}
+/** How a revision differs from the one that it replaces. */
+export interface Revises {
+    revision: number;
+    /** What reviewers said of that one. */
+    feedback: {
+        by: string;
+        text: string;
+    }[];
+    /** The fields of the model's part that changed. */
+    fields: string[];
+    /** From that revision's diff to this one's, in base64. Absent where it cannot be told, or is long. */
+    patch?: string;
+}
+export type PlanRequest = Pick<Plan, 'inputs' | 'request' | 'requested_by'>;
 export interface Plan extends Draft {
     version: 1;
     /** A digest of every other field. */
     id: string;
+    /** Which renderer writes its comment. Absent means the first. */
+    renderer?: 1 | 2;
     task: string;
     revision: number;
     /** What a reviewer types to approve it, up to the id. */
@@ -73,6 +81,8 @@ export interface Plan extends Draft {
     risks: string[];
     /** What the policy and the task allow beyond this plan. */
     beyond: string[];
+    /** All that act may do beyond the lists above, and what it may not, in sentences. */
+    allows?: string[];
     sandbox: SandboxLevel;
     publish: 'pull_request' | 'push' | 'none';
     budget: Limits;
@@ -80,6 +90,30 @@ export interface Plan extends Draft {
     amendment?: Amendment;
     question?: string;
     /** Work done so far, which act restores before it goes on. */
-    work?: SavedWork;
+    work?: SavedWork & {
+        patch?: string;
+    };
+    /** Set when `work` is the whole of the change, which act applies exactly. */
+    rehearsal?: Rehearsal;
+    /** The outside agent that did the work, whose calls the gate did not see. */
+    agent?: string;
+    /** The checks' verdict on the base with only the diff's test files. */
+    proof?: 'fails_without_change' | 'passes_without_change';
+    revises?: Revises;
+    setup?: string[];
+    setup_env?: string[];
+    services?: number[];
+    /** The branch that the result will be put on. */
+    target?: string;
+    /** Who planned, what that cost, and the address of the CI run. */
+    planner?: {
+        model: string;
+        usage: Usage;
+        run?: string;
+    };
+    /** How many people must approve. */
+    approvals?: number;
+    /** The comment that approves it may shorten the id, or leave it out. */
+    short?: true;
     basis: Basis;
 }

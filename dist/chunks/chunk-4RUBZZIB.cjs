@@ -1,4 +1,0 @@
-"use strict";var a=Object.defineProperty;var m=Object.getOwnPropertyDescriptor;var x=Object.getOwnPropertyNames;var f=Object.prototype.hasOwnProperty;var u=(e,i)=>{for(var s in i)a(e,s,{get:i[s],enumerable:!0})},h=(e,i,s,t)=>{if(i&&typeof i=="object"||typeof i=="function")for(let r of x(i))!f.call(e,r)&&r!==s&&a(e,r,{get:()=>i[r],enumerable:!(t=m(i,r))||t.enumerable});return e};var j=e=>h(a({},"__esModule",{value:!0}),e);var v={};u(v,{a:()=>p,b:()=>l});module.exports=j(v);var n=require("./chunk-YKUBHWRM.cjs"),o=require("./chunk-I7GORFL5.cjs"),p=e=>(0,n.i)((0,o.qa)(e),{lineWidth:0});function l(e,i){let s=r=>(0,o.jb)({...r,id:i.id,revision:i.revision,expires:i.expires}),{hunks:t}=(0,o.dd)("","",s(e),s(i),"","",{context:2});return t.map(r=>r.lines.filter(d=>d.length>1).join(`
-`)).join(`
-\u2026
-`)}0&&(module.exports={a,b});

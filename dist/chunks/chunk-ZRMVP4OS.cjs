@@ -1,0 +1,1 @@
+"use strict";var f=require("./chunk-7FKK7BTF.cjs"),p=require("./chunk-LR7P7DET.cjs"),c=require("./chunk-S5KVQ4EN.cjs"),m=require("./chunk-F4W6P7VH.cjs"),a=require("./chunk-7SXTHIY6.cjs"),s=require("./chunk-4RH5VPKB.cjs"),o=require("./chunk-HUMBNRQM.cjs"),r=require("./chunk-WIZUNFIQ.cjs");(0,m.c)(),(0,o.b)(),(0,r.c)(),(0,o.e)(),(0,r.f)(),(0,s.c)(),(0,m.f)(),(0,a.c)();
