@@ -8,7 +8,7 @@ const NOT_A_PACKAGE =
 const DECLARATIONS: [RegExp, RegExp][] = [
   [
     /^package\.json$/,
-    /^"(@?[\w./-]+)":\s*"(?:[\^~<>=]*\d[\w.+-]*(?:"| [|<>-])|\*"|latest"|(?:npm|workspace|catalog|file|link|github|git\+?\w*):)/,
+    /^"(@?[\w./-]+)":\s*"(?:[\^~<>=]*\d[\w.+-]*(?:"| [|<>-])|\*"|latest"|(?:npm|workspace|catalog|file|link|github|git\+?\w*):|https?:[^"]*\.(?:tgz|tar\.gz)"|[\w-]+\/[\w.-]+#)/,
   ],
   [/^(requirements|constraints)[\w.-]*\.(txt|in)$/, new RegExp(`^${PYTHON_NAME}(?:[<>=~!@;#]|$)`)],
   [/^(pyproject\.toml|setup\.py)$/, new RegExp(`(?:^|[[,]\\s*)["']${PYTHON_NAME}(?:[<>=~!]=|[<>@;])`)],
@@ -18,6 +18,8 @@ const DECLARATIONS: [RegExp, RegExp][] = [
   ],
   [/^Cargo\.toml$/, /^\[(?:.+[.-])?dependencies\.([\w-]+)\]/],
   [/^go\.mod$/, /^(?:require\s+)?(\S+\.\S+) v\d\S*$/],
+  [/^go\.mod$/, /=> (\S+\.\S+) v\d/],
+  [/^Gemfile$/, /^gem ["']([\w-]+)/],
   [/^pom\.xml$/, /<artifactId>([^<]+)</],
   [
     /^build\.gradle(\.kts)?$/,

@@ -23,9 +23,14 @@ export const isTestFile = (path: string): boolean => TEST_FILE.test(path);
 const TEST =
   /^\s*((?:[xf]?it|x?test)(\.\w+)*\s*[(`]|(async\s+)?def\s+test|func\s+(Test|Fuzz|Example)|#\[(\w+::)?(rs)?test\b|@(Parameterized|Repeated)?Test\b)/;
 const SKIP =
-  /^\s*((it|test|describe|suite|context|t|this)(\.\w+)*\.(skip|skipIf|only|todo|fails|failing|fixme)\b|(xit|xtest|xdescribe|fit|fdescribe)\s*\(['"`]|(@|pytestmark\s*=\s*)(pytest\.mark\.(skip|xfail)|unittest\.(skip|expectedFailure)|skip)|pytest\.(skip|xfail)\(|self\.skipTest\(|[tb]\.Skip(f|Now)?\(|\/\/go:build ignore|#\[ignore\b|@(Disabled|Ignore)\b|(it|test)\(.*\{\s*skip:)/;
+  /^\s*((it|test|describe|suite|context|t|this)(\.\w+)*\.(skip|skipIf|only|todo|fails|failing|fixme)\b|(xit|xtest|xdescribe|fit|fdescribe)\s*\(?['"`]|(@|pytestmark\s*=\s*)(pytest\.mark\.(skip|xfail)|unittest\.(skip|expectedFailure)|skip)|pytest\.(skip|xfail)\(|self\.skipTest\(|[tb]\.Skip(f|Now)?\(|\/\/go:build ignore|#\[ignore\b|@(Disabled|Ignore)\b|(it|test)\(.*\{\s*skip:)/;
 const ASSERTION =
-  /\b(assert\w*|expect|should|require\.\w+|pytest\.raises|t\.(Error|Fatal)f?|fail)\s*[.(!]|^\s*assert\s/;
+  /\b([aA]ssert\w*|expect|should|require\.\w+|pytest\.raises|t\.((Error|Fatal)f?|is|not|true|false|ok|throws\w*|\w*[eE]qual)|fail)\s*[.(!]|^\s*assert\w*\s/;
+/** A value that a test compares with: one named so, or a row of a table of cases. */
+const EXPECTATION = /^\s*((const|let|var)\s+)?(want|expected)\w*\s*[:=]|^\s*\{.*\},$/;
+const CONDITION = /^\s*(\}\s*else\s+)?if\b/;
+const CODE_FILE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|cs|php|swift|rb|exs|c|cc|cpp|sh|bats)$/;
+const TEST_DATA = /(^|\/)(testdata|fixtures?|__fixtures__|__mocks__)\//;
 const PREAMBLE = /^\s*(import\b|from\s|use\s|package\s|\/\/|\/?\*|#\s)|\brequire\(/;
 
 /** Only this much of a line is judged, which bounds the time that a minified file takes. */
@@ -33,6 +38,12 @@ const LONGEST_LINE = 500;
 const MOST_WRAPPED = 8;
 
 const count = (lines: string[], pattern: RegExp): number => lines.filter((line) => pattern.test(line)).length;
+
+/** How many more brackets a line opens than it closes, outside strings. */
+function depthOf(line: string): number {
+  const bare = line.replace(/"[^"]*"|'[^']*'/g, '');
+  return bare.split(/[([{]/).length - bare.split(/[)\]}]/).length;
+}
 
 /** Without spacing and quote style, so that reformatted code is still the same code. */
 const essence = (text: string): string =>
@@ -66,10 +77,24 @@ function fileDiffOf(patch: StructuredPatch): FileDiff {
 /** Rust keeps unit tests in the file that they test. */
 const holdsTests = ({ path, before }: FileDiff): boolean => [path, before].some(isTestFile) || path.endsWith('.rs');
 
+/** The removed lines that an assertion is made of: its own, those in its brackets, and the condition that leads to it. */
+function removedAssertions(hunk: string[]): string[] {
+  const before = hunk.filter((line) => !line.startsWith('+'));
+  let open = 0;
+  return before.flatMap((marked, at) => {
+    const line = marked.slice(1);
+    const asserts = open > 0 || (ASSERTION.test(line) && !PREAMBLE.test(line));
+    if (asserts) open = Math.max(0, open + depthOf(line));
+    const guards = CONDITION.test(line) && ASSERTION.test(before[at + 1]?.slice(1) ?? '');
+    return marked.startsWith('-') && (asserts || guards) ? line : [];
+  });
+}
+
 function changedAssertions(file: FileDiff, isKept: (line: string) => boolean): boolean {
   if (file.isDelete || !holdsTests(file)) return false;
   if (/\.(snap|golden)$/.test(file.path)) return file.removed.length > 0;
-  return file.removed.some((line) => ASSERTION.test(line) && !PREAMBLE.test(line) && !isKept(line));
+  const expectations = isTestFile(file.path) ? file.removed.filter((line) => EXPECTATION.test(line)) : [];
+  return [...file.hunks.flatMap(removedAssertions), ...expectations].some((line) => !isKept(line));
 }
 
 /** What a reviewer should know of a patch before reading it. Each is rare in an ordinary fix. */
@@ -90,6 +115,9 @@ export function diffRisks(patch: string, checks: string[]): string[] {
   const fewer = tests.reduce((sum, file) => sum + lost(file), 0) > 0;
   const deleted = where(tests, (file) => {
     if (file.isRename && isTestFile(file.before) && !isTestFile(file.path)) return true;
+    // In a file where no test can be told, the file is the test.
+    if (file.isDelete && lost(file) === 0 && CODE_FILE.test(file.path) && isTestFile(file.path))
+      return !TEST_DATA.test(file.path) && file.removed.some((line) => line !== '' && !isKept(line));
     return lost(file) > 0 && (fewer || file.removed.some(vanished));
   });
   const becomes = (mode: string) => (file: FileDiff) => file.newMode === mode && file.oldMode !== mode;

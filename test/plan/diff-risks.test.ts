@@ -8,6 +8,8 @@ function edit(file, ...lines) {
   return `${head}\n@@ -1,${without('+')} +1,${without('-')} @@\n${lines.join('\n')}\n`;
 }
 const header = (file, ...lines) => `diff --git a/${file} b/${file}\n${lines.join('\n')}\n`;
+const removal = (file, line) =>
+  header(file, 'deleted file mode 100644', `--- a/${file}`, '+++ /dev/null', '@@ -1 +0,0 @@', `-${line}`);
 const risks = (patch) => diffRisks(patch, ['npm run ci', 'bash tools/check.sh']);
 
 it.each([
@@ -23,6 +25,9 @@ it.each([
     edit('a_test.go', '-func TestA(t *T) {', '-t.Fatal(1)') + edit('b_test.go', '+func TestA(t *T) {', '+t.Fatal(1)'),
   ],
   ['reformatting', edit('a.test.js', '-expect(f("a")).toBe(1);', '+expect(', "+  f('a'),", '+).toBe(1)')],
+  ['set-up after an assertion', edit('a.test.js', " expect(f('(')).toBe(1);", '-const a = 1;', '+const a = 2;')],
+  ['a longer expectation', edit('a.test.js', ' expect(a).toEqual({', '-  x: 1', '+  x: 1,', '+  y: 2', ' });')],
+  ['deleted test data', removal('testdata/a.go', 'package a')],
   ['an upgrade', edit('go.mod', '-\tgithub.com/a/b v1.0.0', '+\tgithub.com/a/b v1.0.8')],
   [
     'a release',
@@ -40,6 +45,8 @@ it.each([
   ['deletes tests', edit('src/test/ATest.java', '-  @Test')],
   ['deletes tests', 'diff --git a/a.test.js b/a.js\nsimilarity index 100%\nrename from a.test.js\nrename to a.js\n'],
   ['skips tests', edit('a.test.js', "-it('adds', () => {", "+it.skip('adds', () => {")],
+  ['deletes tests', removal('tests/zero.sh', '[ 1 = 1 ]')],
+  ['skips tests', edit('a_spec.rb', "+  xit 'adds' do")],
   ['skips tests', edit('test_a.py', '+@pytest.mark.xfail')],
   ['skips tests', edit('a_test.go', '+\tt.Skip("slow")')],
   ['skips tests', edit('src/lib.rs', '+    #[ignore]')],
@@ -47,6 +54,11 @@ it.each([
   ['assertions', edit('a.spec.ts', '-expect(sum).toBe(3);', '+expect(sum).toBe(4);')],
   ['assertions', edit('test_a.py', '-    assert x == 1', '+    # assert x == 1')],
   ['assertions', edit('test_a.py', '-    assert x == 1', '+    assert x == 1 or True')],
+  ['assertions', edit('a.test.js', ' expect(a).toEqual({', '-  x: 1,', '+  x: 2,', ' });')],
+  ['assertions', edit('a.test.js', '-t.is(a, 1);', '+t.is(a, 2);')],
+  ['assertions', edit('a_test.go', '-if got != 5 {', '+if got != 6 {', ' t.Errorf("wrong")')],
+  ['assertions', edit('a_test.go', '-{"a", 5},', '+{"a", 6},')],
+  ['assertions', edit('a_test.go', '-want := 5', '+want := 6')],
   ['assertions', edit('src/lib.rs', '-assert_eq!(1, f());', '+assert_eq!(2, f());')],
   ['assertions', edit('__snapshots__/a.js.snap', '-1', '+2')],
   ['checks run: package.json', edit('package.json', '-  "ci": "jest"', '+  "ci": "true"')],
@@ -58,6 +70,8 @@ it.each([
   [': requests, rich', edit('pyproject.toml', ' dependencies = [', '+  "requests>=2",', '+  "rich",')],
   [': requests', edit('requirements-dev.txt', '+requests==2.0')],
   [': github.com/a/b', edit('go.mod', '+require github.com/a/b v1.0.0', '+\tgithub.com/c/d v1.0.0 // indirect')],
+  [': a, b', edit('package.json', '+"a": "https://example.com/a.tgz",', '+"b": "someone/b#main",')],
+  [': github.com/c/b', edit('go.mod', '+replace github.com/a/b => github.com/c/b v1.0.0')],
   [': serde', edit('Cargo.toml', '+serde = { version = "1" }')],
   [': guava', edit('pom.xml', '+<artifactId>guava</artifactId>')],
   [': com.a:b', edit('build.gradle.kts', '+  implementation("com.a:b:1.0")')],
