@@ -16,25 +16,37 @@ export function declinedEdit(events: readonly RunEvent[]): Outcome | undefined {
   return denial && blockedBy(denial);
 }
 
-/** A call that was declined, or an edit or a planned command that failed. */
-export function obstacle(events: readonly RunEvent[]): Outcome | undefined {
-  const denial = tallyOf(events).denied.at(-1);
-  if (denial) return blockedBy(denial);
-  const results = events.filter((event) => event.type === 'tool_result');
-  const isPlanned = ({ call_id }: { call_id: string }): boolean =>
+type ToolResult = Extract<RunEvent, { type: 'tool_result' }>;
+
+const resultsIn = (events: readonly RunEvent[]): ToolResult[] => events.filter((event) => event.type === 'tool_result');
+
+const describe = ({ tool_id, subject, outcome }: ToolResult): string => `${tool_id} ${subject} failed: ${outcome}`;
+
+/** A command or a tool of the plan whose last run failed. */
+function failedCall(events: readonly RunEvent[]): ToolResult | undefined {
+  const isPlanned = ({ call_id }: ToolResult): boolean =>
     events.some(
       (call) =>
         call.type === 'tool_call' && call.call_id === call_id && call.operation === 'set' && call.rule !== 'verify',
     );
-  const lastEdit = results.findLast(({ tool_id }) => EDITORS.includes(tool_id));
-  const lastRuns = new Map(
-    results.filter(({ tool_id }) => !EDITORS.includes(tool_id)).map((run) => [run.subject, run]),
-  );
-  const failure = lastEdit?.ok === false ? lastEdit : [...lastRuns.values()].find((run) => !run.ok && isPlanned(run));
-  return (
-    failure &&
-    failed('incomplete', `Nothing was changed, and ${failure.tool_id} ${failure.subject} failed: ${failure.outcome}`)
-  );
+  const runs = resultsIn(events).filter(({ tool_id }) => !EDITORS.includes(tool_id));
+  const lastRuns = new Map(runs.map((run) => [run.subject, run]));
+  return [...lastRuns.values()].find((run) => !run.ok && isPlanned(run));
+}
+
+/** A call that was declined, or an edit or a planned command that failed. */
+export function obstacle(events: readonly RunEvent[]): Outcome | undefined {
+  const denial = tallyOf(events).denied.at(-1);
+  if (denial) return blockedBy(denial);
+  const lastEdit = resultsIn(events).findLast(({ tool_id }) => EDITORS.includes(tool_id));
+  const failure = lastEdit?.ok === false ? lastEdit : failedCall(events);
+  return failure && failed('incomplete', `Nothing was changed, and ${describe(failure)}`);
+}
+
+/** With a rehearsed diff, the plan's commands are all the work that act's model has. */
+export function failureAfterDiff(events: readonly RunEvent[]): Outcome | undefined {
+  const failure = failedCall(events);
+  return failure && failed('incomplete', `The diff was applied, but ${describe(failure)}`);
 }
 
 /** A check that was red and has been turned green by something that no patch holds. */

@@ -12,7 +12,7 @@ import type { Plan } from '../plan/plan.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { ExecutionEnv } from '../runtime/execution-env.ts';
 import { markChecks } from './attempt.ts';
-import { greenWithoutPatch, obstacle } from './empty.ts';
+import { failureAfterDiff, greenWithoutPatch, obstacle } from './empty.ts';
 import { sinceClaim } from './progress.ts';
 import { type ChangeSet, changesIn, createdIn, dropChanges } from './saved-patch.ts';
 import { couldChange, isMemory, mayChange } from './scope.ts';
@@ -102,7 +102,7 @@ export function createVerifier(
     const changed = await changesIn(trees, checked);
     const events = sinceClaim(context.events);
     const isEmpty = changed.every((change) => isMemory(context, change));
-    const blocked = isEmpty && obstacle(events);
+    const blocked = isEmpty ? obstacle(events) : plan.rehearsal && failureAfterDiff(events);
     if (blocked) return blocked;
 
     const wrote = !isFirstTry || events.some((event) => event.type === 'tool_result' && event.operation === 'set');

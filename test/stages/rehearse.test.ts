@@ -251,6 +251,14 @@ test('an empty diff is not green after a submitted change or a declined edit', a
   expect(await stage(root, 'plan')).toMatchObject({ status: 'no_changes', denied: [{ tool_id: 'write_file' }] });
 });
 
+test("a diff does not make an act green when the plan's command fails", async () => {
+  const { root, script } = rehearsed({ verify: [] });
+  script([...FIXING, submitDiff({ commands: ['sh missing.sh'] })], [run('sh missing.sh'), finish()]);
+  await planAndApprove(root);
+  const summary = expect.stringContaining('sh missing.sh failed');
+  expect(await stage(root, 'act')).toMatchObject({ code: 1, reason: 'incomplete', summary });
+});
+
 test('act does not overwrite what a person saves while the checks run', async () => {
   const { root, script } = rehearsed(...UNSANDBOXED);
   commit(root, { 'tests/person.sh': `echo mine > ${root}/sum.sh\n` });
