@@ -44,6 +44,8 @@ export interface CallResult {
   error: boolean;
   /** The call ran, and may have changed something. */
   changed?: boolean;
+  /** An edit that the gate allowed, and that could not be made. */
+  failedEdit?: boolean;
   denial?: Denial;
   /** How long until a rate limit would admit it. */
   wait_ms?: number;
@@ -156,7 +158,7 @@ export function prepareCall(runtime: ToolRuntime, call: ToolCall): PreparedCall 
       await runtime.hooks.idle();
       for (const file of decision.reads) runtime.read.add(file);
       for (const file of fresh) runtime.created.add(file);
-      return { text, error, stop, changed: decision.operation === 'set' && !error };
+      return { text, error, stop, changed: decision.operation === 'set' && !error, failedEdit: edits && error };
     },
   };
 }

@@ -220,6 +220,7 @@ export const SAY = {
   tooMany: (most: number): string =>
     `Not run: at most ${most} calls in one reply (limits.tool_calls_per_iteration). Send it again.`,
   ended: 'Not run: an earlier call ended the conversation.',
+  afterFailedEdit: 'Not run: an edit in this reply failed, so the diff lacks it. Make that edit, then submit again.',
   unknownTool: (name: string, known: string[]): string =>
     `There is no tool "${name}" here. The tools are: ${known.join(', ')}.`,
   badArguments: (problem: string): string => `Not run: ${problem}\nFix the arguments and call again.`,

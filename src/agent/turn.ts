@@ -29,6 +29,12 @@ export async function answerCalls(
 
   for (const call of calls.slice(0, most)) {
     if (answers.at(-1)?.stop) break;
+    // The model has not seen the failure yet, so its summary would describe a change that the diff lacks.
+    if (call.name === 'submit_plan' && answers.some(({ failedEdit }) => failedEdit)) {
+      await settleReads();
+      answers.push(skipped(SAY.afterFailedEdit));
+      continue;
+    }
     const { parallel, run } = prepareCall(runtime, call);
     if (parallel) {
       reads.push(run);

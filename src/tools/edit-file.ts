@@ -13,7 +13,7 @@ const LINES_NAMED = 10;
 export const editFile = defineTool({
   name: 'edit_file',
   description:
-    'Replace old_string with new_string in a file that you have read. Copy old_string exactly, with enough ' +
+    'Replace old_string with new_string in a file that read_file has shown. Copy old_string exactly, with enough ' +
     'around it to be unique, or set replace_all.',
   input: z.object({
     path: z.string().min(1),

@@ -49,6 +49,19 @@ test.each([
   );
 });
 
+test('a plan is not submitted in the reply in which an edit failed', async () => {
+  const edit = (text) => (text === 'bad' ? Promise.reject(new Error('No match')) : 'Edited');
+  const tools = [
+    tool('edit_file', edit, { effects: () => [{ kind: 'write', path: 'src/a.js' }] }),
+    tool('submit_plan', () => 'Submitted'),
+  ];
+  const gate = { plan: { paths: ['src/a.js'] } };
+  const turn = (...texts) => ({ calls: [...texts.map((text) => ['edit_file', { text }]), ['submit_plan', {}]] });
+  const { run, history } = scripted([turn('bad', 'good'), turn('good'), DONE], { tools, gate });
+  await run();
+  expect(answersIn(history).slice(0, 5)).toEqual(['No match', 'Edited', SAY.afterFailedEdit, 'Edited', 'Submitted']);
+});
+
 test('an unknown tool, bad arguments and a tool that throws are results that the model can act on', async () => {
   const tools = [tool('broken', () => Promise.reject(new Error('Disk full')))];
   const turn = {

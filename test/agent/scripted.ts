@@ -39,7 +39,7 @@ function replyOf({ text = '', calls = [], tokens = 100, cut }, number) {
 }
 
 /** The real loop, gate and budget around a model that plays `turns`: `{ text, calls, tokens, cut }` or a whole reply. */
-export function scripted(turns, { tools = [], limits = {}, window = 10_000, earlier, signal, veto } = {}) {
+export function scripted(turns, { tools = [], limits = {}, window = 10_000, earlier, signal, veto, gate } = {}) {
   const [requests, events] = [[], []];
   async function complete({ signal: _, ...request }) {
     const turn = turns[requests.push(structuredClone(request)) - 1];
@@ -59,13 +59,14 @@ export function scripted(turns, { tools = [], limits = {}, window = 10_000, earl
       context: { signal: signal ?? new AbortController().signal },
       rates: createRateLimiter(Date.now),
       read: new Set(),
+      created: new Set(),
       hooks: { beforeTool: async () => veto, idle: async () => {} },
       emit: (event) => void events.push(event),
       redactor: { text: hide, value: (value) => JSON.parse(hide(JSON.stringify(value))) },
       detectLoop: createLoopDetector(),
     },
   };
-  const run = async () => runLoop({ ...agent, runtime: { ...agent.runtime, gate: (await openGate()).context } });
+  const run = async () => runLoop({ ...agent, runtime: { ...agent.runtime, gate: (await openGate(gate)).context } });
   return { run, requests, events, history };
 }
 

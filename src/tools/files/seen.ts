@@ -28,7 +28,9 @@ export function contentToChange(file: string, name: string, context: ToolContext
     const stat = fs.fstatSync(fd);
     if (isHuge(stat)) throw new Error(`${name} is over ${MAX_FILE_MB} MB, too large to edit. Use a command.`);
     const seen = context.seen.get(file);
-    if (!seen) throw new Error(`${name} exists and you have not read it: read it first with read_file, then retry.`);
+    if (!seen) {
+      throw new Error(`${name} exists: read it first with read_file (a part will do; the shell does not count).`);
+    }
     const bytes = fs.readFileSync(fd);
     if (seen !== fingerprint(bytes)) {
       throw new Error(`${name} has changed on disk since you last read it. Read it again, then retry.`);
