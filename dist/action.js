@@ -1,1 +1,1 @@
-import './chunks/action.R5AG4CYO.cjs';
+import './chunks/action.CMJQZ7LO.cjs';

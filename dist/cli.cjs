@@ -42,4 +42,4 @@ function load(name) {
   return module.exports;
 }
 
-load('cli.LSKMXP4A.cjs');
+load('cli.KHI4SXAB.cjs');

@@ -1,1 +1,1 @@
-export * from './chunks/index.4HUEJMFF.cjs';
+export * from './chunks/index.TYXQK2NM.cjs';
