@@ -1,10 +1,11 @@
-// Prints the table in docs/performance.md. Usage: npm run bench [-- RUNS]
+// Prints the tables in docs/performance.md. Usage: npm run bench [-- RUNS]
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { gatewayDelay } from './gateway.mjs';
 import { act, CLI, folder, median, repository, timeOf, times } from './stage.mjs';
 import { forkCost, waitingTick } from './trees.mjs';
+import { changes } from './waits.mjs';
 
 const RUNS = Number(process.argv[2] ?? 9);
 
@@ -27,6 +28,16 @@ async function compare(root, calls, runs = RUNS, cold = false) {
 console.log(
   `Node ${process.version}, ${os.availableParallelism()} cores (${os.cpus()[0].model}), medians of ${RUNS}\n`,
 );
+const FULL = { setup: ['true'], verify: ['true'], publish: 'pull_request' };
+const sizes = [await changes(100, RUNS, FULL), await changes(10_000, 3, FULL)];
+const wait = (name, part) => row(name, ...sizes.map((runs) => ms(median(runs.map((run) => run[part])))));
+row('wait', '100 files', '10,000 files (of 3)');
+row('---', '---', '---');
+wait('Set-up: from the start to the first model request', 'setup');
+wait('Checks: from the submitted diff to the plan, on three clean trees', 'checks');
+wait('From the approval to the pull request, with the checks run again', 'publish');
+
+console.log();
 row('measure', 'no sandbox', 'sandbox');
 row('---', '---', '---');
 
@@ -90,6 +101,7 @@ row(
   ms(timed(process.execPath, [CLI, 'explain', '--batch', batch], small)),
 );
 row('`runner report` on 1,000 run folders of 20 calls each', ms(timed(process.execPath, [CLI, 'report', fleet])));
+row('An act that applies a rehearsed diff, 20 files', ms(median((await changes(20, RUNS)).map((run) => run.act))));
 const { added, copy } = forkCost(30_000, RUNS);
 row('What 30,000 ignored files add to a fork', ms(added));
 row('`cp -a` of those files, for scale', ms(copy));

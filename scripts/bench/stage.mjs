@@ -41,7 +41,7 @@ export function repository(files) {
 /** A turn that ends the stage, with its work saved. */
 export const OUTAGE = [];
 
-async function startModel(turns) {
+export async function startModel(turns) {
   const log = [];
   const server = http.createServer({ noDelay: true }, async (request, response) => {
     const at = performance.now();
@@ -57,8 +57,8 @@ async function startModel(turns) {
     response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
     log.push({ at, bytes, answered: performance.now() });
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { log, server, url: `http://127.0.0.1:${server.address().port}/v1` };
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  return { log, url: `http://127.0.0.1:${server.address().port}/v1` };
 }
 
 /** The most memory that the process has held so far, in MiB. Linux only. */
@@ -73,8 +73,7 @@ function peakOf(pid) {
 /** Plans and approves a task. `turns` are the model's next calls, as `[tool, input]`. `measure` times a stage. */
 export async function approved(cwd, turns, { sandbox = false, plan = {} } = {}) {
   const draft = { summary: 'Measure', findings: '', steps: ['Measure'], paths: ['src/0/*'], ...plan };
-  const { log, server, url } = await startModel([['submit_plan', draft], ...turns]);
-  server.unref();
+  const { log, url } = await startModel([['submit_plan', draft], ...turns]);
   const home = folder();
   const model = `model:\n  provider: openai-compatible\n  name: instant\n  base_url: ${url}\n  context_window: 100000000`;
   fs.writeFileSync(
