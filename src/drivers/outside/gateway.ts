@@ -17,7 +17,7 @@ const SAVE_AFTER_MS = 2000;
 const AGENT_DECIDES: ModelErrorKind[] = ['request', 'overflow', 'stale_reasoning', 'not_found', 'refusal'];
 
 export interface BudgetedGateway extends Gateway {
-  /** Why the provider failed the latest request, if it did. */
+  /** Why the agent went without the model: the provider failed the latest request, or the gateway passed none. */
   lastError(): string | undefined;
 }
 
@@ -31,6 +31,8 @@ export async function openGateway(
   const { emit, redactor } = runtime;
   const warned = new Set<string>();
   let errors: ModelError[] = [];
+  let refusal: string | undefined;
+  let passedAny = false;
   let saving: NodeJS.Timeout | undefined;
   let iteration = budget.spent().requests;
 
@@ -38,6 +40,11 @@ export async function openGateway(
     if (warned.has(message) || warned.size >= MAX_WARNINGS) return;
     warned.add(message);
     emit({ type: 'warning', message });
+  }
+
+  function onRefusal(why: string): void {
+    refusal = why;
+    warn(`The gateway refused a request: ${why}.`);
   }
 
   async function admit(): Promise<string | undefined> {
@@ -69,14 +76,22 @@ export async function openGateway(
   function onResult(model: string, error?: ModelError): void {
     if (error) warn(`A request to ${model} failed: ${error.message}`);
     if (model !== endpoint.spec.name) return;
+    passedAny = true;
     errors = error ? [...errors, error] : [];
     if (!error || AGENT_DECIDES.includes(error.kind) || nextWait(error, errors.length, DEFAULT_RETRY) !== undefined)
       return;
     stop(failed('model', explain(error, endpoint, errors.length > 1 ? ` ${errors.length} times` : '')));
   }
 
+  function lastError(): string | undefined {
+    const error = errors.at(-1);
+    if (error) return explain(error, endpoint);
+    if (passedAny || !refusal) return undefined;
+    return `The agent never reached ${endpoint.name}, because the gateway refused it: ${refusal}. Change the agent's settings, or the task's \`model\`.`;
+  }
+
   const gateway = serveGateway(await runtime.context.shell.listen(), {
-    ...{ endpoint, redactor, modelFor, admit, onReply, onResult, warn },
+    ...{ endpoint, redactor, modelFor, admit, onReply, onResult, onRefusal, warn },
     apis: apisOf(endpoint),
     max_output_tokens: endpoint.spec.max_output_tokens,
     maxReplyBytes: replyLimit(endpoint.spec, budget.limits.tokens),
@@ -85,6 +100,6 @@ export async function openGateway(
   return {
     ...gateway,
     close: () => gateway.close().finally(() => clearTimeout(saving)),
-    lastError: () => errors.map((error) => explain(error, endpoint)).at(-1),
+    lastError,
   };
 }

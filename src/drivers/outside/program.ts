@@ -55,9 +55,9 @@ export async function runProgram({ runtime, budget }: Assignment, run: ProgramRu
   signal.throwIfAborted();
 
   const { answer, failure } = reports.end();
-  // Some agents exit 0, and say that they succeeded, after the provider has failed them.
-  const providerError = gateway.lastError();
-  if (providerError) return failed('model', providerError);
+  // Some agents exit 0, and say that they succeeded, after the provider or the gateway has failed them.
+  const modelError = gateway.lastError();
+  if (modelError) return failed('model', modelError);
   if (result.exit_code === 0 && failure === undefined) return answer;
   const said = failure ?? (result.output.trim() ? undefined : answer.slice(-STDERR_SHOWN));
   return failed('incomplete', `The agent ${preset.title} ${whyFailed(result, said)}`);

@@ -1,5 +1,6 @@
 import { parseOrNothing } from '../../config/json.ts';
 import { CHARACTERS_PER_TOKEN, type TokenCounts } from '../adapter.ts';
+import { type ModelError, serverError } from '../error.ts';
 import { anthropicTokens } from '../tokens.ts';
 import { anthropicUsage, type LooseJson } from './apis.ts';
 import type { ScreenedRequest } from './screen.ts';
@@ -26,11 +27,21 @@ function estimate({ body }: ScreenedRequest, events: LooseJson[]): TokenCounts {
   return { ...early, input_tokens, output_tokens: tokens(writtenLength(events)) };
 }
 
-/** What a reply cost and what the model said, from as much of it as arrived. */
-export function readReply(request: ScreenedRequest, reply: string): { tokens: TokenCounts; text: string } {
+/** Whether an event is an error inside a 200, in the form of any of the APIs. */
+function isFailure({ type, error, response, choices }: LooseJson): boolean {
+  return Boolean(error || response?.error || type === 'error' || choices?.[0]?.finish_reason === 'error');
+}
+
+/** What a reply cost, what the model said and whether it failed, from as much of it as arrived. */
+export function readReply(
+  request: ScreenedRequest,
+  reply: string,
+): { tokens: TokenCounts; text: string; error?: ModelError } {
   const events = eventsIn(reply);
   const counted = request.api.tokens(events);
   const usable = counted?.input_tokens && Object.values(counted).every((one) => Number.isFinite(one) && one >= 0);
   const said = events.flatMap(request.api.text).filter((part) => typeof part === 'string');
-  return { tokens: usable ? counted : estimate(request, events), text: said.join('') };
+  const failure = events.find(isFailure);
+  const error = failure && serverError(failure.response?.error ?? failure);
+  return { tokens: usable ? counted : estimate(request, events), text: said.join(''), error };
 }

@@ -25,7 +25,8 @@ export interface GatewayOptions extends RelayOptions, ScreenRules {
   onReply(reply: GatewayReply): void;
   /** After each such request, with the provider's error if it failed. */
   onResult(model: string, error?: ModelError): void;
-  /** A request was refused, or changed. */
+  onRefusal(why: string): void;
+  /** A request was changed. */
   warn(message: string): void;
   /** One of the callbacks above threw. */
   onFault(error: unknown): void;
@@ -67,7 +68,7 @@ export function serveGateway(listener: net.Server, options: GatewayOptions): Gat
     const request = typeof text === 'string' ? screenRequest(options, incoming.url ?? '', text) : text;
     if ('refusal' in request) {
       // Agents ask whether the server is up, and for its models, and do without an answer.
-      if (incoming.method === 'POST') options.warn(`The gateway refused a request: ${request.refusal}.`);
+      if (incoming.method === 'POST') options.onRefusal(request.refusal);
       return sendError(response, request.status, `The runner's gateway refused this: ${request.refusal}.`);
     }
     for (const field of request.dropped)
@@ -81,8 +82,9 @@ export function serveGateway(listener: net.Server, options: GatewayOptions): Gat
     const { reply, error } = await relay(options, request, incoming.headers, response, signal);
     if (request.free) return;
     const duration_ms = Math.round(performance.now() - start);
-    if (reply !== undefined) options.onReply({ ...readReply(request, reply), model: request.model, duration_ms });
-    options.onResult(request.model, error);
+    const read = reply === undefined ? undefined : readReply(request, reply);
+    if (read) options.onReply({ tokens: read.tokens, text: read.text, model: request.model, duration_ms });
+    options.onResult(request.model, read?.error ?? error);
   }
 
   const inFlight = new Set<Promise<void>>();

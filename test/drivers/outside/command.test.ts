@@ -123,6 +123,8 @@ test('a run that is killed keeps its work and its spending', async () => {
 
 test.each([
   ['ask; echo Success', { status: 400, error: { message: 'No such model' } }, /No such model/, 1],
+  ['ask; echo Success', { error: { type: 'overloaded_error', message: 'Overloaded' } }, /Overloaded/, 1],
+  ['ask other; echo Success', {}, /never reached anthropic\/m.*"other" is not/, 0],
   ['while :; do ask; done', { status: 401 }, /MODEL_KEY/, 1],
   ['while :; do ask; done', { status: 500 }, /failed 7 times/, 7],
 ])('`%s` against %j is a failure of the model', async (script, turn, summary, attempts) => {
@@ -132,8 +134,8 @@ test.each([
 });
 
 test('a request for another model is refused, and that is on record', async () => {
-  const { result, requests } = await planWith(`ask other; ${FIX}`);
-  expect(requests).toEqual([]);
+  const { result, requests } = await planWith(`ask; ask other; ${FIX}`);
+  expect([result.status, requests.length]).toEqual(['planned', 1]);
   expect(eventsOf(result, 'warning')).toMatchObject([{ message: expect.stringContaining('"other" is not the task') }]);
 });
 
