@@ -66,6 +66,12 @@ function capped(body: LooseJson, [key = '', ...rest]: string[], most: number): L
   return { ...body, [key]: typeof given === 'number' && given > 0 ? Math.min(given, most) : most };
 }
 
+/** Anthropic refuses a thinking budget that is not below `max_tokens`, which the cap may have lowered. */
+function withThinkingCapped(body: LooseJson): LooseJson {
+  const isOver = body.thinking?.budget_tokens >= body.max_tokens;
+  return isOver ? capped(body, ['thinking', 'budget_tokens'], body.max_tokens - 1) : body;
+}
+
 /** Decides on one request. What is sent on is built from what was judged, never from the bytes that came. */
 export function screenRequest(rules: ScreenRules, target: string, text: string): ScreenedRequest | GatewayRefusal {
   const [pathname = ''] = target.split(/[?#]/);
@@ -87,7 +93,7 @@ export function screenRequest(rules: ScreenRules, target: string, text: string):
   const dropped = Object.keys(given).filter((name) => !api.fields.includes(name) && given[name]);
   const free = /count_?tokens$/i.test(pathname);
   const cap = api.caps.find(([key = '']) => key in body) ?? api.caps.at(-1);
-  if (cap && rules.max_output_tokens && !free) body = capped(body, cap, rules.max_output_tokens);
+  if (cap && rules.max_output_tokens && !free) body = withThinkingCapped(capped(body, cap, rules.max_output_tokens));
   if (method) {
     const query = method.startsWith('stream') ? '?alt=sse' : '';
     return { api, path: `/models/${model}:${method}${query}`, model, body, free, dropped };

@@ -35,6 +35,7 @@ async function gatewayTo(base_url, provider, { spec, env, ...more } = {}) {
     admit: async () => undefined,
     onReply: (reply) => seen.replies.push(reply),
     onResult: (_, error) => error && seen.errors.push(error),
+    onRefusal: (why) => seen.warnings.push(why),
     warn: (message) => seen.warnings.push(message),
     onFault: (error) => expect.unreachable(error),
     ...more,
@@ -159,6 +160,28 @@ test("the provider's error reaches the agent without the key, and a redirect is 
   expect((await (await gateway.post('/v1/messages')).json()).error.message).toBe('Bad key [REDACTED]');
   expect((await gateway.post('/v1/messages')).status).toBe(404);
   expect([server.requests.length, ...gateway.errors.map(({ kind }) => kind)]).toEqual([2, 'key', 'not_found']);
+});
+
+test.each([
+  ['anthropic', '/v1/messages'],
+  ['openai', '/v1/responses'],
+  ['groq', '/v1/chat/completions'],
+])('an error inside a stream of %s is an error, and the reply is still counted', async (provider, path) => {
+  const server = await startModelServer([{ text: 'Hi', error: { code: 'rate_limit_exceeded', message: 'Wait' } }]);
+  const gateway = await gatewayTo(server.url, provider);
+  await (await gateway.post(path)).text();
+  expect(gateway.errors).toMatchObject([{ kind: 'busy', message: expect.stringContaining('Wait') }]);
+  expect(gateway.replies).toHaveLength(1);
+});
+
+test("the task's limit on a reply also lowers the thinking budget", async () => {
+  const server = await startModelServer([HELLO], { rules: false });
+  const gateway = await gatewayTo(server.url, 'anthropic', { max_output_tokens: 8000 });
+  await gateway.post('/v1/messages', { max_tokens: 32_000, thinking: { type: 'enabled', budget_tokens: 31_999 } });
+  expect(server.requests[0].body).toMatchObject({
+    max_tokens: 8000,
+    thinking: { type: 'enabled', budget_tokens: 7999 },
+  });
 });
 
 test('an endless reply is dropped at the limit', async () => {
