@@ -23,10 +23,11 @@ export function finishWith(schema: OutputSchema | undefined): AgentTool {
       if (rest.gave_up) return result;
       const { outputProblems } = await import('../config/output.ts');
       // Models often write the value as JSON in a string.
-      const readings = typeof given === 'string' ? [given, parseOrNothing(given)] : [given];
+      const parsed = typeof given === 'string' ? parseOrNothing(given) : undefined;
+      const readings = [given, parsed];
       const output = readings.find((reading) => outputProblems(schema, reading).length === 0);
       if (output !== undefined) return { ...result, stop: { kind: 'finished', summary: rest.summary, output } };
-      const problems = outputProblems(schema, given);
+      const problems = outputProblems(schema, typeof parsed === 'object' ? parsed : given);
       return { text: SAY.notAccepted(problems), outcome: problems.join(' '), error: true };
     },
   };

@@ -53,6 +53,7 @@ test.each([
   [{ type: 'string' }, { output: '12' }, { stop: { output: '12' } }],
   [{ type: 'boolean' }, { output: false }, { stop: { output: false } }],
   [{ type: 'null' }, { output: null }, { stop: { output: null } }],
+  [SCHEMA, { output: '{"label": "urgent"}' }, { outcome: expect.stringContaining('output/label must be') }],
   [SCHEMA, {}, { error: true, outcome: 'output is missing.' }],
   [SCHEMA, { gave_up: true }, { stop: { reason: 'incomplete' } }],
 ])('finish for %j takes %j', async (schema, input, expected) => {
