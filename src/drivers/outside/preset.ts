@@ -36,8 +36,8 @@ export interface AgentPreset {
   providers?: ModelSpec['provider'][];
   /** The vendor's small models, which it uses for side jobs. */
   helpers?: { provider: ModelSpec['provider']; names: RegExp };
-  /** Its own instructions file, which goes into the prompt beside AGENTS.md. */
-  instructions?: string;
+  /** Its own instructions files, which go into the prompt beside AGENTS.md. */
+  instructions?: string[];
   launch(settings: AgentSettings): AgentLaunch;
   /** Reads one line of its stdout. Without this, stdout is its answer. */
   read?(event: LooseJson): AgentReport[];

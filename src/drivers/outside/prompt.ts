@@ -34,8 +34,8 @@ export function agentPrompt(
   earlier?: { answer: string; feedback: string },
 ): string {
   const { prompt, output } = context.config.task;
-  const own = preset.instructions ? instructionsOf(context, gate.workspace, [preset.instructions]) : '';
-  const instructions = [...new Set([own, instructionsOf(context, gate.workspace)])].join('\n').trim();
+  const own = (preset.instructions ?? []).map((name) => instructionsOf(context, gate.workspace, [name]));
+  const instructions = [...new Set([...own, instructionsOf(context, gate.workspace)])].join('\n').trim();
   const about = { task: renderPrompt(prompt, request.inputs), request: request.request, instructions, later: [] };
   const parts = [
     UNATTENDED,

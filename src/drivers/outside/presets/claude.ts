@@ -28,7 +28,7 @@ export const CLAUDE: AgentPreset = {
   install: 'npm install -g @anthropic-ai/claude-code',
   providers: ['anthropic', 'bedrock', 'vertex', 'foundry'],
   helpers: { provider: 'anthropic', names: /^claude-([\d-]+-)?haiku[\w.-]*$/ },
-  instructions: 'CLAUDE.md',
+  instructions: ['CLAUDE.md', '.claude/CLAUDE.md'],
   launch: ({ url, key, model }) => ({
     args: [
       ...['--print', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
