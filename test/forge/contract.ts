@@ -93,7 +93,8 @@ async function reviews({ forge, pull, say, annotate, requestChanges, resolve }: 
     expect((await saying('Done')).inline.resolved).toBe(true);
   }
   const all = await forge.comments(pull);
-  expect(all[0].body).toBe('In general');
+  // Gitea's times go by the second, and in a tie a review comes first.
+  expect(all[0].created).toBe((await saying('In general')).created);
   expect(new Set(all.map(({ id }) => id)).size).toBe(all.length);
 }
 
