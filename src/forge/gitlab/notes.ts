@@ -12,7 +12,7 @@ const EDITOR = 'query ($id: NoteID!) { note(id: $id) { lastEditedBy { id } } }';
 const neverEdited = z.object({ data: z.object({ note: z.object({ lastEditedBy: z.null() }) }) });
 
 /** An internal note stays out, since the runner's answer would show it to everybody. */
-export const isComment = (note: GitLabNote): boolean => !note.system && !note.internal;
+export const isComment = (note: GitLabNote): boolean => !note.system && !note.internal && !note.confidential;
 
 function inlineOf(discussion: string, { position, resolved }: GitLabNote): Inline | undefined {
   const path = position?.new_path ?? position?.old_path;

@@ -54,6 +54,8 @@ export const noteSchema = z.object({
   updated_at: z.string(),
   system: z.boolean(),
   internal: z.boolean().nullish(),
+  /** The older name of `internal`. */
+  confidential: z.boolean().nullish(),
   imported: z.boolean().nullish(),
   resolved: z.boolean().nullish(),
   position: position.nullish(),

@@ -74,6 +74,7 @@ test('comments are in the order of their ids, without system and internal notes,
   const first = lab.say(issue, 'writer', 'First');
   lab.say(issue, 'writer', '/runner approve 1', { system: true });
   lab.say(issue, 'writer', 'Secret', { internal: true });
+  lab.say(issue, 'writer', 'Secret', { confidential: true });
   for (let count = 0; count < 100; count++) lab.say(issue, 'writer', 'More');
   lab.say(issue, 'approver', 'Last', { discussion: first.discussion, created_at: '2001-01-01T00:00:00.000Z' });
   const bodies = (await forge.comments(issue)).map(({ body }) => body);
