@@ -137,7 +137,7 @@ export interface Forge {
   readFile?(repository: string, path: string, ref: string): Promise<Buffer>;
 
   openPullFrom(branch: string): Promise<PullRequest | undefined>;
-  /** Opens the branch's pull request, or updates the one that is open. */
+  /** Opens the branch's pull request, or updates the one that is open, which stays a draft or not as people left it. */
   propose(branch: string, base: string, text: IssueText & { draft?: boolean }): Promise<PullRequest>;
   addLabels(pull: PullRequest, labels: string[]): Promise<void>;
   /** Each is a login, or `org/team`. */

@@ -9,7 +9,7 @@ const SUBJECT_CHARS = 72;
 const DEFUSED: [RegExp, string][] = [
   [/\s+/g, ' '],
   [/@/g, ''],
-  [/(?:#|GH-|\/(?:issues|pull|merge_requests)\/)(?=\d)/gi, ' no. '],
+  [/(?:#|GH-|\/(?:issues|work_items|pull|merge_requests)\/)(?=\d)/gi, ' no. '],
   [/\[/g, '('],
   [/]/g, ')'],
   [/\*{3}| +/g, ' '],

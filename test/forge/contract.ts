@@ -65,7 +65,7 @@ async function pullRequests({ forge, issue, pull }: ContractSubject) {
   expect(forge.key(pull)).not.toBe(forge.key(issue));
   expect(await forge.openPullFrom('spare')).toBeUndefined();
   const { id } = await forge.propose('spare', 'main', { title: 'First', body: 'One' });
-  expect((await forge.propose('spare', 'main', { title: 'Second', body: 'Two' })).id).toBe(id);
+  expect((await forge.propose('spare', 'main', { title: 'Second', body: 'Two', draft: true })).id).toBe(id);
   expect((await forge.openPullFrom('spare')).id).toBe(id);
   expect(await forge.issue({ kind: 'pull', id })).toMatchObject({ kind: 'pull', title: 'Second', body: 'Two' });
 }

@@ -1,3 +1,4 @@
+import { draftMarkOf } from '../draft.ts';
 import type { Comment, Forge } from '../forge.ts';
 import { connect, type GitHubApi, type GitHubConnection } from '../github/client.ts';
 import { githubComments } from '../github/comments.ts';
@@ -39,8 +40,12 @@ export function giteaForge(connection: GitHubConnection): Forge {
   return {
     ...github,
     commits: undefined,
-    propose: (branch, base, { title, body, draft }) =>
-      github.propose(branch, base, { title: draft ? `WIP: ${title}` : title, body }),
+    async propose(branch, base, { title, body, draft }) {
+      const open = await github.openPullFrom(branch);
+      const before = open && (await github.issue({ kind: 'pull', id: open.id }));
+      const mark = before ? draftMarkOf(before.title) : draft ? 'WIP: ' : '';
+      return github.propose(branch, base, { title: mark + title, body });
+    },
     ...comments,
     async replyTo({ id }, { inline }, body) {
       const [new_position, old_position] = inline?.discussion.split(':').map(Number) ?? [];

@@ -1,9 +1,13 @@
 import * as z from 'zod';
+import { draftMarkOf } from '../draft.ts';
 import { ForgeError } from '../error.ts';
 import type { Forge, PullRequest } from '../forge.ts';
 import { type GitLabApi, read, WHOLE_PAGES } from './client.ts';
+import { closingOnFirstLineOnly } from './closing.ts';
 import { withoutQuickActions } from './quick-actions.ts';
 import { type GitLabProject, type MergeRequest, mergeRequestSchema } from './records.ts';
+
+const isFromFork = (request: MergeRequest): boolean => request.source_project_id !== request.target_project_id;
 
 export function pullOf(request: MergeRequest, { default_branch }: GitLabProject): PullRequest {
   const { iid, web_url, state, source_branch, target_branch, sha } = request;
@@ -11,7 +15,7 @@ export function pullOf(request: MergeRequest, { default_branch }: GitLabProject)
     id: iid,
     url: web_url,
     open: state === 'opened',
-    fork: request.source_project_id !== request.target_project_id,
+    fork: isFromFork(request),
     head: { branch: source_branch, commit: sha ?? '', isDefault: source_branch === default_branch },
     base: target_branch,
     // A Developer can make any target branch, and its hooks would run with the protected variables.
@@ -28,10 +32,14 @@ export function gitlabMergeRequests(
 ): MergeRequestApi {
   const readPull = async (answer: Promise<unknown>) => pullOf(await read(mergeRequestSchema, answer), await about());
 
-  async function openPullFrom(sourceBranch: string): Promise<PullRequest | undefined> {
+  async function openRequestFrom(sourceBranch: string): Promise<MergeRequest | undefined> {
     const listed = rest.MergeRequests.all({ projectId: project, state: 'opened', sourceBranch, ...WHOLE_PAGES });
-    const [open, here] = await Promise.all([read(z.array(mergeRequestSchema), listed), about()]);
-    return open.map((request) => pullOf(request, here)).find((pull) => !pull.fork);
+    return (await read(z.array(mergeRequestSchema), listed)).find((request) => !isFromFork(request));
+  }
+
+  async function openPullFrom(branch: string): Promise<PullRequest | undefined> {
+    const open = await openRequestFrom(branch);
+    return open && pullOf(open, await about());
   }
 
   return {
@@ -49,10 +57,10 @@ export function gitlabMergeRequests(
     },
 
     async propose(branch, base, { title: subject, body, draft }) {
-      const title = draft ? `Draft: ${subject}` : subject;
-      const description = withoutQuickActions(body);
-      const open = await openPullFrom(branch);
-      if (open) return readPull(rest.MergeRequests.edit(project, open.id, { title, description }));
+      const description = withoutQuickActions(closingOnFirstLineOnly(body));
+      const open = await openRequestFrom(branch);
+      const title = (open ? draftMarkOf(open.title) : draft ? 'Draft: ' : '') + subject;
+      if (open) return readPull(rest.MergeRequests.edit(project, open.iid, { title, description }));
       try {
         return await readPull(rest.MergeRequests.create(project, branch, base, title, { description }));
       } catch (error) {

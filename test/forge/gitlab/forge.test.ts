@@ -52,6 +52,32 @@ test('no write carries a quick action, and each is stored as `sanitize` says', a
   expect(lab.quickActions).toEqual([]);
 });
 
+test('a merge request stays a draft, or ready, as people left it', async () => {
+  const { lab, forge } = await open(withBranches());
+  async function titleAfter(title, draft) {
+    const { id } = await forge.propose('spare', 'main', { title, body: 'Text', draft });
+    return lab.thread({ kind: 'pull', id }).title;
+  }
+  expect(await titleAfter('One', true)).toBe('Draft: One');
+  lab.threads.pull[0].title = 'One';
+  expect(await titleAfter('Two', true)).toBe('Two');
+  lab.threads.pull[0].title = '[Draft] Two';
+  expect(await titleAfter('Three', false)).toBe('[Draft] Three');
+});
+
+test("only the first line of a merge request's description closes an issue", async () => {
+  const { lab, forge } = await open(withBranches());
+  const report = [
+    '`fixes #2`',
+    '```',
+    'Implements: issues acme/shop#3',
+    'closed https://x.test/-/issues/4',
+    'Fix AB-5',
+  ];
+  await forge.propose('spare', 'main', { title: 'New', body: ['Closes #1.', ...report, 'Fix a.txt'].join('\n') });
+  expect(lab.threads.pull[0].description.match(/(clos|fix|implement)\w*:? \S+/gi)).toEqual(['Closes #1.', 'Fix a.txt']);
+});
+
 const texts = fc
   .array(fc.constantFrom('/', '/close', '/merge now', '/runner ', '\n', '\r', ' ', '```', '>>>', 'a'))
   .map((parts) => parts.join(''));
