@@ -112,7 +112,10 @@ export function routesOf(hub) {
       hub.issues.filter(({ head, state }) => `acme:${head}` === query.get('head') && state === 'open').map(pullJson),
     ],
     [`GET ${REPO}/pulls/{pull_number}`]: ([n]) => [200, pullJson(issueOf(n))],
-    [`POST ${REPO}/pulls`]: (_, body) => tooLong(body) || [201, pullJson(issueOf(hub.open(BOT, body)))],
+    [`POST ${REPO}/pulls`]: (_, body) =>
+      hub.issues.some(({ head, base, state }) => head === body.head && base === body.base && state === 'open')
+        ? [422, { message: 'A pull request already exists', documentation_url: '' }]
+        : tooLong(body) || [201, pullJson(issueOf(hub.open(BOT, body)))],
     [`PATCH ${REPO}/pulls/{pull_number}`]: ([n], body) => [200, pullJson(Object.assign(issueOf(n), body))],
     [`GET ${REPO}/pulls/{pull_number}/reviews`]: ([n]) => [200, issueOf(n).reviews],
     [`GET ${REPO}/pulls/{pull_number}/comments`]: ([n]) => [200, issueOf(n).inline],
