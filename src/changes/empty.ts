@@ -16,15 +16,16 @@ export function declinedEdit(events: readonly RunEvent[]): Outcome | undefined {
   return denial && blockedBy(denial);
 }
 
-type ToolResult = Extract<RunEvent, { type: 'tool_result' }>;
+type ResultEvent = Extract<RunEvent, { type: 'tool_result' }>;
 
-const resultsIn = (events: readonly RunEvent[]): ToolResult[] => events.filter((event) => event.type === 'tool_result');
+const resultsIn = (events: readonly RunEvent[]): ResultEvent[] =>
+  events.filter((event) => event.type === 'tool_result');
 
-const describe = ({ tool_id, subject, outcome }: ToolResult): string => `${tool_id} ${subject} failed: ${outcome}`;
+const describe = ({ tool_id, subject, outcome }: ResultEvent): string => `${tool_id} ${subject} failed: ${outcome}`;
 
 /** A command or a tool of the plan whose last run failed. */
-function failedCall(events: readonly RunEvent[]): ToolResult | undefined {
-  const isPlanned = ({ call_id }: ToolResult): boolean =>
+function failedCall(events: readonly RunEvent[]): ResultEvent | undefined {
+  const isPlanned = ({ call_id }: ResultEvent): boolean =>
     events.some(
       (call) =>
         call.type === 'tool_call' && call.call_id === call_id && call.operation === 'set' && call.rule !== 'verify',

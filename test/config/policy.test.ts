@@ -10,7 +10,6 @@ const layerOf = async (text, options) => (await load({ 'p.yaml': text }, options
 test('the values that the default policy shows in its comments are the defaults', async () => {
   const shown = fs
     .readFileSync(new URL('../../policies/default.yaml', import.meta.url), 'utf8')
-    .replace(/^agents:.*/m, '')
     .replace(/^# {3}/gm, '');
   const spelledOut = await load({ 'p.yaml': shown });
   expect(spelledOut.policy[0].source(['approvals', 'trust'])).toMatch(/^p.yaml:\d+$/);

@@ -86,8 +86,8 @@ test('a git that is too old, or none, is named', async () => {
 
 test('a full disk is said to be one, and is no answer of git', async () => {
   const root = repository({ a: 'a' });
-  const printing = openGit(root, env).try(['archive', '--output=/dev/full', 'HEAD']);
-  for (const writing of [printing, fs.promises.writeFile('/dev/full', 'a')]) {
-    expect((await writing.catch(outcomeOf)).summary).toMatch(/^The disk is full\. Free some space/);
+  const printing = () => openGit(root, env).try(['archive', '--output=/dev/full', 'HEAD']);
+  for (const writing of [printing, () => fs.promises.writeFile('/dev/full', 'a')]) {
+    expect((await writing().catch(outcomeOf)).summary).toMatch(/^The disk is full\. Free some space/);
   }
 });

@@ -52,10 +52,14 @@ describe.for(USERS)('as $name, a script', (user) => {
       guarded: ['ci/hooks/guard.sh', '.runner/task', 'missing.yaml'].map((name) => path.join(workspace, name)),
       hidden: [path.join(workspace, '.runner/task')],
     });
-    const attempts = [
+    const thrownAway = [
       'echo x >.git/hooks/pre-commit',
       'git config core.fsmonitor x',
       'git -C vendor/nested config core.fsmonitor x',
+    ];
+    const attempts = [
+      ...thrownAway,
+      'test -e .git/hooks/pre-commit || git config --local core.fsmonitor',
       'echo x >ci/hooks/guard.sh',
       'ln ci/hooks/guard.sh alias',
       'echo x >.github/workflows/new.yml',
@@ -65,7 +69,7 @@ describe.for(USERS)('as $name, a script', (user) => {
         rename(name, 'moved'),
       ),
     ];
-    expect(await succeeding(shell, attempts)).toEqual([]);
+    expect(await succeeding(shell, attempts)).toEqual(thrownAway);
     expect(contentsOf(workspace)).toEqual(before);
     expect((await shell.run('echo x >ci/hooks/other.sh')).exit_code).toBe(0);
   });
@@ -145,12 +149,14 @@ describe.for(USERS)('as $name, a script', (user) => {
   });
 });
 
-test("a linked worktree's pointer and repository are read-only", async () => {
+test("a linked worktree's pointer and repository stay as they are", async () => {
   const [main, workspace] = [repository({ a: '1' }), path.join(scratch(), 'tree')];
   git(main, 'worktree', 'add', '-q', workspace);
   const shell = shellWith({ workspace });
-  const attempts = ['echo x >.git', 'mv .git moved', `echo x >${main}/.git/hooks/pre-commit`, 'git status'];
-  expect(await succeeding(shell, attempts)).toEqual(['git status']);
+  const before = contentsOf(main);
+  const harmless = [`echo x >${main}/.git/hooks/pre-commit`, 'git status'];
+  expect(await succeeding(shell, ['echo x >.git', 'mv .git moved', ...harmless])).toEqual(harmless);
+  expect(contentsOf(main)).toEqual(before);
 });
 
 test('the token stays hidden, and git stays current, after the runner itself has used git', async () => {
@@ -171,13 +177,15 @@ test('a guarded file that is a link can be neither changed nor pointed elsewhere
   expect(await succeeding(shell, ['echo x >ci/hook.sh', 'ln -sf keep ci/hook.sh', rename('ci', 'moved')])).toEqual([]);
 });
 
-test("a submodule's settings are read-only and hold no token, and git still sees into it", async () => {
+test("a submodule's settings stay as they are and hold no token, and git still sees into it", async () => {
   const workspace = repository();
   git(workspace, '-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', repository({ a: '1' }), 'lib');
   commit(workspace);
   git(path.join(workspace, 'lib'), 'config', 'http.extraheader', 'PLANTED');
   const shell = shellWith({ workspace });
-  expect(await succeeding(shell, ['echo x >lib/.git', 'git -C lib config a.b c', 'grep -r PLANTED .git'])).toEqual([]);
+  expect(await succeeding(shell, ['echo x >lib/.git', 'grep -r PLANTED .git'])).toEqual([]);
+  expect((await shell.run('git -C lib config a.b planted')).exit_code).toBe(0);
+  expect(read(workspace, '.git/modules/lib/config')).not.toContain('planted');
   expect((await shell.run('echo 2 >lib/a; git status --porcelain')).output).toBe(' M lib\n');
 });
 
