@@ -64,6 +64,16 @@ describe('a policy beside the task', () => {
   ])('is not when %s', async (_, files) => {
     expect((await load(files)).warnings).toEqual([]);
   });
+
+  test('is not when a copy of it is in force', async () => {
+    const env = { GATED_RUNNER_POLICY: 'etc/copy.yaml' };
+    expect((await load({ 'policy.yaml': TWO, 'etc/copy.yaml': TWO }, { env })).warnings).toEqual([]);
+  });
+
+  test('is pointed out when another task names one whose name ends alike', async () => {
+    const other = { 'other.yaml': { ...TASK, policy: 'other-policy.yaml' }, 'other-policy.yaml': 'sandbox: auto' };
+    expect((await load({ 'policy.yaml': TWO, ...other })).risks).toEqual([expect.stringContaining(' policy.yaml ')]);
+  });
 });
 
 test('check says which layer sets each rule', async () => {
