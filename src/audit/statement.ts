@@ -7,6 +7,7 @@ export interface PublishedChange {
   provenance: Provenance;
   plan: Plan;
   approval: { by: string[]; via: string; rule?: string; notes: string[]; trust: string[] };
+  /** The act's. A rehearsed diff has none, since the planner wrote it. */
   model?: string;
   checks: Check[];
   patch: { digest: string; files: string[] };
@@ -55,7 +56,7 @@ export function statementOf({
       patch: { sha256: patch.digest, files: patch.files, parent_commit: publication.base },
       pr_url: publication.pr_url,
       audit_digest: publication.audit_digest,
-      runner: { version: runner_version, model, sandbox: plan.sandbox, ci_run_url },
+      runner: { version: runner_version, model: model ?? plan.planner?.model, sandbox: plan.sandbox, ci_run_url },
     },
   };
 }

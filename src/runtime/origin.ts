@@ -21,11 +21,14 @@ export async function actorOf(env: Env, git: Git): Promise<string> {
   return named || env.USER || `uid ${process.getuid?.()} on ${os.hostname()}`;
 }
 
+/** On a schedule, the CI's user is only whoever last changed it. */
+const isScheduled = (env: Env): boolean => [env.GITHUB_EVENT_NAME, env.CI_PIPELINE_SOURCE].includes('schedule');
+
 export async function originOf({ options: { env }, thread }: RunContext, git: Git): Promise<RunOrigin> {
   const [remote, head, actor] = await Promise.all([
     git.try(['config', 'remote.origin.url']),
     git.try(['rev-parse', '--verify', '--quiet', 'HEAD']),
-    thread?.requester ?? actorOf(env, git),
+    thread?.requester ?? (isScheduled(env) ? undefined : actorOf(env, git)),
   ]);
   return {
     repository: repositoryOf(remote?.trim() ?? '') || undefined,

@@ -57,6 +57,19 @@ test('four stages on four machines form one history, which the commit and the st
   });
 });
 
+test('nobody asked for a scheduled plan, and the statement names the model that wrote a rehearsed diff', async () => {
+  const { root, say } = await example({ task: { publish: 'push', rehearse: true } });
+  addRemote(root);
+  say(call('read_file', { path: 'value.txt' }), FIX, submit());
+  const plan = await stage(root, 'plan', [], { GITHUB_ACTOR: 'last-editor', GITHUB_EVENT_NAME: 'schedule' });
+  expect(plan).toMatchObject({ status: 'planned', requested_by: [] });
+  expect(plan.actor).toBeUndefined();
+  await stage(root, 'approve', [plan.plan_id]);
+  await stage(root, 'act');
+  const { predicate } = json('/', (await stage(root, 'publish')).attestation_path);
+  expect(predicate.runner.model).toBe(first(plan, 'model_selected').model);
+});
+
 test("the trail has a plan's scope and editor, the approver's note, a command's folder and what was deleted", async () => {
   const { root, say } = await example({ files: { 'sub/old.txt': 'old\n' } });
   say(submit({ paths: ['value.txt'] }));
