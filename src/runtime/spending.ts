@@ -9,7 +9,7 @@ import { type GitLimits, openGit } from '../git/git.ts';
 import type { Env } from '../os/env.ts';
 import { folderStore } from '../store/folder.ts';
 import { gitStore, stateRef } from '../store/git.ts';
-import { type Charges, type Ledger, openLedger } from '../store/ledger.ts';
+import { type Charges, LEDGER_KEY, type Ledger, openLedger } from '../store/ledger.ts';
 import type { StageOptions } from './options.ts';
 import type { RunFolder } from './run-folder.ts';
 
@@ -37,8 +37,8 @@ interface SpendingSetup {
 }
 
 function ledgerOf({ options, config, checkout, folder, env, gitLimits, now }: SpendingSetup): Ledger {
-  const ref = stateRef(config.task.name, 'spending');
-  const dir = path.join(folder.dir, 'spending');
+  const ref = stateRef(config.task.name, LEDGER_KEY);
+  const dir = path.join(folder.dir, LEDGER_KEY);
   return options.store === 'git'
     ? openLedger(gitStore(openGit(checkout, env, gitLimits), ref), `${ref} on the remote`, now)
     : openLedger(folderStore(dir), dir, now);

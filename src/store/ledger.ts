@@ -2,6 +2,9 @@ import * as z from 'zod';
 import { failed, refused, StageError } from '../core/result.ts';
 import type { Store } from './store.ts';
 
+/** A task's ledger lies among its states, with this in the place of a thread. */
+export const LEDGER_KEY = 'spending';
+
 const DAY_MS = 24 * 3600_000;
 const MAX_SWAPS = 20;
 

@@ -75,6 +75,7 @@ test('a group is approved by comment, and only while it holds exactly the plans 
   await expect(approve({ approve: [groups[0].id] })).rejects.toThrow('that change now waits in 3 plans');
   const { id } = (await list()).groups[0];
   await expect(approve({ approve: [id], except: ['billing'] })).rejects.toThrow('such as acme/api');
+  await expect(approve({ approve: [api.id], except: ['acme/api'] })).rejects.toThrow('leaves out every plan');
   expect([api, web, late].map(({ thread }) => thread.comments.length)).toEqual([1, 1, 1]);
 
   await approve({ approve: [id], except: ['acme/billing'], note: 'Read once' });
@@ -166,9 +167,13 @@ test('a repository that cannot be read is named, and a spent rate limit stops th
   const { propose, repositories, list, approve } = organisation();
   const [api, web] = [await propose('api'), await propose('web'), await propose('gone')];
   await propose('web', {}, { from_the_future: true });
+  const write = (name, key, value) =>
+    gitStore(openGit(repositories.get(name).cloneUrl, BARE_ENV), stateRef('task', key)).swap('', value);
+  await write('api', 'spending', { version: 1, charges: {} });
+  await write('web', '9', 'not a state');
   repositories.get('gone').cloneUrl += '-moved';
   const { groups, problems } = await list();
-  expect(problems.map(({ repository }) => repository)).toEqual(['acme/gone', 'acme/web']);
+  expect(problems.map(({ repository }) => repository)).toEqual(['acme/gone', 'acme/web', 'acme/web']);
 
   api.forge.post = () => Promise.reject(new ForgeError(403, 'API rate limit exceeded.'));
   expect(await approve({ approve: [groups[0].id] })).toMatchObject([

@@ -51,7 +51,9 @@ export function selected(queue: Queue, { approve, only = [], except = [] }: Queu
     const next = `Write it as the list does, such as ${plans[0]?.repository}. Nothing was approved.`;
     throw new StageError(invalid(`None of those plans is in a repository named ${unknown}. ${next}`));
   }
-  return plans.filter((plan) => (only.length === 0 || names(only, plan)) && !names(except, plan));
+  const left = plans.filter((plan) => (only.length === 0 || names(only, plan)) && !names(except, plan));
+  if (left.length === 0) throw new StageError(invalid('--except leaves out every plan, so nothing was approved.'));
+  return left;
 }
 
 /** Said here, since a scheduled task would leave the comment unanswered until its next run. */

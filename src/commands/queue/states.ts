@@ -6,6 +6,7 @@ import type { State } from '../../approval/state.ts';
 import { parseOrNothing } from '../../config/json.ts';
 import type { HostedRepository } from '../../forge/host.ts';
 import { openGit } from '../../git/git.ts';
+import { LEDGER_KEY } from '../../store/ledger.ts';
 
 export interface StateAtRef {
   ref: string;
@@ -32,14 +33,12 @@ export async function statesOf({ cloneUrl, gitEnv }: HostedRepository, signal?: 
     const git = openGit(dir, gitEnv, signal);
     await git.run(['init', '--quiet', '--bare']);
     await git.run(['fetch', '--quiet', '--no-tags', '--no-auto-gc', '--', cloneUrl, '+refs/runner/*:refs/runner/*']);
-    const refs = (await git.run(['for-each-ref', '--format=%(refname)', REFS])).split('\n').filter(Boolean);
+    const listed = await git.run(['for-each-ref', '--format=%(refname)', REFS]);
+    const refs = listed.split('\n').filter((ref) => ref && path.posix.basename(ref) !== LEDGER_KEY);
     if (refs.length === 0) return [];
     const input = refs.map((ref) => `${ref}:state.json\n`).join('');
     const documents = [...objectsIn(await git.bytes(['cat-file', '--batch'], { input }))].map(parseOrNothing);
-    // A ledger of spending lies among the states, and has no phase.
-    return refs.flatMap((ref, index) =>
-      'phase' in Object(documents[index]) ? { ref, state: stateSchema.safeParse(documents[index]).data } : [],
-    );
+    return refs.map((ref, index) => ({ ref, state: stateSchema.safeParse(documents[index]).data }));
   } finally {
     fs.rmSync(dir, { recursive: true, force: true });
   }
