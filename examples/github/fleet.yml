@@ -1,5 +1,7 @@
 # One task over many repositories, from a central one, under a policy that none of them can loosen.
 # Each repository gets the plan in an issue of its own. The next run acts on those that were approved there.
+# The central repository holds tasks/upgrade.yaml and tasks/upgrade-policy.yaml in .github/runner/, and policies/organisation.yaml.
+# Install a GitHub App that may write contents, issues and pull requests on each of the others.
 name: Fleet upgrade
 on:
   schedule:
