@@ -238,8 +238,12 @@ export const SAY = {
     ),
   fixChecks:
     'The work is not done. Change the files to fix the cause, within the plan and without weakening a check. Then finish again.',
-  fixDiff:
-    'That was on a clean copy with only your diff, so nothing that git ignores was there. Fix the cause, without weakening a check, and submit again.',
+  fixDiff: (failedBefore: string[]): string =>
+    parts(
+      'That was on a clean copy with only your diff, so nothing that git ignores was there. Fix the cause, without weakening a check, and submit again.',
+      failedBefore.length > 0 &&
+        `These failed before your change too. If that is not yours to fix, call finish with gave_up and say why:\n${lines(failedBefore)}`,
+    ),
   emptyDiff:
     'Your diff is empty, and changes to what git ignores are not kept. Make the change, or call finish if none is needed.',
   tooLong: 'The plan is too long for a comment. Shorten its findings and steps, or use globs, and submit it again.',

@@ -50,7 +50,9 @@ export function createDiffReviewer(
     }
     // With no diff, what is left to do after approval may be what makes the checks pass.
     const failures = files.length > 0 ? failing(after) : [];
-    return objectionTo(failures, SAY.fixDiff) ?? objectionToLength(run, job.state, proposal);
+    const wasRed = new Set(failing(diff.before).map(({ command }) => command));
+    const advice = SAY.fixDiff(failures.map(({ command }) => command).filter((command) => wasRed.has(command)));
+    return objectionTo(failures, advice) ?? objectionToLength(run, job.state, proposal);
   }
 
   return { review, proposal: () => proposal };

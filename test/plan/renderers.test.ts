@@ -106,6 +106,7 @@ const SECOND = {
   },
   'rehearsed-unchecked': { ...FIXED, sandbox: 'none', rehearsal: { checks: [] } },
   'rehearsed-no-diff': { ...rehearsedPlan({}), commands: ['make release'] },
+  'rehearsed-output': { ...FIXED, rehearsal: { ...FIXED.rehearsal, output: { labels: ['bug', '```'] } } },
   'rehearsed-long': rehearsedPlan({ ...FIX, 'yarn.lock': numbered(200) }),
 };
 

@@ -76,17 +76,26 @@ describe('a rehearsal in the sandbox', () => {
 
   test('hands failing checks back, fails with the work saved, and goes on from it', async (context) => {
     await needSandbox(context);
-    const { root, script, plan } = rehearsed();
+    const { root, script, plan, folder } = rehearsed();
     const cheat = run('mkdir node_modules; echo true > node_modules/ok.sh');
     script([cheat, write('tests/add.sh', 'sh node_modules/ok.sh\n'), submitDiff(), submitDiff(), submitDiff()]);
     const failed = await stage(root, 'plan');
     expect(failed).toMatchObject({ status: 'failed', reason: 'verify', usage: { requests: 5 } });
     expect((await runner(root, ['show', 'task.yaml', '--diff'])).stdout).toContain('+sh node_modules/ok.sh');
+    expect(folder('transcripts/001-plan.jsonl')).not.toContain('failed before your change');
 
     script([run('grep -q node_modules tests/add.sh && echo true > tests/add.sh'), ...FIXING, submitDiff()]);
     expect((await stage(root, 'continue')).status).toBe('planned');
     expect(plan()).toMatchObject({ paths: ['sum.sh', 'tests/add.sh'], proof: 'passes_without_change' });
     expect(plan().planner.usage.requests).toBe(9);
+  });
+
+  test('tells the model which of the failing checks failed before its change', async (context) => {
+    await needSandbox(context);
+    const { root, script, folder } = rehearsed({ verify: ['sh missing.sh'] });
+    script([...FIXING, submitDiff(), call('finish', { summary: 'It was red already.', gave_up: true })]);
+    expect((await stage(root, 'plan')).reason).toBe('verify');
+    expect(folder('transcripts/001-plan.jsonl')).toMatch(/failed before your change too.*sh missing\.sh/);
   });
 
   test('keeps the work and the spending of a killed rehearsal', async (context) => {
@@ -299,10 +308,11 @@ test('a spent rehearsal counts against the raised limit, and the next change is 
   expect([plan().paths, plan().revises]).toEqual([['other.txt'], undefined]);
 });
 
-test('a rehearsed answer reaches the result of act', async () => {
-  const { root, script } = rehearsed({ output: 'answer.json' }, { 'answer.json': { type: 'number' } });
+test('a rehearsed answer is shown in the plan, and reaches the result of act', async () => {
+  const { root, script, folder } = rehearsed({ output: 'answer.json' }, { 'answer.json': { type: 'number' } });
   script([...FIXING, submitDiff(), call('finish', { summary: 'Add in sum\nIt subtracted.', output: 7 })]);
   await planAndApprove(root);
+  expect(folder('plan.md')).toContain('```json\n7\n```');
   expect(await stage(root, 'act')).toMatchObject({ status: 'succeeded', summary: 'Add in sum', output: 7 });
 });
 

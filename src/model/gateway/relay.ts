@@ -73,7 +73,9 @@ export async function relay(
     response.end();
     return { reply: received() };
   } catch (thrown) {
-    if (signal.aborted) return { reply: received() };
+    if (signal.aborted && chunks.length > 0) return { reply: received() };
+    if (signal.aborted)
+      return { reply: '', error: new ModelError('server', 'the agent hung up before any answer came') };
     const error = toModelError(thrown);
     if (!response.headersSent) {
       sendError(response, error.kind === 'not_found' ? 404 : 502, redactor.text(error.message));

@@ -1,6 +1,6 @@
 /* Frozen: a pending plan's comment is checked by rendering the plan again. Change the wording in a new renderer. */
 import { clip, count, grouped, someOf } from '../../core/wording.ts';
-import { code, prose, quote } from '../markdown.ts';
+import { code, fence, prose, quote } from '../markdown.ts';
 import type { Plan } from '../plan.ts';
 import { renderDiff, renderShortDiff } from './diff.ts';
 import {
@@ -76,7 +76,9 @@ function details(plan: Plan): string {
     blocks(quoteWithCode(plan.findings), ...(plan.rehearsal ? [] : plan.evidence.map(renderEvidence))),
   );
   const steps = section('Steps', plan.steps.map((step, index) => `${index + 1}. ${prose(step)}`).join('\n'));
-  const middle = plan.rehearsal ? [findings, steps, ...asked, allowed] : [...asked, allowed, findings, steps];
+  const output = plan.rehearsal?.output;
+  const answer = output !== undefined && section('Output for the next step', fence(JSON.stringify(output), 'json'));
+  const middle = plan.rehearsal ? [findings, answer, steps, ...asked, allowed] : [...asked, allowed, findings, steps];
   return blocks(...middle, section('Terms', terms(plan)));
 }
 

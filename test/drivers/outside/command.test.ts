@@ -124,6 +124,7 @@ test('a run that is killed keeps its work and its spending', async () => {
 test.each([
   ['ask; echo Success', { status: 400, error: { message: 'No such model' } }, /No such model/, 1],
   ['ask; echo Success', { error: { type: 'overloaded_error', message: 'Overloaded' } }, /Overloaded/, 1],
+  ['curl() { command curl -m 2 "$@"; }; ask; echo Success', { fault: 'silence' }, /hung up before any answer/, 1],
   ['ask other; echo Success', {}, /never reached anthropic\/m.*"other" is not/, 0],
   ['while :; do ask; done', { status: 401 }, /MODEL_KEY/, 1],
   ['while :; do ask; done', { status: 500 }, /failed 7 times/, 7],
