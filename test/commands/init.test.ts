@@ -22,6 +22,19 @@ const PROJECTS = [
   [{ 'package.json': tested, 'package-lock.json': {} }, ['npm ci', 'npm test']],
   [{ 'package.json': `\uFEFF${JSON.stringify(tested)}` }, ['npm install --no-package-lock', 'npm test']],
   [
+    { 'package.json': tested, '.github/workflows/ci.yml': '- run: npm install --legacy-peer-deps\r\n' },
+    ['npm install --no-package-lock --legacy-peer-deps', 'npm test'],
+  ],
+  [
+    {
+      'package.json': tested,
+      'package-lock.json': '',
+      '.gitlab-ci.yml':
+        '- npm ci --no-audit --force && npm test\n# npm ci --legacy-peer-deps\n- npm i --legacy-peer-deps tool',
+    },
+    ['npm ci --force', 'npm test'],
+  ],
+  [
     { 'package.json': { ...tested, packageManager: 'pnpm@10.0.0' }, 'yarn.lock': '' },
     ['pnpm install --no-lockfile', 'pnpm test'],
   ],

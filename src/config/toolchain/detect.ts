@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
+import { entriesOf } from '../../os/files.ts';
 import { readText } from '../../os/repository.ts';
 import { parseOrNothing } from '../json.ts';
 import type { ProjectFiles, Toolchain } from './toolchain.ts';
@@ -9,6 +10,7 @@ export const filesAt = (root: string): ProjectFiles => ({
   has: (name) => fs.statSync(path.resolve(root, name), { throwIfNoEntry: false })?.isFile() ?? false,
   hasFolder: (name) => fs.existsSync(`${path.resolve(root, name)}/`),
   text: (name) => readText(path.resolve(root, name)),
+  list: (folder) => entriesOf(path.resolve(root, folder)).map(({ name }) => `${folder}/${name}`),
 });
 
 /** Goes by the files at the top of the repository, and runs nothing. */
@@ -17,7 +19,8 @@ export function findToolchain(files: ProjectFiles): Toolchain | undefined {
   return javascript(files) ?? compiled(files) ?? python(files) ?? make(files);
 }
 
-function javascript({ has, text }: ProjectFiles): Toolchain | undefined {
+function javascript(files: ProjectFiles): Toolchain | undefined {
+  const { has, text } = files;
   const { scripts, packageManager } = Object(parseOrNothing(text('package.json')));
   const tested = typeof scripts?.test === 'string' && !scripts.test.includes('no test specified');
   const uses = (manager: string, ...locks: string[]): boolean =>
@@ -45,7 +48,16 @@ function javascript({ has, text }: ProjectFiles): Toolchain | undefined {
       ? toolchain('yarn install --immutable', 'yarn test', 'run: corepack enable')
       : toolchain('yarn install --frozen-lockfile', 'yarn test');
   }
-  return toolchain(has('package-lock.json') ? 'npm ci' : 'npm install --no-package-lock', 'npm test');
+  const install = has('package-lock.json') ? 'npm ci' : 'npm install --no-package-lock';
+  return toolchain([install, ...npmFlagsInCi(files)].join(' '), 'npm test');
+}
+
+/** A project whose peer dependencies conflict installs only with the flag that its own CI passes. */
+function npmFlagsInCi({ list, text }: ProjectFiles): string[] {
+  const pipelines = [...list('.github/workflows'), ...list('.gitea/workflows'), '.gitlab-ci.yml'].map(text).join('\n');
+  const installs = [...pipelines.matchAll(/^[^#\n]*\bnpm (?:ci|install|i)((?: +--[\w=-]+)+) *(?:$|[&;"'#])/gm)];
+  const flags = installs.flatMap(([, given = '']) => given.split(' '));
+  return ['--legacy-peer-deps', '--force'].filter((flag) => flags.includes(flag));
 }
 
 function python({ has, text }: ProjectFiles): Toolchain | undefined {

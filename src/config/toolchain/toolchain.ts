@@ -17,4 +17,6 @@ export interface ProjectFiles {
   hasFolder(name: string): boolean;
   /** Empty where there is no such file. */
   text(name: string): string;
+  /** The paths of what a folder holds. */
+  list(folder: string): string[];
 }
