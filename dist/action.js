@@ -1,1 +1,1 @@
-import './chunks/action.CMJQZ7LO.cjs';
+import './chunks/action.6QTEZ32N.cjs';

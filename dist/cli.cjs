@@ -42,4 +42,4 @@ function load(name) {
   return module.exports;
 }
 
-load('cli.KHI4SXAB.cjs');
+load('cli.YVQDBYJO.cjs');

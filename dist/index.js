@@ -1,1 +1,1 @@
-export * from './chunks/index.TYXQK2NM.cjs';
+export * from './chunks/index.ZGIJVNDX.cjs';

@@ -29,7 +29,7 @@ const PROJECTS = [
     {
       'package.json': tested,
       'package-lock.json': '',
-      '.gitlab-ci.yml':
+      '.github/workflows/ci.yml':
         '- npm ci --no-audit --force && npm test\n# npm ci --legacy-peer-deps\n- npm i --legacy-peer-deps tool',
     },
     ['npm ci --force', 'npm test'],
