@@ -7,7 +7,7 @@ import { call, DIST, finish, runner, stage, submit } from '../support/cli.ts';
 import { json, RUN, write } from '../support/example.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { clone, read, scratch, writeFiles } from '../support/scratch.ts';
-import { project, remoteOf, SOON_AFTER, V1 } from './samples.ts';
+import { project, remoteOf, soonAfter, V1 } from './samples.ts';
 
 test('its plan renders as it did, so that a comment still counts', () => {
   expect(renderPlan(json(V1, 'run/plan.json'))).toBe(read(V1, 'run/plan.md'));
@@ -42,7 +42,7 @@ test('what its killed act had written is found through attempt.json, and kept', 
   fs.utimesSync(`${root}/value.txt`, 0, 0);
 
   const model = `replay/${scratch({ 'act.yaml': { act: Array(4).fill(finish()) } })}/act.yaml`;
-  const result = await stage(root, 'continue', ['--model', model], SOON_AFTER);
+  const result = await stage(root, 'continue', ['--model', model], soonAfter(V1));
   expect(result, result.summary).toMatchObject({
     status: 'succeeded',
     plan_id: attempt.plan_id,

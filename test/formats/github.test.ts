@@ -1,23 +1,25 @@
-/* Each sample is issue 1 and its remote, state ref included, at the point where the first release left them. */
+/* Each sample is issue 1 and its remote, state ref included, at the point where a release left them. */
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { needSandbox } from '../sandbox/support.ts';
 import { finish, runner } from '../support/cli.ts';
 import { json, write } from '../support/example.ts';
 import { startGitHub, userOf } from '../support/github.ts';
 import { startAction } from '../support/github-action.ts';
+import { FIX } from '../support/project.ts';
 import { clone, git, scratch } from '../support/scratch.ts';
-import { remoteOf, SOON_AFTER, V1 } from './samples.ts';
+import { REHEARSAL, remoteOf, soonAfter, V1 } from './samples.ts';
 
 const ISSUE = { title: 'The value is broken', body: 'Please fix it.' };
 
-async function openSample(name) {
-  const remote = remoteOf(`github/${name}`);
+async function openSample(name, release = V1) {
+  const remote = remoteOf(`github/${name}`, release);
   const hub = await startGitHub(remote);
   hub.open('stranger', ISSUE);
-  const stored = json(V1, `github/${name}/comments.json`);
+  const stored = json(release, `github/${name}/comments.json`);
   const comments = stored.map(({ id, login, body }) => Object.assign(hub.say(1, login, body), { id }));
   const [, planId] = /\/runner approve (\w+)/.exec(stored.at(-1).body);
-  const env = { ...hub.env, ...SOON_AFTER, GITHUB_RUN_ID: '2' };
+  const env = { ...hub.env, ...soonAfter(release), GITHUB_RUN_ID: '2' };
 
   function checkout() {
     const root = clone(remote, '--depth=1');
@@ -67,4 +69,12 @@ test('what its read-only job handed over is published', async () => {
   fs.cpSync(`${V1}/github/handover/run`, dir, { recursive: true });
   expect(await job(comments.at(-1), { mode: 'publish', dir })).toMatchObject({ status: 'succeeded' });
   expect(published('value.txt')).toBe('fixed');
+});
+
+test('a rehearsed plan that it posted as a comment is approved by its short id, and applied', async (context) => {
+  await needSandbox(context);
+  const { planId, job, approval, published } = await openSample('proposed', REHEARSAL);
+  expect(planId).toHaveLength(8);
+  expect(await job(approval())).toMatchObject({ status: 'succeeded', 'plan-id': expect.stringMatching(`^${planId}`) });
+  expect(published('sum.sh')).toBe(FIX.trim());
 });
