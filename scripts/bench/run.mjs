@@ -34,8 +34,8 @@ const wait = (name, part) => row(name, ...sizes.map((runs) => ms(median(runs.map
 row('wait', '100 files', '10,000 files (of 3)');
 row('---', '---', '---');
 wait('Set-up: from the start to the first model request', 'setup');
-wait('Checks: from the submitted diff to the plan, on three clean trees', 'checks');
-wait('From the approval to the pull request, with the checks run again', 'publish');
+wait('Checks: from the submitted diff to the plan', 'checks');
+wait('From the approval to the pull request', 'publish');
 
 console.log();
 row('measure', 'no sandbox', 'sandbox');
