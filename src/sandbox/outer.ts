@@ -5,8 +5,8 @@ import readline from 'node:readline';
 import { failed, messageOf, StageError } from '../core/result.ts';
 import { isInside } from '../gate/globs.ts';
 import { type ProcessGroup, startProcess } from '../os/process.ts';
-import type { Variables } from './environment.ts';
 import { INNER, OUTER } from './isolation.ts';
+import type { LaunchRequest } from './launcher.ts';
 
 /** Where the outer sandbox sees the control folder. Commands find it empty. */
 const CONTROL = '/dev/runner';
@@ -50,13 +50,7 @@ export interface OuterSandboxOptions {
 /** A source is a path in the outer sandbox, or one in the control folder. */
 export type InnerMount = [option: '--bind' | '--ro-bind' | '--ro-bind-try', source: string, at: string];
 
-export interface InnerCommand {
-  script: string;
-  cwd: string;
-  env: Variables;
-  pipe: string;
-  stdout?: string;
-  stdin?: string;
+export interface InnerCommand extends Omit<LaunchRequest, 'hosts' | 'onRefusal'> {
   mounts: InnerMount[];
 }
 
