@@ -1,1 +1,1 @@
-import './chunks/action.6QTEZ32N.cjs';
+import './chunks/action.NLJI6QYG.cjs';

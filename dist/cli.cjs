@@ -42,4 +42,4 @@ function load(name) {
   return module.exports;
 }
 
-load('cli.YVQDBYJO.cjs');
+load('cli.E5WE57UV.cjs');

@@ -1,1 +1,1 @@
-export * from './chunks/index.ZGIJVNDX.cjs';
+export * from './chunks/index.IFBR7YEX.cjs';

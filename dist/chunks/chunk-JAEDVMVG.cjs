@@ -1,0 +1,4 @@
+"use strict";var t=Object.defineProperty;var v=Object.getOwnPropertyDescriptor;var m=Object.getOwnPropertyNames;var u=Object.prototype.hasOwnProperty;var x=(i,e)=>{for(var o in e)t(i,o,{get:e[o],enumerable:!0})},f=(i,e,o,a)=>{if(e&&typeof e=="object"||typeof e=="function")for(let r of m(e))!u.call(i,r)&&r!==o&&t(i,r,{get:()=>e[r],enumerable:!(a=v(e,r))||a.enumerable});return i};var h=i=>f(t({},"__esModule",{value:!0}),i);var j={};x(j,{a:()=>p,b:()=>l});module.exports=h(j);var n=require("./chunk-O3IMR77F.cjs"),s=require("./chunk-HGKZC7QZ.cjs"),p=i=>(0,n.j)((0,s.Ga)(i),{lineWidth:0});function l(i,e){let o=r=>(0,s.ae)({...r,id:e.id,revision:e.revision,expires:e.expires,work:e.work,revises:void 0,planner:void 0}),{hunks:a}=(0,s.de)("","",o(i),o(e),"","",{context:2});return a.map(r=>r.lines.filter(d=>d.length>1).join(`
+`)).join(`
+\u2026
+`)}0&&(module.exports={a,b});
